@@ -1,0 +1,26 @@
+// Bundles the command and the hooks. Every package is bundled, so an install needs nothing beside dist/.
+import { chmodSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  // jsonc-parser's default entry cannot be bundled.
+  mainFields: ["module", "main"],
+  logLevel: "warning",
+};
+
+await build({
+  ...shared,
+  entryPoints: ["orchestrator/cli/main.ts"],
+  outfile: "dist/cli.cjs",
+  banner: { js: "#!/usr/bin/env node" },
+});
+// A hook runs after every tool call, and less text is parsed sooner.
+await build({ ...shared, entryPoints: ["orchestrator/hooks/main.ts"], outfile: "dist/hook.cjs", minify: true });
+chmodSync(`${root}dist/cli.cjs`, 0o755);
