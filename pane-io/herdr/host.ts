@@ -1,0 +1,73 @@
+import {
+  type HostAddress,
+  type HostKind,
+  isPasteable,
+  type PaneDetails,
+  type PaneHost,
+  type PaneSummary,
+  type WriteOutcome,
+} from "../host.ts";
+import { discoverSessions } from "./address.ts";
+import { HerdrClient } from "./client.ts";
+import * as replies from "./replies.ts";
+
+/** Before 0.9.0 blank rows count as lines, so this has to reach the height of the tallest pane. */
+const READ_LINES = 250;
+
+export const herdr: HostKind = {
+  kind: "herdr",
+  discover: discoverSessions,
+  connect: (address) => new HerdrHost(address, new HerdrClient(address.endpoint)),
+};
+
+export class HerdrHost implements PaneHost {
+  constructor(
+    readonly address: HostAddress,
+    private readonly client: HerdrClient,
+  ) {}
+
+  async list(): Promise<PaneSummary[]> {
+    const { agents } = await this.client.ask("agent.list", {}, replies.agentList);
+    return agents.map(summarise);
+  }
+
+  async inspect(paneId: string): Promise<PaneDetails> {
+    const [{ pane }, { process_info }] = await Promise.all([
+      this.client.ask("pane.get", { pane_id: paneId }, replies.paneInfo),
+      this.client.ask("pane.process_info", { pane_id: paneId }, replies.processInfo),
+    ]);
+    return { ...summarise(pane), foregroundPids: process_info.foreground_processes.map(({ pid }) => pid) };
+  }
+
+  /** `visible` follows the user's scrolling, and a text read of `recent` can scroll the agent. This does neither. */
+  async read(paneId: string): Promise<string> {
+    const params = { pane_id: paneId, source: "recent", format: "ansi", lines: READ_LINES };
+    return (await this.client.ask("pane.read", params, replies.paneRead)).read.text;
+  }
+
+  async paste(pane: PaneSummary, text: string): Promise<WriteOutcome> {
+    return isPasteable(text) ? this.client.write("pane.send_input", { pane_id: pane.id, text }) : "refused";
+  }
+
+  /** Where herdr sees the agent, `agent.send_keys` also checks that a shell has not taken its place. */
+  press(pane: PaneSummary, key: "enter"): Promise<WriteOutcome> {
+    return pane.agent === null
+      ? this.client.write("pane.send_keys", { pane_id: pane.id, keys: [key] })
+      : this.client.write("agent.send_keys", { target: pane.id, keys: [key] });
+  }
+
+  async notify(title: string, body: string): Promise<void> {
+    await this.client.ask("notification.show", { title, body, sound: "request" }, replies.anyResult);
+  }
+}
+
+function summarise(pane: replies.HerdrPane): PaneSummary {
+  return {
+    id: pane.pane_id,
+    agent: pane.agent ?? null,
+    name: pane.name ?? null,
+    folder: pane.foreground_cwd ?? pane.cwd ?? null,
+    blocked: pane.agent_status === "blocked",
+    version: `${pane.terminal_id} ${pane.agent} ${pane.agent_status} ${pane.state_change_seq}`,
+  };
+}

@@ -1,0 +1,69 @@
+/** Where a host listens. Pane ids repeat between hosts, so a pane is named by both. */
+export interface HostAddress {
+  kind: string;
+  name: string;
+  endpoint: string;
+}
+
+export interface PaneSummary {
+  /** The pane's id now; a move can change it. */
+  id: string;
+  /** The kind of agent that the host sees there. */
+  agent: string | null;
+  name: string | null;
+  folder: string | null;
+  blocked: boolean;
+  /** Differs whenever the host saw the agent or its state change. */
+  version: string;
+}
+
+export interface PaneDetails extends PaneSummary {
+  foregroundPids: number[];
+}
+
+/** `refused`: certainly not typed. `unknown`: may have been typed, or may be typed later. */
+export type WriteOutcome = "acknowledged" | "refused" | "unknown";
+
+/** Reads reject with a HostError. Writes never reject, because their caller has to record the outcome. */
+export interface PaneHost {
+  readonly address: HostAddress;
+  /** The panes that hold an agent. */
+  list(): Promise<PaneSummary[]>;
+  /** Accepts an id from before a move. */
+  inspect(paneId: string): Promise<PaneDetails>;
+  /** The live bottom of the screen, with styles. */
+  read(paneId: string): Promise<string>;
+  /** A bracketed paste with no Enter. */
+  paste(pane: PaneSummary, text: string): Promise<WriteOutcome>;
+  press(pane: PaneSummary, key: "enter"): Promise<WriteOutcome>;
+  notify(title: string, body: string): Promise<void>;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface PaneLocation {
+  host: HostAddress;
+  id: string;
+}
+
+/** One way of hosting panes. */
+export interface HostKind {
+  readonly kind: string;
+  /** Where hosts of this kind may be listening. Only a request proves that one does. */
+  discover(environment: Environment): HostAddress[];
+  connect(address: HostAddress): PaneHost;
+}
+
+export class HostError extends Error {
+  constructor(
+    readonly code: "pane-gone" | "unreachable" | "failed",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A control character could end a bracketed paste or act as a key, so no host takes one. */
+export function isPasteable(text: string): boolean {
+  return !/\p{Cc}/u.test(text);
+}
