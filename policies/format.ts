@@ -1,0 +1,40 @@
+/** 312_400 as "312k". */
+export function formatTokens(tokens: number): string {
+  if (Math.abs(tokens) >= 999_500) return `${Number((tokens / 1_000_000).toFixed(2))}m`;
+  return Math.abs(tokens) >= 1000 ? `${Math.round(tokens / 1000)}k` : String(Math.round(tokens));
+}
+
+/** 90_000 as "1m30s". */
+export function formatDuration(ms: number): string {
+  if (ms < 9950) return `${Number((ms / 1000).toFixed(1))}s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 600) return `${Math.floor(seconds / 60)}m${seconds % 60 ? `${seconds % 60}s` : ""}`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 60) return `${minutes}m`;
+  if (minutes < 48 * 60) return `${Math.floor(minutes / 60)}h${minutes % 60 ? `${minutes % 60}m` : ""}`;
+  return `${Math.round(minutes / 60 / 24)}d`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+const ACTS_ON_TERMINAL = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Foreign text made harmless for one line of a terminal. */
+export function oneLine(text: string): string {
+  return text.replace(ACTS_ON_TERMINAL, (character) => (/[\t\r\n]/.test(character) ? " " : "\ufffd"));
+}
+
+/** The same, keeping its lines and tabs. */
+export function printable(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(ACTS_ON_TERMINAL, (character) => (/[\t\n]/.test(character) ? character : "\ufffd"));
+}
+
+/** At most `length` UTF-16 units, never ending in half a character. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}

@@ -1,0 +1,4 @@
+import { classifyClaude } from "./claude.ts";
+import type { ScreenRules } from "./verdict.ts";
+
+export const SCREEN_RULES: ReadonlyMap<string, ScreenRules> = new Map([["claude", classifyClaude]]);
