@@ -1,0 +1,115 @@
+import type { HostAddress } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
+import type { Agent, Notice } from "../../policies/cycle/agent.ts";
+import type { Runtime } from "../runtime.ts";
+import type { LogEvent, Subject } from "../store/logs.ts";
+import { messageOf } from "../system/text.ts";
+import { describeEvent, describeRotation } from "../views/events.ts";
+import { runNotifyCommand } from "./notify-command.ts";
+import { Toasts } from "./toasts.ts";
+
+const IDS_KEPT = 500;
+const FAULT_REPEAT_MS = 3_600_000;
+
+export function subjectOf({ pane, kind, project }: Agent): Subject {
+  return { host: pane?.host.name ?? null, pane: pane?.currentId ?? null, name: pane?.name ?? null, kind, project };
+}
+
+/** Tells people what happened: the log, the history, the host's notifications and the notify command. Never throws. */
+export class Reporter {
+  private readonly toasts: Toasts;
+  /** Notices passed on lately. A supervisor killed before it could empty an outbox must not repeat them. */
+  private readonly sent: Set<string>;
+  private readonly faults = new Map<string, number>();
+  private onEvent: (event: LogEvent) => void = () => {};
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly hosts: Hosts,
+  ) {
+    this.toasts = new Toasts(runtime.system.clock);
+    this.sent = new Set(runtime.log.latest(IDS_KEPT).flatMap((event) => event.id ?? []));
+  }
+
+  listen(onEvent: (event: LogEvent) => void): void {
+    this.onEvent = onEvent;
+  }
+
+  record(event: Omit<LogEvent, "at">): void {
+    const stamped = { at: this.runtime.system.clock.now(), ...event };
+    this.onEvent(stamped);
+    try {
+      this.runtime.log.append(stamped);
+    } catch (error) {
+      this.fault("writing the log", error);
+    }
+  }
+
+  alert(alert: Omit<LogEvent, "at" | "type">, command: string | null, host: HostAddress | undefined): void {
+    const event: LogEvent = { at: this.runtime.system.clock.now(), type: "alert", ...alert };
+    if (command) {
+      void runNotifyCommand(this.runtime.system.processes, command, event).then((failure) => {
+        if (failure) this.record({ type: "error", message: `The notify command failed: ${failure}.` });
+      });
+    }
+    for (const address of host ? [host] : this.hosts.discover())
+      this.toasts.show(this.hosts.open(address), describeEvent(event));
+    this.record(event);
+  }
+
+  alertGeneral(code: string, message: string): void {
+    const { settings } = this.runtime.generalSettings(null, this.runtime.ownVariables());
+    this.alert({ code, message }, settings.notifyCommand, undefined);
+  }
+
+  /** Something of our own failed. One cause, such as a full disk, fails many steps and gives one alert. */
+  fault(task: string, error: unknown): void {
+    const now = this.runtime.system.clock.now();
+    const cause = messageOf(error).split(/[:,]/)[0] ?? "";
+    if (now - (this.faults.get(cause) ?? -Infinity) < FAULT_REPEAT_MS) return;
+    this.faults.set(cause, now);
+    this.alertGeneral("internal-error", `Trouble with ${task}: ${messageOf(error)}. It is tried again.`);
+  }
+
+  guard(task: () => void): void {
+    try {
+      task();
+    } catch (error) {
+      this.fault("the state folder", error);
+    }
+  }
+
+  /** Empties an agent's outbox, and gives the agent as it is then. */
+  passOn(agent: Agent): Agent | null {
+    if (agent.outbox.length === 0) return agent;
+    const ids = agent.outbox.map((notice) => idOf(agent, notice));
+    for (const notice of agent.outbox) this.send(agent, notice);
+    return this.runtime.agents.update(agent.key, (current) => ({
+      ...current,
+      outbox: current.outbox.filter((notice) => !ids.includes(idOf(agent, notice))),
+    }));
+  }
+
+  private send(agent: Agent, notice: Notice): void {
+    const id = idOf(agent, notice);
+    if (this.sent.has(id)) return;
+    const subject = subjectOf(agent);
+    if (notice.type === "alert") {
+      const { settings } = this.runtime.situationOf(agent, this.runtime.ownVariables());
+      this.alert(
+        { ...subject, id, code: notice.code, message: `${notice.text.replace(/\.$/, "")}.` },
+        settings.notifyCommand,
+        agent.pane?.host,
+      );
+    } else {
+      if (this.runtime.history.latest(1)[0]?.id !== id) this.runtime.history.append({ ...subject, ...notice.rotation });
+      this.record({ ...subject, id, type: "rotation", message: describeRotation(notice.rotation) });
+    }
+    this.sent.add(id);
+    if (this.sent.size > IDS_KEPT) this.sent.delete(this.sent.values().next().value as string);
+  }
+}
+
+function idOf(agent: Agent, notice: Notice): string {
+  return notice.type === "alert" ? `${agent.key}-${notice.at}-${notice.code}` : notice.rotation.id;
+}

@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
+import type { AgentKind } from "../kinds/kind.ts";
+import type { Runtime } from "../runtime.ts";
+import { setConfigKey } from "../setup/config-edit.ts";
+import { type InstallOptions, install, uninstall } from "../setup/install.ts";
+import { anyRecord } from "../setup/install-record.ts";
+import { removeProgram } from "../setup/program.ts";
+import { diffOf, type FileChange } from "../setup/user-file.ts";
+import { GIVE_WAY } from "../store/inbox.ts";
+import { kindOption } from "./kind-option.ts";
+import { examples, openRuntime, print } from "./output.ts";
+import { requireGoodSettings, rivalWarning } from "./preflight.ts";
+
+export function addInstall(program: Command): void {
+  program
+    .command("install")
+    .description("add the hooks to the agent's settings")
+    .option("--dry-run", "show the change and make none")
+    .addOption(kindOption("the agent to set up (default: claude)"))
+    .option("--replace-scripts", "unregister the shell scripts that herd-resume replaces")
+    .addHelpText("after", examples("install --dry-run", "install --replace-scripts"))
+    .action((options: InstallOptions & { agent?: AgentKind }) =>
+      runInstall(openRuntime(), options.agent ?? DEFAULT_KIND, options),
+    );
+
+  program
+    .command("uninstall")
+    .description("undo install; memos, history and config stay")
+    .option("--dry-run", "show the change and make none")
+    .addOption(kindOption("only this agent (default: all)"))
+    .addHelpText("after", examples("uninstall"))
+    .action(({ agent, dryRun = false }: { agent?: AgentKind; dryRun?: boolean }) =>
+      runUninstall(openRuntime(), agent ? [agent] : KINDS, dryRun),
+    );
+}
+
+export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOptions): void {
+  const { system } = runtime;
+  const { dryRun = false, replaceScripts } = options;
+  const home = kind.home(system.environment);
+  requireGoodSettings(runtime);
+  const change = install(system, kind, options);
+  report(
+    change,
+    dryRun,
+    `Installed the ${kind.title} hooks in ${change.path}.`,
+    `The hooks in ${change.path} are up to date.`,
+  );
+
+  const hasCheckpoint = ["commands/checkpoint.md", "skills/checkpoint/SKILL.md"].some((path) =>
+    system.files.stat(join(home, path)),
+  );
+  if (replaceScripts && hasCheckpoint && runtime.config.current().config.options.checkpoint === undefined) {
+    const config = setConfigKey(system, "checkpoint", "Run the /checkpoint command.", dryRun);
+    report(config, dryRun, `Set checkpoint in ${config.path}, so that /checkpoint still runs before each memo.`, "");
+  }
+  const warning = dryRun && replaceScripts ? null : rivalWarning(runtime, kind);
+  if (warning) print(warning);
+  else if (!dryRun) print(kind.afterInstall);
+}
+
+function runUninstall(runtime: Runtime, kinds: readonly AgentKind[], dryRun: boolean): void {
+  const { system } = runtime;
+  const changes = kinds
+    .map((kind) => uninstall(system, kind, dryRun))
+    .filter((change) => change.before !== change.after);
+  for (const change of changes) report(change, dryRun, `Removed the hooks from ${change.path}.`, "");
+  if (changes.length === 0) print("No hooks of ours are installed.");
+  if (dryRun) return;
+
+  // Without hooks a record goes out of date, and must not lead to any more typing.
+  const homes = kinds.map((kind) => kind.home(system.environment));
+  for (const agent of runtime.agents.live().filter(({ home }) => homes.includes(home)))
+    runtime.agents.remove(agent.key);
+  if (anyRecord(system)) return;
+  removeProgram(system);
+  if (runtime.supervisor.holder()?.mode === "background") runtime.inbox.post(GIVE_WAY);
+}
+
+function report(change: FileChange, dryRun: boolean, done: string, unchanged: string): void {
+  if (change.before === change.after) print(unchanged);
+  else print(dryRun ? `${diffOf(change)}Dry run: nothing was changed.` : done);
+}

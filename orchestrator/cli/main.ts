@@ -1,0 +1,32 @@
+import { Command, CommanderError } from "commander";
+import { description, version } from "../../package.json";
+import { printable } from "../../policies/format.ts";
+import { messageOf } from "../system/text.ts";
+import { addInstall } from "./install.ts";
+import { UsageError } from "./output.ts";
+import { addScreen } from "./screen.ts";
+import { addStatus } from "./status.ts";
+import { addSteering } from "./steer.ts";
+import { addWatch } from "./watch.ts";
+
+const COMMANDS = [addInstall, addWatch, addStatus, addSteering, addScreen];
+
+async function main(): Promise<void> {
+  const program = new Command("herd-resume")
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .enablePositionalOptions();
+  program.showHelpAfterError("Add --help for usage and examples.");
+  for (const add of COMMANDS) add(program);
+  await program.parseAsync();
+}
+
+// A reader such as `head` may close the pipe, and a terminal may be hung up on.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+main().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) process.stderr.write(`herd-resume: ${printable(messageOf(error))}\n`);
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else process.exitCode = error instanceof UsageError ? 2 : 1;
+});

@@ -1,0 +1,58 @@
+import { openHosts } from "../../pane-io/hosts.ts";
+import { locatePane } from "../../pane-io/locate.ts";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { paneLabel } from "../../policies/cycle/asks.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Subject } from "../store/logs.ts";
+import { UserError } from "../system/text.ts";
+import { listPanes } from "../views/fleet.ts";
+import { UsageError } from "./output.ts";
+
+export const PANE_HELP = "a pane id or agent name, with HOST/ in front where that is ambiguous (default: this pane)";
+
+export function isNamedBy(text: string, { host, pane, name }: Pick<Subject, "host" | "pane" | "name">): boolean {
+  const names = [pane, name].flatMap((own) => (own ? [own, `${host}/${own}`] : []));
+  return names.some((own) => own.toLowerCase() === text.trim().toLowerCase());
+}
+
+/** The running agents that PANE could mean. With none given, those of the pane that the command runs in. */
+export async function agentsNamed(runtime: Runtime, text: string | undefined): Promise<Agent[]> {
+  const agents = runtime.agents.live();
+  const inPane = (wanted: (pane: NonNullable<Agent["pane"]>) => boolean): Agent[] =>
+    agents.filter(({ pane }) => pane && wanted(pane));
+  if (text === undefined) {
+    const here = locatePane(runtime.system.environment);
+    if (!here)
+      throw new UsageError("Name a pane, as this command is not running in one. `herd-resume status` lists them.");
+    return inPane(
+      ({ host, id, currentId }) => host.endpoint === here.host.endpoint && [id, currentId].includes(here.id),
+    );
+  }
+  const byRecord = inPane(({ host, currentId, name }) => isNamedBy(text, { host: host.name, pane: currentId, name }));
+  if (byRecord.length > 0) return byRecord;
+  // With no supervisor running, a name is known only to the host.
+  const listings = await listPanes(openHosts(runtime.system.environment), agents);
+  return listings.flatMap(({ host: { address }, panes }) =>
+    panes
+      .filter(({ id, name }) => isNamedBy(text, { host: address.name, pane: id, name }))
+      .flatMap(({ id }) => inPane(({ host, currentId }) => host.endpoint === address.endpoint && currentId === id)),
+  );
+}
+
+export async function agentNamed(runtime: Runtime, text: string | undefined): Promise<Agent> {
+  const matches = await agentsNamed(runtime, text);
+  // A pane can hold a suspended or nested agent beside the one that has its keyboard.
+  const [agent, ...others] = matches.some(({ pane }) => pane?.held)
+    ? matches.filter(({ pane }) => pane?.held !== false)
+    : matches;
+  if (!agent)
+    throw new UserError(
+      `No agent with our hooks runs in ${text === undefined ? "this pane" : `"${text}"`}. \`herd-resume status\` lists the panes.`,
+    );
+  if (others.some((other) => paneLabel(other) !== paneLabel(agent))) {
+    throw new UsageError(
+      `"${text}" could mean ${matches.map(({ pane }) => `${pane?.host.name}/${pane?.currentId}`).join(" or ")}.`,
+    );
+  }
+  return agent;
+}

@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { openHosts } from "../../pane-io/hosts.ts";
+import { homeOf } from "../system/folders.ts";
+import { fleetRows, listPanes } from "../views/fleet.ts";
+import { renderStatus } from "../views/status.ts";
+import { examples, openRuntime, print, printJson, warn } from "./output.ts";
+import { settingProblems } from "./preflight.ts";
+
+export function addStatus(program: Command): void {
+  program
+    .command("status")
+    .description("show every agent, its context and why it waits")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("status", "status --json | jq '.agents[] | select(.needsPerson)'"))
+    .action(async ({ json }: { json?: boolean }) => {
+      const runtime = openRuntime();
+      const agents = runtime.agents.live();
+      const rows = fleetRows(runtime, agents, await listPanes(openHosts(process.env), agents));
+      const holder = runtime.supervisor.holder();
+      const paused = runtime.holds.isAllPaused();
+      if (json)
+        printJson({ agents: rows, supervisor: holder && { pid: holder.process.pid, mode: holder.mode }, paused });
+      else {
+        print(renderStatus(rows, homeOf(process.env)));
+        print(
+          holder
+            ? `Supervisor: process ${holder.process.pid} (${holder.mode}).`
+            : "No supervisor is running. `herd-resume watch` starts one.",
+        );
+        if (paused) print("All rotation is paused. `herd-resume unpause` ends that.");
+      }
+      for (const problem of settingProblems(runtime)) {
+        warn(`herd-resume: ${problem}`);
+        process.exitCode = 1;
+      }
+    });
+}

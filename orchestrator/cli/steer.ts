@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { paneLabel } from "../../policies/cycle/asks.ts";
+import type { Runtime } from "../runtime.ts";
+import { EVERY_AGENT } from "../store/inbox.ts";
+import { examples, openRuntime, print } from "./output.ts";
+import { agentNamed, PANE_HELP } from "./pane-argument.ts";
+
+export function addSteering(program: Command): void {
+  program
+    .command("skip")
+    .description("type nothing into an agent until its next /clear or compaction")
+    .argument("[pane]", PANE_HELP)
+    .addHelpText("after", examples("skip w1:p2", "skip            (from the agent's own box: !herd-resume skip)"))
+    .action(async (pane: string | undefined) => {
+      const runtime = openRuntime();
+      const agent = await agentNamed(runtime, pane);
+      runtime.holds.skip(agent);
+      runtime.inbox.post(agent.key);
+      print(`${paneLabel(agent)} is skipped until its next /clear or compaction. Its memo is still handed over then.`);
+    });
+
+  program
+    .command("pause")
+    .description("type nothing into one agent, or into any, until unpause")
+    .argument("[pane]", "a pane id or agent name (default: all agents)")
+    .addHelpText("after", examples("pause", "pause reviewer"))
+    .action((pane: string | undefined) => setPaused(openRuntime(), pane, true));
+
+  program
+    .command("unpause")
+    .description("let one agent, or all, rotate again")
+    .argument("[pane]", "a pane id or agent name (default: all agents)")
+    .addHelpText("after", examples("unpause", "unpause reviewer"))
+    .action((pane: string | undefined) => setPaused(openRuntime(), pane, false));
+}
+
+async function setPaused(runtime: Runtime, pane: string | undefined, paused: boolean): Promise<void> {
+  const mark = (agent: Agent): unknown => runtime.agents.update(agent.key, (current) => ({ ...current, paused }));
+  if (pane === undefined) {
+    runtime.holds.setAllPaused(paused);
+    if (!paused) runtime.agents.live().forEach(mark);
+    print(paused ? "All agents are paused: nothing is typed until `herd-resume unpause`." : "No agent is paused.");
+  } else {
+    const agent = await agentNamed(runtime, pane);
+    mark(agent);
+    const label = paneLabel(agent);
+    if (paused) print(`${label} is paused: nothing is typed there until \`herd-resume unpause ${label}\`.`);
+    else
+      print(
+        runtime.holds.isAllPaused()
+          ? `${label} stays paused with all others. \`herd-resume unpause\` ends that.`
+          : `${label} is not paused.`,
+      );
+  }
+  runtime.inbox.post(EVERY_AGENT);
+}

@@ -1,0 +1,84 @@
+import { isAbsolute, join, resolve } from "node:path";
+import { parse, TomlError } from "smol-toml";
+import { clip } from "../../policies/format.ts";
+import { type JsonObject, UserError, withoutBom } from "../system/text.ts";
+import { COUNT, DURATION, LANGUAGE, PROMPT, promptFault, SWITCH, TEXT, TOKENS, type ValueType } from "./values.ts";
+
+const OPTIONS = {
+  threshold: TOKENS,
+  wait_timeout: DURATION,
+  quiet_period: DURATION,
+  max_rotations: COUNT,
+  autostart: SWITCH,
+  auto_resume: SWITCH,
+  resume_prompt: PROMPT,
+  checkpoint: TEXT,
+  notify_command: TEXT,
+  language: LANGUAGE,
+};
+
+type Parsed<Types> = { [Key in keyof Types]?: Types[Key] extends ValueType<infer T> ? T : never };
+
+export type Options = Parsed<typeof OPTIONS>;
+
+export interface Config {
+  options: Options;
+  /** Outer folders first, so that a nearer one overrides them. */
+  projects: { folder: string; options: Options }[];
+}
+
+/** Throws a UserError that names the file, the value and what is allowed. */
+export function parseConfig(text: string, path: string, home: string): Config {
+  const { projects = {}, ...options } = parseToml(text, path);
+  const overrides = Object.entries(tableOf(projects, `${path}: projects`)).map(([name, table]) => {
+    const where = `${path}: [projects.${JSON.stringify(name)}]`;
+    const folder = /^~(\/|$)/.test(name) ? join(home, name.slice(1)) : name;
+    if (!isAbsolute(folder)) throw new UserError(`${where} has to name a folder that starts with / or ~/.`);
+    return { folder: resolve(folder), options: parseTable(tableOf(table, where), OPTIONS, where) };
+  });
+  return {
+    options: parseTable(options, OPTIONS, `${path}:`),
+    projects: overrides.sort((one, other) => one.folder.length - other.folder.length),
+  };
+}
+
+export function badValue(name: string, value: unknown, type: ValueType<unknown>): string {
+  const cause = type === PROMPT ? `: ${promptFault(value)}` : "";
+  const shown = typeof value === "number" ? String(value) : JSON.stringify(value);
+  return `${name} = ${clip(shown, 80)} is not valid${cause}. Allowed: ${type.allowed}.`;
+}
+
+function parseToml(text: string, path: string): JsonObject {
+  try {
+    return parse(withoutBom(text));
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const line = clip(withoutBom(text).split("\n")[error.line - 1]?.trim() ?? "", 80);
+    const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const hint = /^[\w-]+\s*=\s*[^\s"']/.test(line)
+      ? ' Text, times and sizes go in straight quotes, as in threshold = "300k".'
+      : "";
+    throw new UserError(`${path}, line ${error.line}, is not valid TOML (${cause}): ${line}.${hint}`);
+  }
+}
+
+function tableOf(value: unknown, where: string): JsonObject {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as JsonObject;
+  throw new UserError(`${where} has to be a table, with its name in [brackets] and its keys below.`);
+}
+
+function parseTable<Types extends Record<string, ValueType<unknown>>>(
+  table: JsonObject,
+  types: Types,
+  where: string,
+): Parsed<Types> {
+  const entries = Object.entries(table).map(([key, value]) => {
+    const type = Object.hasOwn(types, key) ? types[key] : undefined;
+    if (!type)
+      throw new UserError(`${where} unknown key "${clip(key, 80)}". Allowed: ${Object.keys(types).join(", ")}.`);
+    const parsed = type.parse(value);
+    if (parsed === undefined) throw new UserError(badValue(`${where} ${key}`, value, type));
+    return [key, parsed];
+  });
+  return Object.fromEntries(entries);
+}

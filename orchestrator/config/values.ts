@@ -1,0 +1,106 @@
+/** Reads one kind of setting. `parse` gives undefined for a value that is not `allowed`. */
+export interface ValueType<T> {
+  allowed: string;
+  parse(value: unknown): T | undefined;
+}
+
+/** Full-width digits, letter case, outer spaces and quotes carry no meaning in these values. */
+function plain(value: unknown): string {
+  const text = ["string", "number", "boolean"].includes(typeof value) ? String(value) : "";
+  return text
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replace(/^(["'])(.*)\1$/, "$2");
+}
+
+/** "300k", "300,000" or "0.3m". */
+export function parseCount(value: unknown): number | undefined {
+  const [, digits, unit] = /^(\d{1,3}(?:[,_ ]\d{3})+|\d+(?:\.\d+)?|\.\d+) ?([km]?)$/.exec(plain(value)) ?? [];
+  return digits
+    ? Math.round(Number(digits.replace(/[,_ ]/g, "")) * (unit === "m" ? 1e6 : unit === "k" ? 1e3 : 1))
+    : undefined;
+}
+
+export const TOKENS: ValueType<number> = {
+  allowed: "a token count from 1k to 100m, such as 300000, 300k or 0.3m",
+  parse: (value) => within(parseCount(value), 1000, 100e6),
+};
+
+const UNITS: readonly [RegExp, number][] = [
+  [/^ms$/, 1],
+  [/^s(ec(ond)?s?)?$/, 1000],
+  [/^m(in(ute)?s?)?$/, 60_000],
+  [/^h(ours?|rs?)?$/, 3_600_000],
+  [/^d(ays?)?$/, 86_400_000],
+  [/^w(eeks?)?$/, 604_800_000],
+];
+
+export const DURATION: ValueType<number> = {
+  allowed: 'a time with its unit, such as "0s", "90s", "10m" or "1h30m"',
+  parse(value) {
+    const text = plain(value);
+    if (text === "0") return 0;
+    if (!/^(\d+(\.\d+)? ?[a-z]+ ?){1,4}$/.test(text)) return undefined;
+    const parts = [...text.matchAll(/([\d.]+) ?([a-z]+)/g)].map(
+      ([, amount, unit = ""]) => Number(amount) * (UNITS.find(([name]) => name.test(unit))?.[1] ?? Number.NaN),
+    );
+    return within(
+      parts.reduce((sum, part) => sum + part),
+      0,
+      Number.MAX_SAFE_INTEGER,
+    );
+  },
+};
+
+export const COUNT: ValueType<number> = {
+  allowed: "a whole number, 1 or more",
+  parse: (value) => (/^\d+$/.test(plain(value)) ? within(Number(plain(value)), 1, Number.MAX_SAFE_INTEGER) : undefined),
+};
+
+export const SWITCH: ValueType<boolean> = {
+  allowed: "true or false (also 1 or 0, yes or no, on or off)",
+  parse: (value) =>
+    /^(1|true|yes|on)$/.test(plain(value)) ? true : /^(0|false|no|off)$/.test(plain(value)) ? false : undefined,
+};
+
+export const LANGUAGE: ValueType<"en" | "ja"> = {
+  allowed: '"en" or "ja"',
+  parse: (value) =>
+    /^(en([-_].+)?|english)$/.test(plain(value))
+      ? "en"
+      : /^(ja([-_].+)?|japanese|日本語)$/.test(plain(value))
+        ? "ja"
+        : undefined,
+};
+
+export const TEXT: ValueType<string> = {
+  allowed: "text in quotes, of at most 2,000 characters",
+  parse: (value) =>
+    typeof value === "string" && value.length <= 2000 ? value.trim().replaceAll("\r\n", "\n") : undefined,
+};
+
+/** What an agent's input box would take for something other than a prompt. */
+const PROMPT_FAULTS: readonly [RegExp, string][] = [
+  [/^$/, "it is empty"],
+  [/[\r\n\u2028\u2029]/, "it has several lines"],
+  [/\p{Cc}/u, "it has a control character"],
+  [/^.{201}/u, "it is longer than 200 characters"],
+  [/^[/!#&?]/, "its first character starts a command"],
+  [/(^|\s)[@$/:#]\S*$/, "its last word opens a picker that would swallow Enter"],
+  [/\\$/, "a backslash at its end turns Enter into a newline"],
+  [/\s\s/, "it has two spaces in a row, which cannot be read back where the box wraps"],
+];
+
+export function promptFault(value: unknown): string | undefined {
+  return typeof value === "string" ? PROMPT_FAULTS.find(([fault]) => fault.test(value.trim()))?.[1] : "it is not text";
+}
+
+export const PROMPT: ValueType<string> = {
+  allowed: "one line of at most 200 characters that starts and ends with a plain word",
+  parse: (value) => (promptFault(value) ? undefined : (value as string).trim().normalize("NFC")),
+};
+
+function within(value: number | undefined, low: number, high: number): number | undefined {
+  return value !== undefined && value >= low && value <= high ? value : undefined;
+}

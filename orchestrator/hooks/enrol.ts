@@ -1,0 +1,32 @@
+import { locatePane } from "../../pane-io/locate.ts";
+import { type Agent, newAgent } from "../../policies/cycle/agent.ts";
+import { afterDamage } from "../../policies/cycle/recovery.ts";
+import { adopt } from "../../policies/cycle/reset.ts";
+import type { AgentKind, HookCall } from "../kinds/kind.ts";
+import type { Runtime } from "../runtime.ts";
+import { keyOf } from "../store/agents.ts";
+import { memoPathOf } from "../store/memo-paths.ts";
+
+/** The first record of an agent process. `damaged`: it had one, of which nothing can be read. */
+export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCall, damaged: boolean): Agent {
+  const { event, project } = call;
+  const now = system.clock.now();
+  const home = kind.home(system.environment);
+  const location = locatePane(system.environment);
+  const identity = {
+    key: keyOf(call.process),
+    kind: kind.name,
+    process: { pid: call.process.pid, started: call.process.started },
+    pane: location && { ...location, currentId: location.id, name: null, held: null },
+    project,
+    home,
+    memoPath: memoPathOf(home, project, location),
+    folderMemoPath: memoPathOf(home, project, null),
+  };
+  const fresh = newAgent(identity, now);
+  if (damaged) return afterDamage(fresh, agents.damagedFolder, now);
+  if (event.type !== "start" || event.source !== "resume") return fresh;
+  const formers = agents.ended().filter((agent) => agent.session.id === event.sessionId);
+  const former = formers.sort((one, other) => other.turn.at - one.turn.at)[0];
+  return former ? adopt(fresh, former) : fresh;
+}

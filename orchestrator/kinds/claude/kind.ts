@@ -1,0 +1,52 @@
+import { join, resolve } from "node:path";
+import type { Environment } from "../../../pane-io/host.ts";
+import { homeOf } from "../../system/folders.ts";
+import { stringIn } from "../../system/text.ts";
+import type { AgentKind } from "../kind.ts";
+import { readCall, readSessionFile, renderAnswer } from "./dialect.ts";
+import { configuredVariables, rivals } from "./settings-files.ts";
+import { heardPrompt, readTokens } from "./transcript.ts";
+
+function home(environment: Environment): string {
+  return resolve(environment.CLAUDE_CONFIG_DIR || join(homeOf(environment), ".claude"));
+}
+
+export const claude: AgentKind = {
+  name: "claude",
+  title: "Claude Code",
+  home,
+  hooksFile: "settings.json",
+  hooks: [
+    { event: "SessionStart" },
+    { event: "SessionStart", part: 2 },
+    { event: "UserPromptSubmit" },
+    { event: "PostToolBatch" },
+    { event: "Stop" },
+    { event: "StopFailure" },
+    { event: "SessionEnd" },
+  ],
+  afterInstall: "Running agents pick them up by themselves. `herd-resume watch` shows the fleet.",
+  readCall: (payload, system) => readCall(payload, system, home(system.environment)),
+  renderAnswer,
+  sizeOf: (text) => text.length,
+  readTokens,
+  transcriptLagMs: 600,
+  resetCommand: () => "/clear",
+  hookGraceMs: 2000,
+  rivals,
+  configuredVariables,
+
+  evidence(files, agent) {
+    const { sessionId, status } = readSessionFile(files, agent.home, agent.process.pid);
+    const id = stringIn(sessionId);
+    const path = agent.session.transcriptPath;
+    const sentResume = agent.typing?.purpose === "resume" && agent.typing.enters > 0 ? agent.typing.text : null;
+    return {
+      session:
+        id && /^[\w-]+$/.test(id) ? { sessionId: id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,
+      busy: status === undefined ? null : status === "busy" || status === "waiting",
+      measurement: path ? readTokens(files, path) : null,
+      heardResume: path !== null && sentResume !== null && heardPrompt(files, path, sentResume),
+    };
+  },
+};

@@ -1,0 +1,43 @@
+import type { Files } from "../../system/system.ts";
+import { linesFromEnd } from "../../system/tail.ts";
+import { arrayIn, countIn, objectIn, parseObject, stringIn, timeIn } from "../../system/text.ts";
+import type { Reading } from "../kind.ts";
+import { contextSize } from "./context-size.ts";
+
+/** The context size, from the last response or compaction of the main conversation. */
+export function readTokens(files: Files, path: string): Reading | null {
+  for (const line of linesFromEnd(files, path)) {
+    if (!line.includes('"usage"') && !line.includes('"compact_boundary"')) continue;
+    const row = parseObject(line.toString());
+    const at = timeIn(row.timestamp);
+    if (row.isSidechain === true) continue;
+    if (row.subtype === "compact_boundary") {
+      return {
+        tokens: countIn(objectIn(row.compactMetadata).postTokens),
+        at,
+        model: null,
+        estimate: true,
+        finalText: null,
+      };
+    }
+    const message = objectIn(row.message);
+    const tokens = contextSize(objectIn(message.usage));
+    if (row.type !== "assistant" || message.model === "<synthetic>" || tokens === 0) continue;
+    const finalText = message.stop_reason === "tool_use" ? null : textOf(message.content);
+    return { tokens, at, model: stringIn(message.model)?.slice(0, 100) ?? null, estimate: false, finalText };
+  }
+  return null;
+}
+
+export function heardPrompt(files: Files, path: string, prompt: string): boolean {
+  const quoted = JSON.stringify(prompt);
+  for (const line of linesFromEnd(files, path)) {
+    const row = line.includes(quoted) ? parseObject(line.toString()) : {};
+    if (row.type === "user" && textOf(objectIn(row.message).content) === prompt) return true;
+  }
+  return false;
+}
+
+function textOf(content: unknown): string {
+  return stringIn(content) ?? stringIn(objectIn(arrayIn(content).at(-1)).text) ?? "";
+}

@@ -1,0 +1,60 @@
+import type { Environment } from "../../pane-io/host.ts";
+import type { Agent, ProcessIdentity } from "../../policies/cycle/agent.ts";
+import type { AgentEvent, HookAnswer, Measurement } from "../../policies/cycle/events.ts";
+import type { SizeOf } from "../../policies/cycle/injection.ts";
+import type { Variables } from "../../policies/cycle/settings.ts";
+import type { Evidence } from "../../policies/cycle/step.ts";
+import type { Files, System } from "../system/system.ts";
+import type { JsonObject } from "../system/text.ts";
+
+/** One hook call, in terms that every kind shares. */
+export interface HookCall {
+  event: AgentEvent;
+  process: ProcessIdentity;
+  project: string;
+  /** The size at which the agent would compact by itself, where this call tells. */
+  compactsAt: number | null;
+}
+
+export interface Reading extends Measurement {
+  /** The end of the measured response's text, if it ended a turn. */
+  finalText: string | null;
+}
+
+export interface HookRegistration {
+  event: string;
+  /** Which half of a memo this hook delivers. */
+  part?: 2;
+}
+
+/** All that differs between agent programs outside the screen. */
+export interface AgentKind {
+  readonly name: string;
+  readonly title: string;
+  home(environment: Environment): string;
+
+  /** The JSON file in `home` that registers hooks. */
+  readonly hooksFile: string;
+  readonly hooks: readonly HookRegistration[];
+  /** What a person does next. */
+  readonly afterInstall: string;
+  /** Null for a call that is not about an interactive session's main conversation. */
+  readCall(payload: JsonObject, system: System): HookCall | null;
+  renderAnswer(payload: JsonObject, answer: HookAnswer): object;
+  /** Measures text in the unit of the agent's limit on what a hook may inject. */
+  readonly sizeOf: SizeOf;
+
+  readTokens(files: Files, transcriptPath: string): Reading | null;
+  /** How long the turn's last response can take to reach the transcript after Stop. */
+  readonly transcriptLagMs: number;
+
+  resetCommand(agent: Agent): string;
+  evidence(files: Files, agent: Agent): Evidence;
+  /** How long the start hook gets to prove a reset before `evidence` is taken as proof. */
+  readonly hookGraceMs: number;
+
+  /** Registered scripts that do our job. */
+  rivals(files: Files, home: string, project: string | null): string[];
+  /** Variables that the agent's own settings give to every session. */
+  configuredVariables(files: Files, home: string): Variables;
+}

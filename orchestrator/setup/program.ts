@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import type { Environment } from "../../pane-io/host.ts";
+import type { AgentKind, HookRegistration } from "../kinds/kind.ts";
+import { programPath } from "../system/folders.ts";
+import type { System } from "../system/system.ts";
+import { shellQuote, UserError } from "../system/text.ts";
+
+const BUNDLES = ["hook.cjs", "cli.cjs"];
+const LAUNCHER = "hook.sh";
+
+/** A failure of any kind ends in `cat`, which takes the agent's input and succeeds. */
+export function hookLine(environment: Environment, kind: AgentKind, { part }: Pick<HookRegistration, "part">): string {
+  return `sh ${shellQuote(programPath(environment, LAUNCHER))} ${kind.name}${part ? ` ${part}` : ""} 2>/dev/null || cat >/dev/null`;
+}
+
+export function isOurLine(command: string): boolean {
+  return command.includes(`/herd-resume/${LAUNCHER}' `);
+}
+
+export function isProgramInstalled({ files, environment }: System): boolean {
+  return [LAUNCHER, ...BUNDLES].every((name) => files.stat(programPath(environment, name)));
+}
+
+/** Copies the running release to the stable path. Gives whether anything changed. */
+export function copyProgram({ files, environment }: System): boolean {
+  const contents = BUNDLES.map((name): [string, string] => {
+    const text = files.read(join(__dirname, name))?.toString();
+    if (!text) throw new UserError(`${join(__dirname, name)} is missing. Install the package again.`);
+    return [name, text];
+  });
+  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"))]);
+  const outdated = contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
+  for (const [name, text] of outdated) files.replace(programPath(environment, name), text);
+  return outdated.length > 0;
+}
+
+export function removeProgram({ files, environment }: System): void {
+  for (const name of [LAUNCHER, ...BUNDLES]) files.remove(programPath(environment, name));
+}
+
+function launcher(bundle: string): string {
+  return `#!/bin/sh
+# Written by herd-resume install. The agent's own Node options are not meant for hooks, and would slow each call.
+unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
+node=${shellQuote(process.execPath)}
+[ -x "$node" ] || node=node
+exec "$node" ${shellQuote(bundle)} "$@"
+`;
+}

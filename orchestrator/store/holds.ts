@@ -1,0 +1,53 @@
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { statePath } from "../system/folders.ts";
+import type { System } from "../system/system.ts";
+import type { AgentStore } from "./agents.ts";
+import { FORMAT_VERSION } from "./journal.ts";
+import { noautoPathOf } from "./memo-paths.ts";
+
+/** The files by which a person holds rotation back: `.noauto` and the pause of all agents. */
+export class Holds {
+  private readonly pausePath: string;
+
+  constructor(
+    private readonly system: System,
+    private readonly agents: AgentStore,
+  ) {
+    this.pausePath = statePath(system.environment, "paused.json");
+  }
+
+  isAllPaused(): boolean {
+    return this.system.files.stat(this.pausePath) !== null;
+  }
+
+  setAllPaused(paused: boolean): void {
+    if (paused) this.system.files.replace(this.pausePath, `{"version":${FORMAT_VERSION}}\n`);
+    else this.system.files.remove(this.pausePath);
+  }
+
+  isSkipped(agent: Agent): boolean {
+    return this.system.files.stat(noautoPathOf(agent.memoPath)) !== null || this.isFolderSkipped(agent);
+  }
+
+  /** The folder's file covers a pane until that pane has cleared. */
+  isFolderSkipped(agent: Agent): boolean {
+    return (this.system.files.stat(noautoPathOf(agent.folderMemoPath))?.modifiedAt ?? -1) >= agent.resetAt;
+  }
+
+  skip(agent: Agent): void {
+    this.system.files.replace(noautoPathOf(agent.memoPath), "");
+  }
+
+  unskip(agent: Agent): void {
+    this.system.files.remove(noautoPathOf(agent.memoPath));
+  }
+
+  afterReset(agent: Agent): void {
+    const { files } = this.system;
+    if (agent.pane) this.unskip(agent);
+    const shared = noautoPathOf(agent.folderMemoPath);
+    if (!files.stat(shared)) return;
+    const inFolder = this.agents.live().filter((other) => other.folderMemoPath === agent.folderMemoPath);
+    if (!inFolder.some((other) => this.isFolderSkipped(other))) files.remove(shared);
+  }
+}

@@ -1,0 +1,78 @@
+import { basename } from "node:path";
+import type { Files } from "../system/system.ts";
+import { parseObject, shortHash, UserError } from "../system/text.ts";
+
+export const FORMAT_VERSION = 1;
+const REVISIONS_KEPT = 4;
+const RECORD_BYTES_MAX = 1024 * 1024;
+
+export interface Entry<T> {
+  /** 0 before the first write. */
+  revision: number;
+  value: T | null;
+  /** Newer revisions that could not be read. The value is then an older one, or null. */
+  damaged: number[];
+}
+
+/**
+ * One record that several processes change with no lock that a kill could leave behind. Each revision is a new,
+ * immutable file, and of two writers that start from the same revision only one can create the next.
+ */
+export class Journal<T> {
+  constructor(
+    private readonly files: Files,
+    private readonly folder: string,
+    private readonly damagedFolder: string,
+  ) {}
+
+  latestRevision(): number {
+    return this.revisions()[0] ?? 0;
+  }
+
+  load(): Entry<T> {
+    const revisions = this.revisions();
+    const revision = revisions[0] ?? 0;
+    const damaged: number[] = [];
+    for (const candidate of revisions) {
+      const text = this.files.read(this.pathOf(candidate), 0, RECORD_BYTES_MAX)?.toString();
+      if (text === undefined && this.latestRevision() !== revision) return this.load();
+      const value = this.decode(text ?? "", candidate);
+      if (value !== null) return { revision, value, damaged };
+      damaged.push(candidate);
+    }
+    return { revision, value: null, damaged };
+  }
+
+  /** False if another writer came first. */
+  commit({ revision, damaged }: Entry<T>, value: T): boolean {
+    const body = JSON.stringify(value);
+    const next = revision + 1;
+    const text = `{"version":${FORMAT_VERSION},"check":"${shortHash(body)}","record":${body}}\n`;
+    if (!this.files.create(this.pathOf(next), text)) return false;
+    const revisions = this.revisions();
+    for (const old of damaged)
+      this.files.move(this.pathOf(old), `${this.damagedFolder}/${basename(this.folder)}-${old}.json`);
+    for (const old of revisions.slice(REVISIONS_KEPT)) this.files.remove(this.pathOf(old));
+    // A writer that stalled can find its number free only because it was pruned long ago.
+    return revisions.indexOf(next) < REVISIONS_KEPT;
+  }
+
+  private decode(text: string, revision: number): T | null {
+    const { version, check, record } = parseObject(text);
+    if (typeof version === "number" && version > FORMAT_VERSION) {
+      throw new UserError(
+        `${this.pathOf(revision)} has format ${version}, from a newer herd-resume. Upgrade this one.`,
+      );
+    }
+    return record && check === shortHash(JSON.stringify(record)) ? (record as T) : null;
+  }
+
+  private revisions(): number[] {
+    const names = this.files.list(this.folder).filter((name) => /^\d+\.json$/.test(name));
+    return names.map((name) => Number.parseInt(name, 10)).sort((one, other) => other - one);
+  }
+
+  private pathOf(revision: number): string {
+    return `${this.folder}/${revision}.json`;
+  }
+}

@@ -1,0 +1,83 @@
+import type { Agent, MemoFile } from "../../policies/cycle/agent.ts";
+import { hasSubstance, MEMO_AGE_MAX_MS, nextActionOf } from "../../policies/cycle/memo.ts";
+import type { System } from "../system/system.ts";
+import type { AgentStore } from "./agents.ts";
+import { archivePathOf } from "./memo-paths.ts";
+
+export const MEMO_BYTES_MAX = 1024 * 1024;
+
+/** Memo files. One is only ever created or moved to the archive, never overwritten. */
+export class MemoStore {
+  constructor(
+    private readonly system: System,
+    private readonly agents: AgentStore,
+  ) {}
+
+  /** The newest memo on disk that is this agent's. */
+  find(agent: Agent): MemoFile | null {
+    const paths = new Set([agent.memoPath, agent.folderMemoPath, agent.memo?.path ?? agent.memoPath]);
+    const found = [...paths].flatMap((path) => this.at(path, agent) ?? []);
+    // Another agent outside any pane may have saved its own memo at the shared path.
+    if (agent.memo && this.system.files.stat(agent.memo.archivePath)) found.push(agent.memo);
+    return found.sort((one, other) => other.savedAt - one.savedAt)[0] ?? null;
+  }
+
+  save(agent: Agent, text: string): void {
+    if (Buffer.byteLength(text) > MEMO_BYTES_MAX) throw new Error(`it is over the limit of ${MEMO_BYTES_MAX} bytes`);
+    if (agent.memo) this.archive(agent.memo);
+    for (let attempt = 0; attempt < 3; attempt++) {
+      this.archivePath(agent.memoPath);
+      if (this.system.files.create(agent.memoPath, text, "synced")) return;
+    }
+    throw new Error(`${agent.memoPath} is in the way`);
+  }
+
+  /** Moves this version to the archive, unless that has happened. */
+  archive({ path, stamp }: MemoFile): void {
+    if (this.system.files.stat(path)?.stamp === stamp) this.archivePath(path);
+  }
+
+  archivePath(path: string): void {
+    const { files } = this.system;
+    const info = files.stat(path);
+    if (!info) return;
+    let target = archivePathOf(path, info);
+    while (files.stat(target)) target = archivePathOf(path, { ...info, stamp: target });
+    files.move(path, target);
+  }
+
+  text({ path, archivePath }: Pick<MemoFile, "path" | "archivePath">): string | null {
+    return this.textAt(archivePath) ?? this.textAt(path);
+  }
+
+  textAt(path: string): string | null {
+    const bytes = this.system.files.read(path, 0, MEMO_BYTES_MAX);
+    return bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+  }
+
+  private at(path: string, agent: Agent): MemoFile | null {
+    const info = this.system.files.stat(path);
+    if (!info || info.size === 0 || info.stamp === agent.delivery?.memo.stamp) return null;
+    if (info.stamp === agent.memo?.stamp) return agent.memo;
+    const abandoned =
+      info.modifiedAt < agent.context.startedAt && this.system.clock.now() - info.modifiedAt > MEMO_AGE_MAX_MS;
+    if (abandoned || (path === agent.folderMemoPath && this.mayBeAnothers(agent, info.stamp))) return null;
+    const text = this.textAt(path) ?? "";
+    if (!hasSubstance(text)) return null;
+    return {
+      path,
+      stamp: info.stamp,
+      archivePath: archivePathOf(path, info),
+      savedAt: info.modifiedAt,
+      next: nextActionOf(text),
+    };
+  }
+
+  private mayBeAnothers(agent: Agent, stamp: string): boolean {
+    const others = this.agents
+      .live()
+      .filter((other) => other.key !== agent.key && other.folderMemoPath === agent.folderMemoPath);
+    if (agent.pane) return others.length > 0;
+    return others.some((other) => other.memo?.stamp === stamp || other.delivery?.memo.stamp === stamp);
+  }
+}

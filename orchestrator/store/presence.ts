@@ -1,0 +1,47 @@
+import type { ProcessIdentity } from "../../policies/cycle/agent.ts";
+import type { Variables } from "../../policies/cycle/settings.ts";
+import { statePath } from "../system/folders.ts";
+import { isAlive, ownIdentity, type System } from "../system/system.ts";
+import { Journal } from "./journal.ts";
+
+export interface Holder {
+  process: ProcessIdentity;
+  /** A background supervisor gives way to a `watch`. */
+  mode: "watch" | "background";
+  variables: Variables;
+}
+
+/** A role that one live process holds at a time. The holder's death frees it, so there is nothing to time out. */
+export class Presence {
+  private readonly journal: Journal<{ holder: Holder | null }>;
+
+  constructor(
+    private readonly system: System,
+    role: "supervisor" | "dry-run",
+  ) {
+    const { files, environment } = system;
+    this.journal = new Journal(files, statePath(environment, role), statePath(environment, "damaged"));
+  }
+
+  holder(): Holder | null {
+    return this.ifAlive(this.journal.load().value?.holder);
+  }
+
+  isOurs(): boolean {
+    return this.holder()?.process.pid === this.system.processes.pid;
+  }
+
+  acquire(mode: Holder["mode"], variables: Variables): boolean {
+    const entry = this.journal.load();
+    if (this.ifAlive(entry.value?.holder)) return false;
+    return this.journal.commit(entry, { holder: { process: ownIdentity(this.system.processes), mode, variables } });
+  }
+
+  release(): void {
+    if (this.isOurs()) this.journal.commit(this.journal.load(), { holder: null });
+  }
+
+  private ifAlive(holder: Holder | null | undefined): Holder | null {
+    return holder && isAlive(this.system.processes, holder.process) ? holder : null;
+  }
+}

@@ -1,0 +1,77 @@
+import { readAnsi } from "../../pane-io/ansi.ts";
+import { HostError, type PaneHost } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { type Action, nextStep, type Observation } from "../../policies/cycle/step.ts";
+import { SCREEN_RULES } from "../../policies/screens/index.ts";
+import { type Verdict, verdict } from "../../policies/screens/verdict.ts";
+import { kindNamed } from "../kinds/index.ts";
+import type { Runtime } from "../runtime.ts";
+
+export interface Decision {
+  agent: Agent;
+  action: Exclude<Action, { kind: "read" | "confirm" }>;
+  observation: Observation;
+}
+
+export function classify(kind: string, capture: string): Verdict {
+  try {
+    return SCREEN_RULES.get(kind)?.(readAnsi(capture)) ?? verdict("unknown", "unsupported-agent", null);
+  } catch (error) {
+    if (error instanceof RangeError) return verdict("unknown", "screen-too-large", null);
+    throw error;
+  }
+}
+
+/**
+ * Gathers what the cycle asks for until it decides, and changes nothing. `act` runs in the same tick as the last read
+ * arrives, and every file is read before that read, so that a key follows it as closely as it can.
+ */
+export async function decide<T>(
+  runtime: Runtime,
+  hosts: Hosts,
+  agent: Agent,
+  calmSince: number,
+  act: (decision: Decision) => T,
+): Promise<T> {
+  const { clock } = runtime.system;
+  const observation = observe(runtime, agent, calmSince);
+  for (;;) {
+    observation.situation.now = clock.now();
+    const { agent: next, action } = nextStep(agent, observation);
+    if (action.kind !== "read" && action.kind !== "confirm") return act({ agent: next, action, observation });
+    if (!agent.pane) throw new Error("An agent outside any pane has no screen.");
+    const host: PaneHost = hosts.open(agent.pane.host);
+    const paneId = agent.pane.currentId;
+    const { look } = observation;
+    try {
+      if (action.kind === "confirm" && look && "screen" in look) {
+        const startedAt = clock.now();
+        const pane = await host.inspect(paneId);
+        Object.assign(observation, observe(runtime, agent, calmSince));
+        observation.look = {
+          ...look,
+          confirmation: { pane, startedAt, screen: classify(agent.kind, await host.read(pane.id)) },
+        };
+      } else {
+        observation.look = { screen: classify(agent.kind, await host.read(paneId)), confirmation: null };
+      }
+    } catch (error) {
+      if (!(error instanceof HostError)) throw error;
+      observation.look = { error: error.message };
+    }
+  }
+}
+
+function observe(runtime: Runtime, agent: Agent, calmSince: number): Observation {
+  const kind = kindNamed(agent.kind);
+  return {
+    situation: runtime.situationOf(agent, runtime.supervision() ?? runtime.ownVariables()),
+    evidence: kind.evidence(runtime.system.files, agent),
+    memoFile: runtime.memos.find(agent),
+    resetCommand: kind.resetCommand(agent),
+    hookGraceMs: kind.hookGraceMs,
+    calmSince,
+    look: null,
+  };
+}

@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import { MEMO_AGE_MAX_MS } from "../../policies/cycle/memo.ts";
+import { KINDS } from "../kinds/index.ts";
+import type { Runtime } from "../runtime.ts";
+import { isOurArchive, memoFolder } from "../store/memo-paths.ts";
+import { notesFolder } from "../store/notes.ts";
+import { TEMPORARY_SUFFIX } from "../system/node-files.ts";
+import type { System } from "../system/system.ts";
+
+export const ARCHIVE_AGE_MAX_MS = 30 * 86_400_000;
+export const ARCHIVE_FILES_MAX = 5000;
+const LEFTOVER_AGE_MS = 3_600_000;
+
+/** Archives memos that nobody will come for, and keeps every folder of ours from growing without end. */
+export function keepHouse(runtime: Runtime): void {
+  const { system, agents, memos } = runtime;
+  const { files, clock, environment } = system;
+  const now = clock.now();
+  const live = agents.live();
+  const ended = agents.ended();
+
+  const inUse = new Set(
+    live.flatMap(({ memo, delivery, answerPath }) => [
+      memo?.path,
+      memo?.archivePath,
+      delivery?.memo.archivePath,
+      delivery?.answerPath,
+      answerPath,
+    ]),
+  );
+  for (const kind of KINDS) {
+    const homes = [...live, ...ended].filter((agent) => agent.kind === kind.name).map((agent) => agent.home);
+    for (const home of new Set([kind.home(environment), ...homes])) {
+      // While the scripts that we replace are registered, the folder is theirs.
+      if (kind.rivals(files, home, null).length > 0) continue;
+      const folder = memoFolder(home);
+      for (const { path, modifiedAt } of filesIn(
+        system,
+        folder,
+        (name) => name.startsWith("-") && name.endsWith(".md"),
+      )) {
+        const owned =
+          inUse.has(path) ||
+          live.some(
+            (agent) => [agent.memoPath, agent.folderMemoPath].includes(path) && modifiedAt >= agent.context.startedAt,
+          );
+        if (!owned && now - modifiedAt > MEMO_AGE_MAX_MS) memos.archivePath(path);
+      }
+      prune(system, join(folder, "used"), isOurArchive, inUse);
+      removeLeftovers(system, folder);
+    }
+  }
+  prune(system, notesFolder(environment), () => true, inUse);
+  prune(system, agents.damagedFolder, () => true, inUse);
+
+  // The record of an ended agent is kept for as long as its memo is, in case its session is resumed.
+  for (const key of agents.keys().filter((candidate) => !agents.isRunning(candidate))) {
+    const changedAt = files.stat(join(agents.folder, key))?.modifiedAt ?? now;
+    if (now - changedAt > MEMO_AGE_MAX_MS && !agents.load(key).value?.outbox.length) agents.remove(key);
+  }
+}
+
+function prune(system: System, folder: string, isOurs: (name: string) => boolean, inUse: ReadonlySet<unknown>): void {
+  const newestFirst = filesIn(system, folder, isOurs).sort((one, other) => other.changedAt - one.changedAt);
+  for (const [index, { path, changedAt }] of newestFirst.entries()) {
+    const expired = index >= ARCHIVE_FILES_MAX || system.clock.now() - changedAt > ARCHIVE_AGE_MAX_MS;
+    if (expired && !inUse.has(path)) system.files.remove(path);
+  }
+}
+
+/** What a process killed in the middle of a write left behind. */
+function removeLeftovers(system: System, folder: string): void {
+  for (const { path, modifiedAt } of filesIn(system, folder, (name) => name.endsWith(TEMPORARY_SUFFIX))) {
+    if (system.clock.now() - modifiedAt > LEFTOVER_AGE_MS) system.files.remove(path);
+  }
+}
+
+function filesIn(
+  { files }: System,
+  folder: string,
+  wanted: (name: string) => boolean,
+): { path: string; modifiedAt: number; changedAt: number }[] {
+  return files
+    .list(folder)
+    .filter(wanted)
+    .flatMap((name) => {
+      const info = files.stat(join(folder, name));
+      return info ? [{ path: join(folder, name), ...info }] : [];
+    });
+}

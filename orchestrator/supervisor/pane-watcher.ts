@@ -1,0 +1,67 @@
+import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
+import type { Agent, AgentPane } from "../../policies/cycle/agent.ts";
+import type { Reporter } from "../alerts/reporter.ts";
+import type { Runtime } from "../runtime.ts";
+import { hostsOf, orNull } from "./fleet-hosts.ts";
+import { TrustWatch } from "./trust-watch.ts";
+
+/** Lists each host's panes, to follow moves and names and to see agents that no hook has reported. */
+export class PaneWatcher {
+  count = 0;
+  private readonly trust: TrustWatch;
+  /** The pane ids that each reachable host listed last. */
+  private listed = new Map<string, string>();
+  private anyHost: boolean | undefined;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly hosts: Hosts,
+    private readonly reporter: Reporter,
+    private readonly agents: ReadonlyMap<string, Agent>,
+  ) {
+    this.trust = new TrustWatch(runtime, reporter);
+  }
+
+  async poll(): Promise<void> {
+    const listed = new Map<string, string>();
+    const counts = await Promise.all(
+      hostsOf(this.hosts, this.agents.values()).map(async (host) => {
+        const panes = await orNull(host.list());
+        if (!panes) return 0;
+        const ids = panes.map((pane) => pane.id).join(" ");
+        listed.set(host.address.endpoint, ids);
+        await this.follow(host, panes, ids !== this.listed.get(host.address.endpoint));
+        return panes.length;
+      }),
+    );
+    this.listed = listed;
+    this.count = counts.reduce((sum, count) => sum + count, 0);
+    this.trust.forgetAllBut(listed);
+    if (this.anyHost !== listed.size > 0) {
+      this.anyHost = listed.size > 0;
+      const message = this.anyHost
+        ? `Connected, with ${this.count} agent pane${this.count === 1 ? "" : "s"}.`
+        : "herdr is not running; waiting for it.";
+      this.reporter.record({ type: "info", message });
+    }
+  }
+
+  private async follow(host: PaneHost, panes: readonly PaneSummary[], idsChanged: boolean): Promise<void> {
+    const unclaimed = new Map(panes.map((pane) => [pane.id, pane]));
+    const byId = new Map(unclaimed);
+    for (const { key, pane, process } of [...this.agents.values()]) {
+      if (pane?.host.endpoint !== host.address.endpoint) continue;
+      const unsure = pane.held === null || (idsChanged && !byId.has(pane.currentId));
+      const details = unsure ? await orNull(host.inspect(pane.currentId)) : null;
+      const currentId = details?.id ?? pane.currentId;
+      const held = details ? details.foregroundPids.includes(process.pid) : unsure ? false : pane.held;
+      const change: Partial<AgentPane> = { currentId, held, name: byId.get(currentId)?.name ?? null };
+      unclaimed.delete(currentId);
+      if (JSON.stringify({ ...pane, ...change }) === JSON.stringify(pane)) continue;
+      this.runtime.agents.update(key, (agent) => ({ ...agent, pane: agent.pane && { ...agent.pane, ...change } }));
+      this.runtime.inbox.post(key);
+    }
+    await this.trust.look(host, [...unclaimed.values()]);
+  }
+}

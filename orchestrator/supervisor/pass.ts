@@ -1,0 +1,96 @@
+import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { afterExit, afterWrite } from "../../policies/cycle/step.ts";
+import { type Reporter, subjectOf } from "../alerts/reporter.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Entry } from "../store/journal.ts";
+import { type Decision, decide } from "./decide.ts";
+
+export interface PassContext {
+  runtime: Runtime;
+  hosts: Hosts;
+  reporter: Reporter;
+  /** When the machine last woke, or this supervisor started. */
+  calmSince: number;
+  /** While stopping, a rotation under way is finished and no other is begun. */
+  stopping: boolean;
+}
+
+export interface PassResult {
+  agent: Agent | null;
+  againInMs: number | null;
+}
+
+/** How long the agent gets to draw what was typed before the first look. */
+const DRAW_MS = 10;
+const REFUSED_MS = 1000;
+
+/** Brings one agent one step on. A restart takes the same path, as nothing is remembered outside the record. */
+export async function passOver(context: PassContext, key: string): Promise<PassResult> {
+  const { runtime, hosts, reporter } = context;
+  const { agents, system } = runtime;
+  const entry = agents.load(key);
+  const stored = entry.value;
+  if (!stored) {
+    if (entry.damaged.length > 0) {
+      reporter.alertGeneral(
+        "state-damaged",
+        `A damaged state file was set aside in ${agents.damagedFolder}. Memos are not affected.`,
+      );
+      agents.setAside(key);
+    }
+    return { agent: null, againInMs: null };
+  }
+
+  if (stored.life !== "running" || !agents.isRunning(key)) {
+    const agent = agents.update(key, (current) => afterExit(current, system.clock.now()));
+    return { agent: agent && reporter.passOn(agent), againInMs: null };
+  }
+  const result = await decide(runtime, hosts, stored, context.calmSince, (decision) =>
+    carryOut(context, entry, decision),
+  );
+  return { ...result, agent: result.agent && reporter.passOn(result.agent) };
+}
+
+async function carryOut(
+  context: PassContext,
+  entry: Entry<Agent>,
+  { agent, action, observation }: Decision,
+): Promise<PassResult> {
+  const { runtime, hosts, reporter } = context;
+  const before = entry.value as Agent;
+  const intent = agent.typing;
+  if (action.kind === "paste" && context.stopping && intent?.purpose !== "resume")
+    return { agent: before, againInMs: null };
+  // The intent is saved before the key. If a hook has reported anything since the record was loaded, this fails.
+  if (!runtime.agents.commit(entry, agent)) return { agent: before, againInMs: 0 };
+  if (agent.resetAt !== before.resetAt) runtime.holds.afterReset(agent);
+  if (action.kind === "sleep") return { agent, againInMs: action.ms };
+
+  const { look, situation } = observation;
+  const pane = look && "confirmation" in look ? look.confirmation?.pane : undefined;
+  if (!pane || !intent || !agent.pane) throw new Error("A key was decided on without a confirming read.");
+  const outcome = await send(hosts, agent.pane.host, pane, action);
+  const written = runtime.agents.update(agent.key, (current) =>
+    afterWrite(current, intent, before.typing, outcome, situation),
+  );
+  const what =
+    action.kind === "paste" ? `pasted "${intent.text}"` : `pressed Enter${intent.enters > 1 ? " again" : ""}`;
+  reporter.record({
+    ...subjectOf(agent),
+    type: "typed",
+    message: outcome === "acknowledged" ? what : `${what} (${outcome})`,
+  });
+  return { agent: written, againInMs: outcome === "refused" ? REFUSED_MS : DRAW_MS };
+}
+
+function send(
+  hosts: Hosts,
+  address: NonNullable<Agent["pane"]>["host"],
+  pane: PaneDetails,
+  action: Extract<Decision["action"], { kind: "paste" | "enter" }>,
+): Promise<WriteOutcome> {
+  const host = hosts.open(address);
+  return action.kind === "paste" ? host.paste(pane, action.text) : host.press(pane, "enter");
+}

@@ -1,0 +1,172 @@
+import type { Hosts } from "../../pane-io/hosts.ts";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { Reporter, subjectOf } from "../alerts/reporter.ts";
+import type { LoadedConfig } from "../config/source.ts";
+import type { Runtime } from "../runtime.ts";
+import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
+
+import { type Cancel, sleep } from "../system/system.ts";
+import { messageOf } from "../system/text.ts";
+import { keepHouse } from "./housekeeping.ts";
+import { PaneWatcher } from "./pane-watcher.ts";
+import { type PassContext, passOver } from "./pass.ts";
+import { Scheduler } from "./scheduler.ts";
+
+const TICK_MS = 1000;
+/** A tick this late means that the machine slept or its clock was set. */
+const TIME_JUMP_MS = 5000;
+const HOUSEKEEPING_MS = 10 * 60_000;
+const RETRY_MS = 2000;
+const FINISH_MS = 4000;
+
+/** The reconciler: a file event or a timer names an agent, and a pass brings it one step on. */
+export class Supervisor {
+  /** The running agents, as of their last pass. */
+  readonly agents = new Map<string, Agent>();
+  /** Set when a `watch` asks to take over. */
+  askedToGiveWay = false;
+  readonly reporter: Reporter;
+
+  private readonly context: PassContext;
+  private readonly scheduler: Scheduler;
+  private readonly panes: PaneWatcher;
+  /** The revision of each record when its last pass began. */
+  private readonly revisions = new Map<string, number>();
+  private readonly cancels = new Map<string, Cancel>();
+  private config: LoadedConfig | undefined;
+  private lastTickAt: number;
+  private closed = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    hosts: Hosts,
+  ) {
+    const { clock } = runtime.system;
+    const reporter = new Reporter(runtime, hosts);
+    this.reporter = reporter;
+    this.lastTickAt = clock.now();
+    this.context = { runtime, hosts, reporter, calmSince: 0, stopping: false };
+    this.scheduler = new Scheduler(clock, (key) => this.pass(key));
+    this.panes = new PaneWatcher(runtime, hosts, reporter, this.agents);
+  }
+
+  start(): void {
+    const { runtime, reporter } = this.context;
+    // The tick reads the inbox too, so a machine with no watches left is only slower.
+    reporter.guard(() =>
+      this.cancels.set(
+        "inbox",
+        runtime.inbox.watch(() => reporter.guard(() => this.readInbox())),
+      ),
+    );
+    this.repeat(
+      "tick",
+      () => this.tick(),
+      () => TICK_MS,
+    );
+    // Sweeps and pane lists cost more with each agent, so a larger fleet gets them less often.
+    this.repeat(
+      "sweep",
+      () => this.sweep(),
+      () => Math.max(2000, this.agents.size * 40),
+    );
+    this.repeat(
+      "panes",
+      () => this.panes.poll(),
+      () => Math.max(2000, this.panes.count * 20),
+    );
+    this.repeat(
+      "housekeeping",
+      () => keepHouse(runtime),
+      () => HOUSEKEEPING_MS,
+    );
+  }
+
+  /** Gives rotations under way a moment to finish, so that no text of ours is left in a box. */
+  async stop(): Promise<void> {
+    const { clock } = this.runtime.system;
+    const deadline = clock.now() + FINISH_MS;
+    const underWay = (agent: Agent): boolean =>
+      agent.wait?.code === "typing" || (agent.resume?.acceptedAt === null && !agent.wait);
+    this.context.stopping = true;
+    while (clock.now() < deadline && (this.scheduler.isBusy() || [...this.agents.values()].some(underWay)))
+      await sleep(clock, 20);
+    this.closed = true;
+    this.scheduler.close();
+    for (const cancel of this.cancels.values()) cancel();
+    while (this.scheduler.isBusy()) await sleep(clock, 20);
+  }
+
+  private repeat(name: string, task: () => void | Promise<void>, intervalMs: () => number): void {
+    const run = async (): Promise<void> => {
+      try {
+        await task();
+      } catch (error) {
+        this.context.reporter.fault(name, error);
+      }
+      if (!this.closed) this.cancels.set(name, this.runtime.system.clock.after(intervalMs(), run));
+    };
+    void run();
+  }
+
+  private tick(): void {
+    const now = this.runtime.system.clock.now();
+    if (Math.abs(now - this.lastTickAt) > TIME_JUMP_MS) this.context.calmSince = now;
+    this.lastTickAt = now;
+    this.readInbox();
+    this.followConfig();
+  }
+
+  private readInbox(): void {
+    for (const name of this.runtime.inbox.take()) {
+      if (name === GIVE_WAY) this.askedToGiveWay = true;
+      else if (name === EVERY_AGENT) this.wakeAll();
+      else this.scheduler.wake(name);
+    }
+  }
+
+  private followConfig(): void {
+    const { reporter } = this.context;
+    const config = this.runtime.config.current();
+    if (config === this.config) return;
+    if (config.problem && config.problem !== this.config?.problem) reporter.alertGeneral("bad-config", config.problem);
+    if (!config.problem && this.config) reporter.record({ type: "info", message: "Config reloaded." });
+    this.config = config;
+    this.wakeAll();
+    this.runtime.config.remember();
+  }
+
+  /** Finds what no inbox entry announced: an agent that was killed, or a hook that died before it could post. */
+  private sweep(): void {
+    const { agents } = this.runtime;
+    const keys = new Set(agents.keys());
+    for (const key of this.revisions.keys()) if (!keys.has(key)) this.scheduler.wake(key);
+    for (const key of keys) {
+      const changed = this.revisions.get(key) !== agents.latestRevision(key);
+      if (changed || (this.agents.has(key) && !agents.isRunning(key))) this.scheduler.wake(key);
+    }
+  }
+
+  private wakeAll(): void {
+    for (const key of this.agents.keys()) this.scheduler.wake(key);
+  }
+
+  private async pass(key: string): Promise<number | null> {
+    const { reporter } = this.context;
+    const { clock } = this.runtime.system;
+    // After a sleep, this pass may come before the tick that notices it.
+    if (Math.abs(clock.now() - this.lastTickAt) > TIME_JUMP_MS) this.context.calmSince = clock.now();
+    try {
+      this.revisions.set(key, this.runtime.agents.latestRevision(key));
+      const { agent, againInMs } = await passOver(this.context, key);
+      if (agent?.life === "running") this.agents.set(key, agent);
+      else this.agents.delete(key);
+      if (this.revisions.get(key) === 0) this.revisions.delete(key);
+      return againInMs;
+    } catch (error) {
+      const agent = this.agents.get(key);
+      reporter.fault(agent ? `the step for ${subjectOf(agent).pane}` : "a step", messageOf(error));
+      return RETRY_MS;
+    }
+  }
+}

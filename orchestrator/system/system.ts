@@ -1,0 +1,80 @@
+import type { Environment } from "../../pane-io/host.ts";
+import type { ProcessIdentity } from "../../policies/cycle/agent.ts";
+
+/** All that hooks and the supervisor use of the machine, so that the same code also runs on a simulated one. */
+export interface System {
+  files: Files;
+  clock: Clock;
+  processes: Processes;
+  environment: Environment;
+}
+
+export interface FileInfo {
+  size: number;
+  modifiedAt: number;
+  /** Unlike `modifiedAt`, this is renewed by a move. */
+  changedAt: number;
+  /** Differs between any two versions of a file, and survives a move. */
+  stamp: string;
+}
+
+/** A missing file is null, empty or false, never an error. What is written is private, and its folder is made. */
+export interface Files {
+  stat(path: string): FileInfo | null;
+  read(path: string, start?: number, length?: number): Buffer | null;
+  list(folder: string): string[];
+  /** The file appears whole or not at all. False if the name is taken. */
+  create(path: string, text: string, durability?: "synced"): boolean;
+  replace(path: string, text: string): void;
+  append(path: string, text: string): void;
+  move(from: string, to: string): boolean;
+  /** Removes a file, or a folder with what it holds. */
+  remove(path: string): void;
+  watch(folder: string, onChange: () => void): Cancel;
+}
+
+export type Cancel = () => void;
+
+export interface Clock {
+  now(): number;
+  after(ms: number, task: () => void): Cancel;
+}
+
+export interface ProcessInfo extends ProcessIdentity {
+  parent: number;
+  name: string;
+}
+
+export interface RunOptions {
+  timeoutMs: number;
+  input?: string;
+}
+
+export interface Processes {
+  readonly pid: number;
+  /** Null for a process that has ended. */
+  describe(pid: number): ProcessInfo | null;
+  commandLine(pid: number): string;
+  /** Never rejects, and ends a command that outlasts its time. */
+  run(command: string, args: string[], options: RunOptions): Promise<{ output: string; failure: string | null }>;
+  /** Starts a supervisor that outlives this process. */
+  startSupervisor(environment: Environment): void;
+}
+
+export function sleep(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve));
+}
+
+export function isAlive(processes: Processes, { pid, started }: ProcessIdentity): boolean {
+  return processes.describe(pid)?.started === started;
+}
+
+export function ownIdentity(processes: Processes): ProcessIdentity {
+  return { pid: processes.pid, started: processes.describe(processes.pid)?.started ?? "" };
+}
+
+/** The parent of this process, its parent, and so on. */
+export function* ancestors(processes: Processes): Generator<ProcessInfo> {
+  let current = processes.describe(processes.describe(processes.pid)?.parent ?? 0);
+  for (; current && current.pid > 1; current = processes.describe(current.parent)) yield current;
+}

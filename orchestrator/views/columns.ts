@@ -1,0 +1,44 @@
+import stringWidth from "string-width";
+import { oneLine } from "../../policies/format.ts";
+
+const graphemes = new Intl.Segmenter();
+
+/** string-width is slow enough to matter at 500 rows, and most text needs none of it. */
+export function widthOf(text: string): number {
+  return /^[ -~…→·█░─]*$/.test(text) ? text.length : stringWidth(text);
+}
+
+/** Text cut to a width in terminal cells. `start` keeps the end, which says most of a path. */
+export function truncate(text: string, width: number, cut: "start" | "end" = "end"): string {
+  if (widthOf(text) <= width) return text;
+  const near = cut === "end" ? text.slice(0, width * 8) : text.slice(-width * 8);
+  const pieces = Array.from(graphemes.segment(near), ({ segment }) => segment);
+  if (cut === "start") pieces.reverse();
+  let room = width - 1;
+  const kept = pieces.filter((piece) => {
+    room -= widthOf(piece);
+    return room >= 0;
+  });
+  if (width < 1) return "";
+  return cut === "end" ? `${kept.join("")}…` : `…${kept.reverse().join("")}`;
+}
+
+export function pad(text: string, width: number, side: "left" | "right" = "left"): string {
+  const gap = " ".repeat(Math.max(0, width - widthOf(text)));
+  return side === "left" ? text + gap : gap + text;
+}
+
+/** Aligned plain text, with foreign text made harmless. A heading that ends in `>` aligns its column right. */
+export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
+  const lines = [headings.map((heading) => heading.replace(/>$/, "")), ...rows.map((row) => row.map(oneLine))];
+  const widths = headings.map((_, column) =>
+    lines.reduce((widest, line) => Math.max(widest, widthOf(line[column] ?? "")), 0),
+  );
+  const align = (cell: string, column: number): string =>
+    pad(cell, widths[column] ?? 0, headings[column]?.endsWith(">") ? "right" : "left");
+  return lines.map((line) => line.map(align).join("  ").trimEnd()).join("\n");
+}
+
+export function withTilde(path: string, home: string): string {
+  return `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}

@@ -1,0 +1,27 @@
+import { formatTokens, oneLine } from "../../policies/format.ts";
+import { table, withTilde } from "./columns.ts";
+import { paneName } from "./events.ts";
+import type { AgentRow } from "./fleet.ts";
+
+export function renderStatus(rows: readonly AgentRow[], home: string): string {
+  if (rows.length === 0) return "No agents are running.";
+  const cells = rows.map((row) => [
+    `${row.needsPerson ? "! " : "  "}${paneName(row)}${row.name ? ` ${row.name}` : ""}`,
+    withTilde(row.project ?? "", home),
+    row.state,
+    `${row.tokens === null ? "-" : formatTokens(row.tokens)}${row.threshold === null ? "" : `/${formatTokens(row.threshold)}`}`,
+    row.phase,
+    String(row.rotations),
+    row.reason ?? "",
+  ]);
+  const sources = new Set(
+    rows.flatMap((row) =>
+      row.threshold === null ? [] : `Threshold ${formatTokens(row.threshold)}: ${row.thresholdSource}.`,
+    ),
+  );
+  return [
+    table(["  PANE", "PROJECT", "STATE", "CONTEXT>", "PHASE", "ROT>", "REASON"], cells),
+    "",
+    ...[...sources].map(oneLine),
+  ].join("\n");
+}
