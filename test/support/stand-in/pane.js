@@ -1,0 +1,138 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import xterm from "@xterm/headless";
+import { spawn } from "../pty.js";
+
+const AGENTS = ["claude", "codex", "gemini"];
+const SIZE = { cols: 120, rows: 39 };
+let stateChanges = 0;
+let snapshot = { at: 0, rows: [] };
+
+/** Every process, with its group and its terminal's foreground group. */
+function processes(fresh) {
+  if (!fresh && Date.now() - snapshot.at < 300) return snapshot.rows;
+  const rows =
+    process.platform === "linux"
+      ? readdirSync("/proc").flatMap((pid) => (/^\d+$/.test(pid) ? linuxProcess(pid) : []))
+      : [
+          ...execFileSync("ps", ["-axo", "pid=,pgid=,tpgid=,comm="], { encoding: "utf8" }).matchAll(
+            /(\d+) +(\d+) +(-?\d+) (.*)/g,
+          ),
+        ].map(([, pid, group, foreground, name]) => ({ pid: Number(pid), group, foreground, name: basename(name) }));
+  snapshot = { at: Date.now(), rows };
+  return rows;
+}
+
+function linuxProcess(pid) {
+  try {
+    const [, name, rest] = /\((.*)\) (.*)/.exec(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    const [state, , group, , , foreground] = rest.split(" ");
+    return state === "Z" ? [] : [{ pid: Number(pid), group, foreground, name }];
+  } catch {
+    return [];
+  }
+}
+
+export class TerminalPane {
+  tokens = {};
+  title = "";
+
+  constructor(id, cwd, env) {
+    this.ids = [id];
+    this.cwd = cwd;
+    this.terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true, scrollback: 300 });
+    this.pty = spawn(env.SHELL, [], { ...SIZE, cwd, env });
+    this.pty.onData((data) => this.terminal.write(data));
+    this.terminal.onData((data) => this.write(data));
+    this.terminal.onTitleChange((title) => {
+      this.title = title;
+    });
+  }
+
+  get id() {
+    return this.ids.at(-1);
+  }
+
+  write(text) {
+    if (text) this.pty.write(text);
+  }
+
+  paste(text) {
+    this.write(this.terminal.modes.bracketedPasteMode ? `\x1b[200~${text}\x1b[201~` : text);
+  }
+
+  foreground(fresh) {
+    const all = processes(fresh);
+    const shell = all.find(({ pid }) => pid === this.pty.pid);
+    return all.filter(({ group }) => group === shell?.foreground).map(({ pid, name }) => ({ pid, name }));
+  }
+
+  agent(fresh) {
+    return this.foreground(fresh).find(({ name }) => AGENTS.includes(name))?.name;
+  }
+
+  status() {
+    if (!this.agent()) return "unknown";
+    if (/^[◐◑⠁-⣿]/.test(this.title)) return "working";
+    return /esc to cancel/i.test(this.ansi(SIZE.rows).split("\r\n").slice(-4).join("")) ? "blocked" : "idle";
+  }
+
+  record() {
+    const tokens = Object.keys(this.tokens).length > 0 ? this.tokens : undefined;
+    return {
+      pane_id: this.id,
+      terminal_id: `term_${this.pty.pid}`,
+      cwd: this.cwd,
+      agent: this.agent(),
+      agent_status: this.status(),
+      tokens,
+    };
+  }
+
+  agentRecord() {
+    const record = this.record();
+    if (record.agent_status !== this.lastStatus) this.sequence = ++stateChanges;
+    this.lastStatus = record.agent_status;
+    return { ...record, name: this.name, state_change_seq: this.sequence };
+  }
+
+  /** As herdr draws it: each style starts with a reset, has one sequence per attribute, and ends with the row. */
+  ansi(lines) {
+    const buffer = this.terminal.buffer.active;
+    const cell = buffer.getNullCell();
+    const rows = [];
+    for (let y = Math.max(0, buffer.length - lines); y < buffer.length; y++) {
+      const line = buffer.getLine(y);
+      let [row, style, unwritten] = ["", "", ""];
+      for (let x = 0; x < line.length; x++) {
+        line.getCell(x, cell);
+        if (cell.getChars() === "") {
+          unwritten += " ".repeat(cell.getWidth());
+          continue;
+        }
+        const next = styleOf(cell);
+        row += `${unwritten}${next === style ? "" : `\x1b[0m${next}`}${cell.getChars()}`;
+        [style, unwritten] = [next, ""];
+      }
+      rows.push(style ? `${row}\x1b[0m` : row);
+    }
+    return rows.slice(0, rows.findLastIndex(Boolean) + 1).join("\r\n");
+  }
+}
+
+function styleOf(cell) {
+  if (cell.isAttributeDefault()) return "";
+  const colour = (code, palette, rgb, value) =>
+    palette ? `${code};5;${value}` : rgb && `${code};2;${value >> 16};${(value >> 8) & 255};${value & 255}`;
+  const codes = [
+    cell.isBold() && "1",
+    cell.isDim() && "2",
+    cell.isItalic() && "3",
+    cell.isInverse() && "7",
+    cell.isUnderline() && "4",
+    colour(38, cell.isFgPalette(), cell.isFgRGB(), cell.getFgColor()),
+    colour(48, cell.isBgPalette(), cell.isBgRGB(), cell.getBgColor()),
+  ];
+  return codes.map((code) => (code ? `\x1b[${code}m` : "")).join("");
+}
