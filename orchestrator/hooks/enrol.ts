@@ -5,7 +5,7 @@ import { adopt } from "../../policies/cycle/reset.ts";
 import type { AgentKind, HookCall } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime.ts";
 import { keyOf } from "../store/agents.ts";
-import { memoPathOf } from "../store/memo-paths.ts";
+import { memoFolder, memoPathOf } from "../store/memo-paths.ts";
 
 /** The first record of an agent process. `damaged`: it had one, of which nothing can be read. */
 export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCall, damaged: boolean): Agent {
@@ -13,6 +13,8 @@ export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCa
   const now = system.clock.now();
   const home = kind.home(system.environment);
   const location = locatePane(system.environment);
+  // A person may want to write a memo or `.noauto` there before we do.
+  if (!system.files.stat(memoFolder(home))) system.files.makeFolder(memoFolder(home));
   const identity = {
     key: keyOf(call.process),
     kind: kind.name,

@@ -31,6 +31,8 @@ export const nodeFiles: Files = {
 
   list: (folder) => unlessMissing(() => fs.readdirSync(folder)) ?? [],
 
+  makeFolder,
+
   create(path, text, durability) {
     try {
       // Unlike a rename, a link fails if the name is taken.

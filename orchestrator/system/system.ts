@@ -23,6 +23,7 @@ export interface Files {
   stat(path: string): FileInfo | null;
   read(path: string, start?: number, length?: number): Buffer | null;
   list(folder: string): string[];
+  makeFolder(folder: string): void;
   /** The file appears whole or not at all. False if the name is taken. */
   create(path: string, text: string, durability?: "synced"): boolean;
   replace(path: string, text: string): void;

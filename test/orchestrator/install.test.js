@@ -1,0 +1,96 @@
+import { lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { HookCaller } from "../support/hook-caller.js";
+import { useSandbox } from "../support/use.js";
+
+const SETTINGS = ".claude/settings.json";
+const handler = (command) => ({ hooks: [{ type: "command", command }] });
+const theirs = {
+  model: "opus",
+  hooks: { Stop: [handler("say done")] },
+  statusLine: { type: "command", command: "date" },
+};
+const pretty = `${JSON.stringify(theirs, null, 2)}\n`;
+
+test.each([
+  ["two spaces", pretty],
+  ["tabs and no last newline", JSON.stringify(theirs, null, "\t")],
+  ["one line", JSON.stringify(theirs)],
+  ["CRLF and a byte order mark", `\ufeff${pretty.replaceAll("\n", "\r\n")}`],
+  ["an empty file", ""],
+  ["no file", null],
+])("install keeps %s, twice changes nothing, and uninstall restores the bytes", async (_, text) => {
+  const sandbox = useSandbox();
+  if (text !== null) sandbox.write(SETTINGS, text);
+  await sandbox.cli("install");
+  const installed = sandbox.read(SETTINGS);
+  expect(JSON.parse(installed.replace(/^\ufeff/, "")).hooks.SessionStart).toHaveLength(2);
+  // Every byte of theirs is still there, in order.
+  let at = 0;
+  for (const character of text ?? "") {
+    at = installed.indexOf(character, at) + 1;
+    expect(at).toBeGreaterThan(0);
+  }
+  if (text?.includes("\r\n")) expect(installed).not.toMatch(/[^\r]\n/);
+  expect(await sandbox.cli("install")).toContain("up to date");
+  expect(sandbox.read(SETTINGS)).toBe(installed);
+  await sandbox.cli("uninstall");
+  expect([sandbox.read(SETTINGS), sandbox.list(".local/share/herd-resume")]).toEqual([text, []]);
+});
+
+test("uninstall undoes only our edits when the user has made others", async () => {
+  const sandbox = useSandbox();
+  sandbox.write(SETTINGS, pretty);
+  await sandbox.cli("install");
+  sandbox.write(SETTINGS, sandbox.read(SETTINGS).replace('"opus"', '"haiku"'));
+  await sandbox.cli("uninstall");
+  expect(sandbox.read(SETTINGS)).toBe(pretty.replace('"opus"', '"haiku"'));
+});
+
+test("a symlinked settings.json stays a link, with its mode", async () => {
+  const sandbox = useSandbox();
+  const target = sandbox.write("dotfiles/claude.json", pretty, { mode: 0o640 });
+  mkdirSync(sandbox.path(".claude"));
+  symlinkSync("../dotfiles/claude.json", sandbox.path(SETTINGS));
+  await sandbox.cli("install");
+  expect([lstatSync(sandbox.path(SETTINGS)).isSymbolicLink(), statSync(target).mode & 0o777]).toEqual([true, 0o640]);
+  expect(sandbox.read("dotfiles/claude.json")).toContain("hook.sh");
+});
+
+test.each([
+  ['{\n  "a": 1,\n}', /line 3.*comma/],
+  ['{\n  "hooks": []\n}', /line 2.*object/],
+  ['{\n  // mine\n  "a": 1\n}', /line 2.*not valid JSON/],
+])("broken settings %j are refused with their line", async (text, message) => {
+  const sandbox = useSandbox();
+  sandbox.write(SETTINGS, text);
+  const { code, stderr } = await sandbox.run(["install"]);
+  expect([code, stderr, sandbox.read(SETTINGS)]).toEqual([1, expect.stringMatching(message), text]);
+});
+
+test("--dry-run shows the diff and writes nothing", async () => {
+  const sandbox = useSandbox();
+  sandbox.write(SETTINGS, pretty);
+  expect(await sandbox.cli("install", "--dry-run")).toMatch(/^\+.*hook\.sh' claude/m);
+  expect([sandbox.read(SETTINGS), sandbox.list(".local")]).toEqual([pretty, []]);
+});
+
+test("while the old scripts are registered we only measure; --replace-scripts switches over", async () => {
+  const sandbox = useSandbox();
+  const before = JSON.stringify({
+    hooks: { Stop: [handler("true ~/.claude/hooks/stop-auto-resume.sh"), handler("true")] },
+  });
+  sandbox.write(SETTINGS, before);
+  sandbox.write(".claude/commands/checkpoint.md", "Commit.");
+  expect(await sandbox.cli("install")).toMatch(/Only measuring: stop-auto-resume.sh.*--replace-scripts/);
+  const agent = new HookCaller(sandbox);
+  expect((await agent.stop(310_000)).context).toBe("");
+  expect((await sandbox.status()).agents).toMatchObject([
+    { tokens: 310_000, reason: expect.stringContaining("only measuring") },
+  ]);
+
+  await sandbox.cli("install", "--replace-scripts");
+  expect((await agent.stop(311_000)).context).toContain("Run the /checkpoint command.");
+  await sandbox.cli("uninstall");
+  expect(sandbox.read(SETTINGS)).toBe(before);
+});
