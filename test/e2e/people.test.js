@@ -60,7 +60,7 @@ describe(`people beside real Claude Code in ${HERDR_NAME}`, () => {
     await fleet.watch();
     const pane = await fleet.agent();
     await pane.submit("TOKENS=310000");
-    await pane.shows(/memo saved.*To skip it: herd-resume skip w1:p1/);
+    await pane.shows(/memo saved.*To skip it:\s+herd-resume\s+skip\s+w1:p1/s);
     await fleet.cli("skip", pane.id);
     fleet.configure({ quiet_period: "0s", autostart: false });
     await fleet.reaches(pane, { reason: /noauto/ });

@@ -45,7 +45,9 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     fleet.write("code/app/notes.txt", "");
     await fleet.watch();
     const pane = await fleet.agent();
-    await pane.submit("TOKENS=310000 BACKGROUND=300 SAY=The answer is 42.");
+    await pane.submit("BACKGROUND=300");
+    await pane.shows("Done.");
+    await pane.submit("TOKENS=310000 SAY=The answer is 42.");
     const rotation = await fleet.rotated(pane);
     const old = fleet.requests().filter((request) => request.session === rotation.sessionBefore);
     expect(old.slice(-2).map((request) => Boolean(request.markerWritten))).toEqual([false, true]);
@@ -65,6 +67,8 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     const fleet = await useFleet({ config: { checkpoint: "Run: echo checkpoint" } });
     await fleet.watch();
     const pane = await fleet.agent();
+    await pane.submit("Hello");
+    await pane.shows("Done.");
     await pane.submit("TOKENS=295000 STEPS=12");
     const { sessionBefore } = await fleet.rotated(pane);
     const past = fleet.requests().filter((request) => request.session === sessionBefore && request.tokens >= 300_000);

@@ -23,7 +23,7 @@ export class Fleet extends Sandbox {
   project(name) {
     const folder = this.path("code", name);
     mkdirSync(folder, { recursive: true });
-    execFileSync("git", ["init", "-q", "-b", "main", folder], { env: this.env });
+    execFileSync("git", ["init", "-q", "-b", "main", folder], { env: this.env, stdio: "ignore" });
     return folder;
   }
 
