@@ -1,5 +1,5 @@
 import { locatePane } from "../../pane-io/locate.ts";
-import { type Agent, newAgent } from "../../policies/cycle/agent.ts";
+import { type Agent, newAgent, unconfirmedWriteAt } from "../../policies/cycle/agent.ts";
 import { afterDamage } from "../../policies/cycle/recovery.ts";
 import { adopt } from "../../policies/cycle/reset.ts";
 import type { AgentKind, HookCall } from "../kinds/kind.ts";
@@ -27,8 +27,15 @@ export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCa
   };
   const fresh = newAgent(identity, now);
   if (damaged) return afterDamage(fresh, agents.damagedFolder, now);
-  if (event.type !== "start" || event.source !== "resume") return fresh;
-  const formers = agents.ended().filter((agent) => agent.session.id === event.sessionId);
-  const former = formers.sort((one, other) => other.turn.at - one.turn.at)[0];
+  const ended = agents.ended().sort((one, other) => other.turn.at - one.turn.at);
+  const former = ended.find((agent) => agent.session.id === event.sessionId);
+  // Keys that were meant for an earlier process in this pane would reach this one.
+  const inPane = ended.filter(
+    ({ pane }) =>
+      pane && pane.host.endpoint === location?.host.endpoint && [pane.id, pane.currentId].includes(location.id),
+  );
+  fresh.strayWriteAt =
+    Math.max(0, ...[...inPane, former ?? fresh].map((agent) => unconfirmedWriteAt(agent) ?? 0)) || null;
+
   return former ? adopt(fresh, former) : fresh;
 }

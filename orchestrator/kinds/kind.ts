@@ -25,6 +25,8 @@ export interface HookRegistration {
   event: string;
   /** Which half of a memo this hook delivers. */
   part?: 2;
+  /** Where it has to be shorter than usual. */
+  timeoutSeconds?: number;
 }
 
 /** All that differs between agent programs outside the screen. */

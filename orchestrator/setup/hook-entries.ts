@@ -27,7 +27,11 @@ export function addOurHooks(document: JsonDocument, kind: AgentKind, environment
     kind.hooks.some((hook) => hook.event === event && hookLine(environment, kind, hook) === command);
   removeHooks(document, (hook) => isOurLine(hook.command) && !isCurrent(hook));
   for (const hook of missingHooks(document.value, kind, environment)) {
-    const handler = { type: "command", command: hookLine(environment, kind, hook), timeout: HOOK_TIMEOUT_SECONDS };
+    const handler = {
+      type: "command",
+      command: hookLine(environment, kind, hook),
+      timeout: hook.timeoutSeconds ?? HOOK_TIMEOUT_SECONDS,
+    };
     document.append(["hooks", hook.event], { hooks: [handler] });
   }
 }

@@ -51,7 +51,6 @@ export class AgentStore {
 
   /** False if the record has changed since `entry` was loaded. */
   commit(entry: Entry<Agent>, agent: Agent): boolean {
-    if (entry.damaged.length === 0 && JSON.stringify(agent) === JSON.stringify(entry.value)) return true;
     return this.journal(agent.key).commit(entry, agent);
   }
 

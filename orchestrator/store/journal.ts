@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Files } from "../system/system.ts";
-import { parseObject, shortHash, UserError } from "../system/text.ts";
+import { shortHash, UserError } from "../system/text.ts";
 
 export const FORMAT_VERSION = 1;
 const REVISIONS_KEPT = 4;
@@ -12,6 +12,8 @@ export interface Entry<T> {
   value: T | null;
   /** Newer revisions that could not be read. The value is then an older one, or null. */
   damaged: number[];
+  /** The newest revision as JSON, if it could be read. */
+  body: string | null;
 }
 
 /**
@@ -36,16 +38,17 @@ export class Journal<T> {
     for (const candidate of revisions) {
       const text = this.files.read(this.pathOf(candidate), 0, RECORD_BYTES_MAX)?.toString();
       if (text === undefined && this.latestRevision() !== revision) return this.load();
-      const value = this.decode(text ?? "", candidate);
-      if (value !== null) return { revision, value, damaged };
+      const body = this.bodyOf(text ?? "", candidate);
+      if (body !== null) return { revision, value: JSON.parse(body), damaged, body: damaged.length > 0 ? null : body };
       damaged.push(candidate);
     }
-    return { revision, value: null, damaged };
+    return { revision, value: null, damaged, body: null };
   }
 
   /** False if another writer came first. */
-  commit({ revision, damaged }: Entry<T>, value: T): boolean {
+  commit({ revision, damaged, body: before }: Entry<T>, value: T): boolean {
     const body = JSON.stringify(value);
+    if (body === before) return true;
     const next = revision + 1;
     const text = `{"version":${FORMAT_VERSION},"check":"${shortHash(body)}","record":${body}}\n`;
     if (!this.files.create(this.pathOf(next), text)) return false;
@@ -57,14 +60,15 @@ export class Journal<T> {
     return revisions.indexOf(next) < REVISIONS_KEPT;
   }
 
-  private decode(text: string, revision: number): T | null {
-    const { version, check, record } = parseObject(text);
-    if (typeof version === "number" && version > FORMAT_VERSION) {
+  private bodyOf(text: string, revision: number): string | null {
+    const [head = "", version, check] = /^\{"version":(\d+)(?:,"check":"(\w+)","record":)?/.exec(text) ?? [];
+    const body = text.slice(head.length, text.lastIndexOf("}"));
+    if (Number(version) > FORMAT_VERSION) {
       throw new UserError(
         `${this.pathOf(revision)} has format ${version}, from a newer herd-resume. Upgrade this one.`,
       );
     }
-    return record && check === shortHash(JSON.stringify(record)) ? (record as T) : null;
+    return check === shortHash(body) ? body : null;
   }
 
   private revisions(): number[] {

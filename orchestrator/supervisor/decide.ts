@@ -31,12 +31,14 @@ export async function decide<T>(
   runtime: Runtime,
   hosts: Hosts,
   agent: Agent,
-  calmSince: number,
+  calmSince: () => number,
   act: (decision: Decision) => T,
 ): Promise<T> {
   const { clock } = runtime.system;
-  const observation = observe(runtime, agent, calmSince);
+  const observation = observe(runtime, agent);
   for (;;) {
+    // The machine may have slept during a read.
+    observation.calmSince = calmSince();
     observation.situation.now = clock.now();
     const { agent: next, action } = nextStep(agent, observation);
     if (action.kind !== "read" && action.kind !== "confirm") return act({ agent: next, action, observation });
@@ -48,7 +50,7 @@ export async function decide<T>(
       if (action.kind === "confirm" && look && "screen" in look) {
         const startedAt = clock.now();
         const pane = await host.inspect(paneId);
-        Object.assign(observation, observe(runtime, agent, calmSince));
+        Object.assign(observation, observe(runtime, agent));
         observation.look = {
           ...look,
           confirmation: { pane, startedAt, screen: classify(agent.kind, await host.read(pane.id)) },
@@ -63,7 +65,7 @@ export async function decide<T>(
   }
 }
 
-function observe(runtime: Runtime, agent: Agent, calmSince: number): Observation {
+function observe(runtime: Runtime, agent: Agent): Observation {
   const kind = kindNamed(agent.kind);
   return {
     situation: runtime.situationOf(agent, runtime.supervision() ?? runtime.ownVariables()),
@@ -71,7 +73,7 @@ function observe(runtime: Runtime, agent: Agent, calmSince: number): Observation
     memoFile: runtime.memos.find(agent),
     resetCommand: kind.resetCommand(agent),
     hookGraceMs: kind.hookGraceMs,
-    calmSince,
+    calmSince: 0,
     look: null,
   };
 }

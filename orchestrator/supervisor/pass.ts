@@ -12,7 +12,7 @@ export interface PassContext {
   hosts: Hosts;
   reporter: Reporter;
   /** When the machine last woke, or this supervisor started. */
-  calmSince: number;
+  calmSince: () => number;
   /** While stopping, a rotation under way is finished and no other is begun. */
   stopping: boolean;
 }

@@ -30,11 +30,12 @@ export class Supervisor {
   private readonly context: PassContext;
   private readonly scheduler: Scheduler;
   private readonly panes: PaneWatcher;
-  /** The revision of each record when its last pass began. */
-  private readonly revisions = new Map<string, number>();
+  /** The state of each agent's files when its last pass began. */
+  private readonly marks = new Map<string, string>();
   private readonly cancels = new Map<string, Cancel>();
   private config: LoadedConfig | undefined;
   private lastTickAt: number;
+  private wokeAt: number;
   private closed = false;
 
   constructor(
@@ -45,7 +46,8 @@ export class Supervisor {
     const reporter = new Reporter(runtime, hosts);
     this.reporter = reporter;
     this.lastTickAt = clock.now();
-    this.context = { runtime, hosts, reporter, calmSince: 0, stopping: false };
+    this.wokeAt = clock.now();
+    this.context = { runtime, hosts, reporter, calmSince: () => this.calmSince(), stopping: false };
     this.scheduler = new Scheduler(clock, (key) => this.pass(key));
     this.panes = new PaneWatcher(runtime, hosts, reporter, this.agents);
   }
@@ -109,10 +111,16 @@ export class Supervisor {
     void run();
   }
 
-  private tick(): void {
+  /** After a sleep, a pass may ask before the tick that would notice it. */
+  private calmSince(): number {
     const now = this.runtime.system.clock.now();
-    if (Math.abs(now - this.lastTickAt) > TIME_JUMP_MS) this.context.calmSince = now;
+    if (Math.abs(now - this.lastTickAt) > TIME_JUMP_MS) this.wokeAt = now;
     this.lastTickAt = now;
+    return this.wokeAt;
+  }
+
+  private tick(): void {
+    this.calmSince();
     this.readInbox();
     this.followConfig();
   }
@@ -136,15 +144,21 @@ export class Supervisor {
     this.runtime.config.remember();
   }
 
-  /** Finds what no inbox entry announced: an agent that was killed, or a hook that died before it could post. */
+  /** Finds what no inbox entry announced: an agent that was killed, or work whose hooks failed. */
   private sweep(): void {
     const { agents } = this.runtime;
     const keys = new Set(agents.keys());
-    for (const key of this.revisions.keys()) if (!keys.has(key)) this.scheduler.wake(key);
+    for (const key of this.marks.keys()) if (!keys.has(key)) this.scheduler.wake(key);
     for (const key of keys) {
-      const changed = this.revisions.get(key) !== agents.latestRevision(key);
+      const changed = this.marks.get(key) !== this.markOf(key);
       if (changed || (this.agents.has(key) && !agents.isRunning(key))) this.scheduler.wake(key);
     }
+  }
+
+  private markOf(key: string): string {
+    const transcript = this.agents.get(key)?.session.transcriptPath;
+    const size = transcript && this.runtime.system.files.stat(transcript)?.size;
+    return `${this.runtime.agents.latestRevision(key)} ${size}`;
   }
 
   private wakeAll(): void {
@@ -153,15 +167,12 @@ export class Supervisor {
 
   private async pass(key: string): Promise<number | null> {
     const { reporter } = this.context;
-    const { clock } = this.runtime.system;
-    // After a sleep, this pass may come before the tick that notices it.
-    if (Math.abs(clock.now() - this.lastTickAt) > TIME_JUMP_MS) this.context.calmSince = clock.now();
     try {
-      this.revisions.set(key, this.runtime.agents.latestRevision(key));
+      this.marks.set(key, this.markOf(key));
       const { agent, againInMs } = await passOver(this.context, key);
       if (agent?.life === "running") this.agents.set(key, agent);
       else this.agents.delete(key);
-      if (this.revisions.get(key) === 0) this.revisions.delete(key);
+      if (this.runtime.agents.latestRevision(key) === 0) this.marks.delete(key);
       return againInMs;
     } catch (error) {
       const agent = this.agents.get(key);

@@ -50,6 +50,8 @@ export interface Agent extends Identity {
   /** Our reset has run, and the work is yet to be seen going on. */
   resume: Resume | null;
   typing: Typing | null;
+  /** When keys were sent that no step waits for any more, and that may still arrive. */
+  strayWriteAt: number | null;
   wait: Wait | null;
   /** When something in the pane began to stand in the way of a due step. */
   obstructedSince: number | null;
@@ -214,6 +216,7 @@ export function newAgent(identity: Identity, now: number): Agent {
     delivery: null,
     resume: null,
     typing: null,
+    strayWriteAt: null,
     wait: null,
     obstructedSince: null,
     disturbedAt: 0,
@@ -244,7 +247,26 @@ export function newAsk(): Ask {
   };
 }
 
+/** Gives up on a step with no proof that its keys arrived. */
+export function abandonTyping(agent: Agent): void {
+  agent.strayWriteAt = unconfirmedWriteAt(agent);
+  agent.typing = null;
+}
+
+export function unconfirmedWriteAt({ typing, strayWriteAt }: Agent): number | null {
+  return typing && !typing.acknowledged ? typing.lastWriteAt : strayWriteAt;
+}
+
 /** Decisions edit a copy, so that they stay pure for their callers. */
 export function copyOf(agent: Agent): Agent {
-  return JSON.parse(JSON.stringify(agent));
+  return deepCopy(agent);
+}
+
+/** Several times faster than `structuredClone`, which matters between a read and its key. */
+function deepCopy<T>(value: T): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(deepCopy) as T;
+  const copy = { ...value };
+  for (const key in copy) if (typeof copy[key] === "object") copy[key] = deepCopy(copy[key]);
+  return copy;
 }

@@ -1,4 +1,4 @@
-import type { Agent, Notice, Rotation } from "./agent.ts";
+import { type Agent, abandonTyping, type Notice, type Rotation } from "./agent.ts";
 
 /** The outbox fills only while no supervisor runs. */
 const OUTBOX_MAX = 20;
@@ -20,7 +20,7 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   agent.resume = null;
   agent.obstructedSince = null;
   agent.alerted = agent.alerted.filter(outlivesCycle);
-  if (agent.typing?.purpose === "resume") agent.typing = null;
+  if (agent.typing?.purpose === "resume") abandonTyping(agent);
 }
 
 /** A bad setting is the same fault in the next cycle. */

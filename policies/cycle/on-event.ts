@@ -22,8 +22,8 @@ export interface HookFacts {
 
 type Event<Type> = Extract<AgentEvent, { type: Type }>;
 
-/** A person's prompt this soon after our key raced with it; a later one shows that our key was lost. */
-const RACE_MS = 2000;
+/** A prompt reported within a hook's timeout of our key may have raced with it; a later one shows that our key was lost. */
+const RACE_MS = 22_000;
 
 /** Decides what one hook call records and answers. */
 export function onEvent(before: Agent, event: AgentEvent, facts: HookFacts): { agent: Agent; answer: HookAnswer } {

@@ -1,4 +1,4 @@
-import { type Agent, type Delivery, newAsk, newContext, type Rotation } from "./agent.ts";
+import { type Agent, abandonTyping, type Delivery, newAsk, newContext, type Rotation } from "./agent.ts";
 import { MEMO_AGE_MAX_MS } from "./memo.ts";
 import { finishResume, outlivesCycle, post, raise } from "./notices.ts";
 import type { Situation } from "./settings.ts";
@@ -38,6 +38,7 @@ export function applyReset(agent: Agent, how: "clear" | "compact", session: NewS
     agent.rotatedAt = [...agent.rotatedAt.filter((at) => now - at < ROTATION_WINDOW_MS), now];
   }
 
+  if (ours) agent.typing = null;
   beginContext(agent, how === "compact" ? "compaction" : resumes ? "rotation" : "fresh", session, now);
   agent.resetAt = now;
   if (how === "clear") {
@@ -65,7 +66,7 @@ export function beginContext(agent: Agent, origin: Agent["context"]["origin"], n
   agent.context = { ...agent.context, ...newContext(origin, now) };
   agent.ask = newAsk();
   agent.memo = null;
-  agent.typing = null;
+  abandonTyping(agent);
   agent.wait = null;
   agent.obstructedSince = null;
   agent.requestedAt = null;
@@ -124,9 +125,20 @@ export function adopt(fresh: Agent, former: Agent): Agent {
     former;
   const resume = former.resume?.acceptedAt === null ? former.resume : null;
   // Injected text that no request has used yet is not part of the saved session.
-  const delivery = former.delivery && activityAt <= resetAt ? { ...former.delivery, pending: [1, 2] } : null;
+  const delivery = former.delivery && context.baseline === null ? { ...former.delivery, pending: [1, 2] } : null;
   const kept = { session, context, activityAt, answerPath, memo, requestedAt, paused, resetAt, rotatedAt, rotations };
   // The old process may have taken the resume prompt just before it ended; its transcript will tell.
   const typing = resume && former.typing?.enters ? former.typing : null;
-  return { ...fresh, ...kept, ask: { ...ask, open: false }, resume, delivery, typing };
+  // The old turn's end shows whether the transcript has gone on since.
+  const turn = former.turn.state === "ended" ? former.turn : fresh.turn;
+  return {
+    ...fresh,
+    ...kept,
+    ask: { ...ask, open: false },
+    resume,
+    delivery,
+    typing,
+    turn,
+    disturbedAt: fresh.turn.at,
+  };
 }

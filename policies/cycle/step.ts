@@ -1,13 +1,13 @@
 import type { WriteOutcome } from "../../pane-io/host.ts";
 import { type Agent, copyOf, type MemoFile, type Typing } from "./agent.ts";
 import type { Measurement } from "./events.ts";
-import { takeMemoFile } from "./memo.ts";
+import { makeStale, takeMemoFile } from "./memo.ts";
 import { finishResume, raise } from "./notices.ts";
 import { plan, type Submission, type Waiting, wait } from "./plan.ts";
 import { applyReset, isOurClear, type NewSession } from "./reset.ts";
 import type { Situation } from "./settings.ts";
 import { takeMeasurement } from "./threshold.ts";
-import { type Look, nextMove, obstacleOn } from "./typing.ts";
+import { type Look, mayStillArrive, nextMove, obstacleOn } from "./typing.ts";
 import { noteWait, WAITS } from "./waits.ts";
 
 /** What the agent's own files say, which holds even when a hook has failed. */
@@ -58,7 +58,7 @@ export function nextStep(before: Agent, observation: Observation): { agent: Agen
   if (wanted.kind === "rest") {
     agent.wait = null;
     agent.obstructedSince = null;
-    return { agent, action: { kind: "sleep", ms: agent.context.settled ? null : SETTLE_MS } };
+    return { agent, action: { kind: "sleep", ms: rest(agent, observation) } };
   }
   const next = wanted.kind === "submit" ? submit(agent, wanted, observation) : refine(agent, wanted, observation);
   return { agent, action: next.kind === "wait" ? sleepOn(agent, next, situation) : next };
@@ -88,8 +88,9 @@ export function afterWrite(
 /** The process has ended. Its memo stays where it is, for a resumed session or the archive. */
 export function afterExit(before: Agent, now: number): Agent {
   const agent = copyOf(before);
-  const interrupted = agent.resume?.acceptedAt === null || agent.typing !== null || agent.ask.unattended;
-  if (agent.life === "running" && interrupted) {
+  const cleared = agent.resume?.acceptedAt === null || isOurClear(agent);
+  const killed = agent.life === "running" && (agent.typing !== null || agent.ask.unattended);
+  if (cleared || killed) {
     const path = agent.memo?.path ?? agent.delivery?.memo.archivePath;
     raise(agent, "agent-gone", `the agent ended during its rotation${path ? `. Its memo is in ${path}` : ""}`, now);
   }
@@ -97,12 +98,27 @@ export function afterExit(before: Agent, now: number): Agent {
   return agent;
 }
 
-function takeEvidence(agent: Agent, { situation, evidence, memoFile, hookGraceMs }: Observation): void {
+/** A turn whose end no hook reports, as after Esc, is looked at once more when it has gone silent. */
+function rest(agent: Agent, { situation: { now }, evidence }: Observation): number | null {
+  if (agent.turn.state !== "running") return agent.context.settled ? null : SETTLE_MS;
+  if (!isSilent(agent, now)) return SILENT_TURN_MS;
+  if (evidence.busy === false) agent.turn.state = "interrupted";
+  return null;
+}
+
+function isSilent({ turn }: Agent, now: number): boolean {
+  return Math.abs(now - turn.at) >= SILENT_TURN_MS;
+}
+
+function takeEvidence(agent: Agent, { situation, evidence, memoFile, hookGraceMs, calmSince }: Observation): void {
   const { now } = situation;
   const { typing, resume } = agent;
   // During a turn the hooks follow the memo file: they know which tool call wrote it.
   if (agent.turn.state !== "running") takeMemoFile(agent, memoFile);
-  if (agent.turn.state !== "running" || resume) takeMeasurement(agent, evidence.measurement);
+  if (agent.turn.state !== "running" || resume || isSilent(agent, now)) takeMeasurement(agent, evidence.measurement);
+  if (agent.turn.state === "ended" && respondedAfter(evidence, agent.turn.at, agent.memo?.savedAt))
+    makeStale(agent, null);
+  if (!mayStillArrive(agent, now, calmSince)) agent.strayWriteAt = null;
   if (now - agent.turn.at >= SETTLE_MS) agent.context.settled = true;
 
   const newSession = unreportedSession(agent, evidence);
@@ -114,6 +130,10 @@ function takeEvidence(agent: Agent, { situation, evidence, memoFile, hookGraceMs
   } else if (resume?.acceptedAt && (evidence.measurement?.at ?? 0) >= resume.acceptedAt) {
     finishResume(agent, "resumed", now);
   }
+}
+
+function respondedAfter({ measurement }: Evidence, ...times: (number | null | undefined)[]): boolean {
+  return measurement?.estimate === false && times.every((time) => (measurement.at ?? 0) > (time ?? 0));
 }
 
 function unreportedSession({ session }: Agent, evidence: Evidence): NewSession | null {
@@ -138,9 +158,11 @@ function submit(
     agent.pane.held = look.confirmation.pane.foregroundPids.includes(agent.process.pid);
   }
   if (move.kind === "wait") return move;
-  if (wanted.purpose === "clear" && (evidence.measurement?.at ?? 0) > Math.max(agent.turn.at, agent.requestedAt ?? 0)) {
-    return wait("unreported", "a turn after the memo");
-  }
+  // A turn can be under way before its hook has run. Background work also counts as busy, and so hides the answer.
+  if (evidence.busy && agent.tasks.length === 0) return wait("working");
+  // Hooks that have stopped running would not turn our line into the ask.
+  if (wanted.purpose === "ask" && respondedAfter(evidence, agent.turn.at, agent.requestedAt))
+    return wait("unreported", "a turn");
   // A draft that has just gone shows a person at the keyboard, so the quiet period starts again.
   if (agent.wait?.code === "draft") return wait("typing", "", situation.now);
   if (move.kind === "confirm") return move;
@@ -159,7 +181,7 @@ function refine(agent: Agent, waiting: Waiting, { situation, evidence, look }: O
   const obstacle = obstacleOn(look.screen);
   if (obstacle?.code === "blocked") return obstacle;
   agent.obstructedSince = null;
-  if (obstacle || evidence.busy === true || situation.now < agent.turn.at + SILENT_TURN_MS) return waiting;
+  if (obstacle || evidence.busy === true || !isSilent(agent, situation.now)) return waiting;
   agent.turn.state = "interrupted";
   return wait("interrupted", "", situation.now);
 }

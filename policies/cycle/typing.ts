@@ -47,11 +47,14 @@ function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, 
   const obstacle = obstacleOn(screen);
   if (obstacle) return obstacle;
   const draft = screen.draft ?? "";
-  if (!typing) return draft === "" ? paste(wanted, screen, 1, now) : wait("draft");
+  if (!typing && draft !== "") return wait("draft");
+  if (!typing) return mayStillArrive(agent, now, calmSince) ? wait("write-in-doubt") : paste(wanted, screen, 1, now);
 
   // A reset that was submitted during a turn is queued, so its time runs from that turn's end.
-  const since = Math.max(typing.lastWriteAt, agent.turn.at, calmSince);
-  const settledAt = since + (typing.acknowledged ? PROOF_MS : IN_DOUBT_MS);
+  const since = latestUpTo(now, typing.lastWriteAt, agent.turn.at, calmSince);
+  // It is also queued, with nothing on screen, behind start hooks that still run.
+  const mayBeQueued = typing.purpose === "clear" && agent.session.opening !== null;
+  const settledAt = since + (typing.acknowledged && !mayBeQueued ? PROOF_MS : IN_DOUBT_MS);
   const pending = wait(typing.acknowledged ? "typing" : "write-in-doubt", typing.purpose);
   if (draft === "") {
     if (typing.halted === "keys-mixed" && typing.enters === 0 && typing.acknowledged)
@@ -78,6 +81,15 @@ function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, 
   if (typing.enters > ENTER_RESENDS_MAX) return halt(typing, "enter-ignored");
   if (screen.atRisk && typing.purpose === "clear") return wait("at-risk", screen.atRisk);
   return { kind: "enter", intent: { ...typing, enters: typing.enters + 1, lastWriteAt: now, acknowledged: false } };
+}
+
+export function mayStillArrive({ strayWriteAt }: Agent, now: number, calmSince: number): boolean {
+  return strayWriteAt !== null && now < latestUpTo(now, strayWriteAt, calmSince) + IN_DOUBT_MS;
+}
+
+/** After the clock is set back, a time ahead of it would hold a step for as long. */
+function latestUpTo(now: number, ...times: number[]): number {
+  return Math.max(...times.filter((time) => time <= now));
 }
 
 export function obstacleOn(screen: Verdict): Waiting | null {

@@ -23,7 +23,8 @@ export const claude: AgentKind = {
     { event: "PostToolBatch" },
     { event: "Stop" },
     { event: "StopFailure" },
-    { event: "SessionEnd" },
+    // While this runs, a `/clear` shows no effect, and it must not be taken for lost.
+    { event: "SessionEnd", timeoutSeconds: 5 },
   ],
   afterInstall: "Running agents pick them up by themselves. `herd-resume watch` shows the fleet.",
   readCall: (payload, system) => readCall(payload, system, home(system.environment)),
