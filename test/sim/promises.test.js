@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { loadSimulator } from "../support/sim/bundle.js";
+
+test("300 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
+  const { runSeed, FAULTS } = await loadSimulator();
+  const struck = new Set();
+  const totals = { cycles: 0, inWindow: 0 };
+  for (let seed = 1; seed <= 300; seed++) {
+    const result = await runSeed(seed);
+    expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
+    for (const fault of Object.keys(result.struck)) struck.add(fault);
+    for (const name of Object.keys(totals)) totals[name] += result[name];
+  }
+  expect(FAULTS.filter((fault) => !struck.has(fault))).toEqual([]);
+  expect(totals.cycles).toBeGreaterThan(1500);
+  expect(totals.inWindow).toBeGreaterThan(0);
+});
+
+test("a seed always gives the same run", async () => {
+  const { runSeed } = await loadSimulator();
+  const stepsOf = async () => {
+    const steps = [];
+    await runSeed(7, { trace: (world, text) => steps.push(`${world.clock.elapsed} ${text}`) });
+    return steps;
+  };
+  expect(await stepsOf()).toEqual(await stepsOf());
+});

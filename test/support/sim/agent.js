@@ -1,0 +1,221 @@
+import { handleHook } from "../../../orchestrator/hooks/handle.ts";
+import { claude } from "../../../orchestrator/kinds/claude/kind.ts";
+import { Runtime } from "../../../orchestrator/runtime.ts";
+import { ModelProcess } from "./process.js";
+import { ModelTerminal } from "./terminal.js";
+
+export const BASELINE = 20_000;
+const TRANSCRIPT_LAG_MS = 100;
+
+/** Claude Code as far as herd-resume can tell: its hooks, transcript, session file, queue and screen. */
+export class ModelAgent {
+  queue = [];
+  turn = null;
+  tasks = [];
+  /** Every prompt that reached the model, and every clear that ran. */
+  heard = [];
+  clears = [];
+  clearsByPeople = 0;
+  asks = 0;
+  window = 1_000_000;
+
+  constructor(world, pane, { project = "/code/app", env = {}, session } = {}) {
+    Object.assign(this, { world, pane, project });
+    this.process = new ModelProcess(world, "agent");
+    this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, HERDR_PANE_ID: pane.id, ...env };
+    this.terminal = new ModelTerminal(world, this);
+    this.session = session ?? this.newSession(null);
+    pane.agent = this;
+    this.enqueue(() => this.start(session ? "resume" : "startup"));
+  }
+
+  get transcript() {
+    return `/home/.claude/projects/${this.session.id}.jsonl`;
+  }
+
+  newSession(clearedBy) {
+    return {
+      id: `s${++this.world.lastSession}`,
+      tokens: BASELINE,
+      clearedBy,
+      given: "",
+      memo: null,
+      resumes: 0,
+      startedAt: this.world.clock.now(),
+    };
+  }
+
+  /** `plan` says how the turn goes. Without one, the world decides. */
+  submit(text, by, plan) {
+    this.world.trace?.(`${this.pane.id} takes "${text}" from ${by}`);
+    // Our Enter met a person's own `/clear` that nothing showed yet.
+    const raced = by === "us" && this.clearsByPeople > 0;
+    if (text === "/clear" && by !== "us") this.clearsByPeople += 1;
+    if (text === "/clear") this.enqueue(() => this.clear(raced ? "us, racing" : by));
+    else this.enqueue(() => this.runTurn(text, by, plan ?? this.world.planTurn(this, by)));
+    // A prompt that waits for start hooks is drawn as a turn. A `/clear` that waits is not.
+    this.hasPromptWaiting ||= text !== "/clear" && !this.turn;
+  }
+
+  async enqueue(job) {
+    if (this.queue.push(job) > 1) return;
+    while (this.queue.length > 0 && this.process.alive) {
+      await this.queue[0]();
+      this.queue.shift();
+    }
+  }
+
+  async clear(by) {
+    this.world.checker.onClear(this, by);
+    this.clears.push(by);
+    await this.hook("SessionEnd", { reason: "clear" });
+    const { memo } = this.session;
+    this.session = { ...this.newSession(by), owed: by === "us" ? memo : null };
+    if (!by.startsWith("us")) this.clearsByPeople -= 1;
+    await this.start("clear");
+  }
+
+  async compact() {
+    Object.assign(this.session, { tokens: BASELINE, memo: null, compactedAt: this.world.clock.now() });
+    this.record({ type: "system", subtype: "compact_boundary", compactMetadata: { postTokens: 3000 } });
+    await this.start("compact");
+  }
+
+  async start(source) {
+    this.setTurn(this.turn);
+    await Promise.all([1, 2].map((part) => this.hook("SessionStart", { source }, part)));
+  }
+
+  async runTurn(prompt, by, plan) {
+    const turn = { ...plan, by, reported: false };
+    const stopped = new Promise((resolve) => Object.assign(turn, { interrupt: resolve }));
+    this.hasPromptWaiting = false;
+    this.setTurn(turn);
+    this.heard.push(prompt);
+    await Promise.race([this.converse(turn, prompt), stopped]);
+    turn.over = true;
+    this.session.endedAt = this.world.clock.now();
+    this.setTurn(null);
+    if (this.world.chance("suggestion")) this.terminal.suggestion = "Yes, go ahead";
+  }
+
+  async converse(turn, prompt) {
+    const { world, session } = this;
+    const pause = (ms) => new Promise((resolve) => this.process.after(ms, () => !turn.over && resolve()));
+    let answer = await this.hook("UserPromptSubmit", { prompt });
+    turn.reported = answer.completed;
+    this.record({ type: "user", message: { content: prompt } });
+    world.checker.onPrompt(this, prompt, turn.by, answer.completed);
+    for (let steps = turn.steps ?? 0, stops = 0; ; ) {
+      const asked = answer.context.includes("<handoff>");
+      if (asked) this.asks += 1;
+      await pause(turn.requestMs ?? world.between(50, 900));
+      if (world.chance(asked ? "memo-api-error" : "api-error"))
+        return this.hook("StopFailure", { error: "rate_limit" });
+      if (world.chance("compaction")) await this.compact();
+      // The first request of a context shows its baseline.
+      session.tokens = session.responded
+        ? Math.max(session.tokens + (turn.growth ?? 1000), turn.tokens ?? 0)
+        : BASELINE;
+      session.responded = true;
+      if (session.memo) session.memo.stale = true;
+      if (steps > 0 && !asked) {
+        steps -= 1;
+        this.respond("", "tool_use");
+        if (world.chance("tool-dialog")) await this.terminal.openDialog();
+        await pause(turn.toolMs ?? world.between(20, 400));
+        answer = await this.hook("PostToolBatch", {});
+        continue;
+      }
+      const reply = asked && !world.chance("memo-refused") ? this.writeMemo(turn) : (turn.reply ?? "Done.");
+      this.respond(reply, "end_turn");
+      answer = await this.hook("Stop", {
+        last_assistant_message: reply,
+        stop_hook_active: stops++ > 0,
+        background_tasks: this.tasks,
+      });
+      world.checker.onStop(this, stops);
+      if (!answer.context) return;
+    }
+  }
+
+  writeMemo({ next = "continue" }) {
+    const marker = `MEMO-${this.pane.key}-${++this.world.lastMemo}`;
+    this.session.memo = { marker, next, stale: false };
+    const detail = "Detail.\n".repeat(this.world.chance("long-memo") ? 2000 : 1);
+    return `<handoff>\nnext: ${next}\n${marker}.\n${detail}END-${marker}.\n</handoff>`;
+  }
+
+  respond(text, stop_reason) {
+    const message = {
+      model: "model",
+      content: [{ type: "text", text: text.slice(-200) }],
+      stop_reason,
+      usage: { input_tokens: this.session.tokens },
+    };
+    this.record({ type: "assistant", message }, TRANSCRIPT_LAG_MS);
+  }
+
+  record(row, lagMs = 0) {
+    const { clock, disk } = this.world;
+    const [path, line] = [
+      this.transcript,
+      `${JSON.stringify({ ...row, timestamp: new Date(clock.now()).toISOString() })}\n`,
+    ];
+    if (lagMs) clock.after(lagMs, () => disk.append(path, line));
+    else disk.append(path, line);
+  }
+
+  setTurn(turn) {
+    this.turn = turn;
+    const state = { sessionId: this.session.id, status: turn ? "busy" : "idle" };
+    this.world.disk.replace(`/home/.claude/sessions/${this.process.pid}.json`, JSON.stringify(state));
+    this.terminal.redraw();
+  }
+
+  /** Runs the real hook logic as a process of its own. */
+  async hook(event, fields, part = 1, env = {}) {
+    const { world, session, turn } = this;
+    const common = {
+      session_id: session.id,
+      transcript_path: this.transcript,
+      context_window: { context_window_size: this.window },
+    };
+    const input = JSON.stringify({ hook_event_name: event, ...common, ...fields });
+    const slowMs = (claude.hooks.find((hook) => hook.event === event).timeoutSeconds ?? 12) * 1000;
+    await new Promise((resolve) =>
+      this.process.after(world.chance(`slow-${event}`) ? slowMs : world.between(20, 80), resolve),
+    );
+    // Esc ends the hooks of its turn.
+    if (turn?.over) return new Promise(() => {});
+    const hook = new ModelProcess(world, "hook", { ...this.env, ...env });
+    if (world.chance(`failed-${event}`)) hook.kill();
+    const startedAt = world.clock.elapsed;
+    let [output, completed] = ["", false];
+    const write = (text) =>
+      hook.effect("output", () => {
+        output = text;
+      });
+    const handled = handleHook(new Runtime(hook.system), claude, input, part, write).then(
+      () => {
+        completed = hook.alive;
+      },
+      (error) => hook.alive && world.checker.onHookError(error),
+    );
+    await Promise.race([handled, hook.ended]);
+    hook.kill();
+    const context = world.checker.onHookAnswer(this, event, output, world.clock.elapsed - startedAt);
+    world.trace?.(
+      `${this.pane.id} ${session.id} ${event} ${fields.prompt ?? fields.source ?? ""} ${completed ? context.slice(0, 40) : "FAILED"}`,
+    );
+    session.given += context;
+    if (completed) this.wasReported = true;
+    else session.hookFailed = true;
+    return { context, completed };
+  }
+
+  async exit(cleanly) {
+    if (cleanly) await this.hook("SessionEnd", { reason: "prompt_input_exit" });
+    this.process.kill();
+  }
+}

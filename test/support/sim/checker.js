@@ -1,0 +1,153 @@
+import { PROMPTS } from "../../../policies/cycle/prompts.ts";
+
+const READ_AGE_MAX_MS = 1100;
+const HOOK_MS_MAX = 3000;
+const RESUME = PROMPTS.en.resume;
+
+/** Holds the product to its promises, by what the models know to be true and never by the product's own records. */
+export class Checker {
+  violations = [];
+  /** Keys that were right when sent and met a hazard on arrival. No client of herdr can prevent these. */
+  inWindow = 0;
+  afterTimeout = 0;
+  cycles = 0;
+  savedMemos = new Set();
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  violate(promise, what, pane) {
+    this.world.trace?.(`${pane?.id ?? ""} VIOLATION ${promise}: ${what}`);
+    this.violations.push(`${promise}: ${what}${pane ? ` in ${pane.id}` : ""} at ${this.world.clock.elapsed} ms`);
+  }
+
+  onRead(process, pane) {
+    const { terminal, session } = pane.agent;
+    pane.reads = { ...pane.reads, [process.pid]: { ...terminal.drawn, at: this.world.clock.now(), session } };
+  }
+
+  onSend(process, pane, text) {
+    const { agent } = pane;
+    const now = this.world.clock.now();
+    const read = pane.reads?.[process.pid];
+    const key = text ? `"${text}"` : "Enter";
+    const harm = (what) => this.violate("never harm", `${key} ${what}`, pane);
+    if (!read || now - read.at > READ_AGE_MAX_MS) harm("with no read just before");
+    else if (read.hazard) harm(`into ${read.hazard} that was on screen`);
+    else if (text ? read.text !== "" : read.text.trim() === "") harm("into a box that did not call for it");
+    if (now - (agent.leftForegroundAt ?? now) > READ_AGE_MAX_MS) harm("into a shell");
+    if (agent.turn?.reported) harm("into a turn that a hook had reported");
+    if (agent.env.CLAUDE_AUTO_RESUME === "0") harm("into an agent that opted out");
+    if (pane.inFlight && !pane.inFlight.done)
+      this.violate("once", `${key} while an earlier write may still arrive`, pane);
+    if (!text && read?.text.trim() === "/clear" && !agent.turn && agent.queue.length === 0) this.checkMemo(agent);
+    pane.inFlight = { sentAt: this.world.clock.elapsed, done: false };
+    return pane.inFlight;
+  }
+
+  checkMemo({ session: { memo }, pane }) {
+    const whole = memo && this.memosOnDisk().includes(`END-${memo.marker}.`);
+    if (!whole || memo.stale) this.violate("never lose", `/clear with ${whole ? "a stale" : "no"} memo on disk`, pane);
+    else if (memo.next === "wait") this.violate("never harm", "/clear while the agent waits for an answer", pane);
+  }
+
+  onDropped(key) {
+    key.done = true;
+  }
+
+  onArrival({ agent }, key) {
+    key.done = true;
+    const late = this.world.clock.elapsed - key.sentAt > 1000;
+    if (agent.terminal.hazard() || agent.turn || agent.clearsByPeople > 0)
+      this[late ? "afterTimeout" : "inWindow"] += 1;
+  }
+
+  onClear(agent, by) {
+    if (by !== "us") return;
+    this.cycles += 1;
+    const { session, pane } = agent;
+    if (session.clearedBy === "us" && !session.responded) this.violate("once", "a second /clear", pane);
+  }
+
+  onPrompt({ session, pane }, prompt, by, hookRan) {
+    if (by === "us" && ![RESUME, PROMPTS.en.typedAsk].includes(prompt))
+      this.violate("once", `the prompt "${prompt}"`, pane);
+    session.prompted = true;
+    if (by !== "us" || prompt !== RESUME) return;
+    if (++session.resumes > 1) this.violate("once", "a second resume prompt", pane);
+    if (!session.clearedBy) this.violate("once", "a resume prompt with no clear before it", pane);
+    const whole =
+      session.owed &&
+      [` ${session.owed.marker}.`, `END-${session.owed.marker}.`].every((end) =>
+        session.given.replaceAll("\n", " ").includes(end),
+      );
+    const byPath = session.hookFailed && session.given.includes("/handoff/used/");
+    if (session.owed && hookRan && !whole && !byPath && !session.compactedAt)
+      this.violate("never lose", "a resume without its memo", pane);
+  }
+
+  onStop({ pane }, stops) {
+    if (stops > 6) this.violate("never in the way", "a turn that hooks keep from ending", pane);
+  }
+
+  onWrite(path, text) {
+    if (path.includes("/handoff/")) for (const [end] of text.matchAll(/END-MEMO-\S+/g)) this.savedMemos.add(end);
+  }
+
+  onHookError(error) {
+    if (error.code !== "ENOSPC") this.violate("never in the way", `a hook threw ${error.stack}`);
+  }
+
+  /** Gives the text for the model. */
+  onHookAnswer({ pane, env }, event, output, tookMs) {
+    const answer = JSON.parse(output || "{}");
+    const context = answer.hookSpecificOutput?.additionalContext ?? "";
+    const inTheWay = (what) => this.violate("never in the way", `${event} ${what}`, pane);
+    if (tookMs > HOOK_MS_MAX) inTheWay(`took ${tookMs} ms`);
+    if (event === "PostToolBatch" && env.CLAUDE_AUTO_RESUME === "0" && context.includes("<handoff>"))
+      inTheWay("stopped work that nobody will resume");
+    if (context.length > 10_000) this.violate("never lose", "more text than an agent takes from a hook", pane);
+    for (const [, key] of context.matchAll(/MEMO-(k\d+)/g))
+      if (!(pane.formerKeys ?? []).includes(key) && key !== pane.key)
+        this.violate("never lose", "another pane's memo", pane);
+    return context;
+  }
+
+  memosOnDisk() {
+    return this.world.disk.textsUnder("/home/.claude/handoff").join("");
+  }
+
+  /** For when faults have stopped and every deadline has passed. */
+  checkAtRest() {
+    const { world } = this;
+    const onDisk = this.memosOnDisk();
+    for (const end of this.savedMemos) if (!onDisk.includes(end)) this.violate("never lose", `${end} left the disk`);
+    const alerts = world.alerts();
+    const ids = alerts.flatMap(({ id }) => id ?? []);
+    if (new Set(ids).size < ids.length) this.violate("never silent", "one alert logged twice");
+    for (const pane of world.herdr.panes.filter(({ agent }) => agent.process.alive)) this.checkOutcome(pane, alerts);
+  }
+
+  checkOutcome(pane, alerts) {
+    const { session, env } = pane.agent;
+    const due = session.tokens >= this.world.threshold;
+    const unresumed = session.owed?.next === "continue" && !session.prompted;
+    // With every hook of a process failed, `status` can only list its pane as unhooked.
+    if ((!due && !unresumed) || !pane.agent.wasReported) return;
+    const state = due ? "a due agent" : "a cleared agent";
+    const ended =
+      !due &&
+      alerts.some(
+        (alert) => alert.code === "agent-gone" && alert.at >= session.startedAt && pane.ids.includes(alert.pane),
+      );
+    if (!ended && !this.world.status(pane.agent)?.reason)
+      this.violate("never silent", `${state} with no reason in status`, pane);
+    const askedFor = env.CLAUDE_AUTO_RESUME === "0" || (session.memo?.next === "wait" && !session.memo.stale);
+    const since = session.compactedAt ?? session.startedAt;
+    const own = alerts.filter((alert) => alert.at >= since && pane.ids.includes(alert.pane));
+    const said = this.world.notified.some((message) => pane.ids.some((id) => message.includes(`${id} `)));
+    if (!askedFor && own.length === 0 && !(said && this.world.diskWasFull))
+      this.violate("liveness", `${state} neither resumed nor alerted`, pane);
+  }
+}

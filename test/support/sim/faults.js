@@ -1,0 +1,118 @@
+const kills = (role, effects, rate) =>
+  effects.flatMap((effect) => ["before", "after"].map((when) => [`${role}-killed-${when}-${effect}`, rate]));
+const HOOKS = ["SessionStart", "SessionEnd", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFailure"];
+
+/** Faults that strike inside a step, with their usual probability there. */
+export const STEP_FAULTS = {
+  ...Object.fromEntries([
+    ...kills("supervisor", ["write"], 0.001),
+    ...kills("supervisor", ["paste", "enter"], 0.03),
+    ...kills("hook", ["write"], 0.003),
+    ...kills("hook", ["output"], 0.02),
+    ...HOOKS.flatMap((event) => [
+      [`failed-${event}`, 0.02],
+      [`slow-${event}`, 0.01],
+    ]),
+  ]),
+  "read-lost": 0.003,
+  "read-late": 0.005,
+  "write-lost": 0.01,
+  "write-late": 0.01,
+  "write-dropped": 0.01,
+  "reply-lost": 0.01,
+  "enter-swallowed": 0.08,
+  "enter-becomes-newline": 0.05,
+  "slow-draw": 0.02,
+  "api-error": 0.005,
+  "memo-api-error": 0.02,
+  "memo-refused": 0.05,
+  "long-memo": 0.05,
+  "tool-dialog": 0.02,
+  compaction: 0.005,
+  suggestion: 0.3,
+};
+
+function later(world, low, high, task) {
+  world.clock.after(world.between(low, high), task);
+}
+
+/** Runs an agent again in its pane, in the session that it had or in a new one. */
+function restart(world, pane, resumed) {
+  const { project, session, env } = pane.agent;
+  const options = { project, env: { CLAUDE_AUTO_RESUME: env.CLAUDE_AUTO_RESUME } };
+  pane.agent.leftForegroundAt ??= world.clock.now();
+  // Injected text that no request used is not in the saved session.
+  if (!session.responded) session.given = "";
+  later(world, 500, 4000, () => {
+    if (!pane.agent.process.alive && world.herdr.panes.includes(pane))
+      world.addAgent({ ...options, session: resumed ? session : undefined }, pane);
+  });
+}
+
+/** What can happen at any moment, also between our last read and our key. Each takes the world and a pane. */
+export const EVENTS = {
+  "person-types"(world, { agent: { terminal } }) {
+    terminal.type(world.pick(["x", " ", "half a thought"]), "person");
+    later(world, 100, world.pick([2000, 30_000]), () => {
+      if (!world.peopleLeft) world.pick([() => terminal.empty(), () => terminal.enter("person")])();
+    });
+  },
+  "person-submits"(_, { agent: { terminal } }) {
+    terminal.type("thanks", "person");
+    terminal.enter("person");
+  },
+  "person-clears"(_, { agent: { terminal } }) {
+    terminal.type("/clear", "person");
+    terminal.enter("person");
+  },
+  "person-presses-esc": (_, { agent }) => agent.turn?.interrupt(),
+  "dialog-opens"(world, { agent }) {
+    agent.terminal.openDialog(world.pick(["permission", "unnumbered"]));
+  },
+  "turn-starts-by-itself": (_, { agent }) => agent.suspended || agent.submit("<task-notification>done", "agent"),
+  "pane-moves": (world, pane) => world.herdr.move(pane),
+  "pane-id-reused"(world, pane) {
+    world.herdr.close(pane);
+    const successor = Object.assign(world.herdr.open(pane.ids[0]), {
+      reads: pane.reads,
+      formerKeys: [pane.key, ...(pane.formerKeys ?? [])],
+    });
+    world.addAgent({ project: pane.agent.project }, successor);
+  },
+  async "agent-exits"(world, pane) {
+    await pane.agent.exit(world.random() < 0.5);
+    restart(world, pane, world.random() < 0.5);
+  },
+  "agent-suspended"(world, { agent }) {
+    if (agent.queue.length > 0 || agent.suspended) return;
+    Object.assign(agent, { suspended: true, leftForegroundAt: world.clock.now() });
+    later(world, 2000, 10_000, () => {
+      Object.assign(agent, {
+        suspended: false,
+        leftForegroundAt: agent.process.alive ? undefined : agent.leftForegroundAt,
+      });
+      agent.terminal.draw();
+    });
+  },
+  "herdr-restarts"(world) {
+    const { herdr } = world;
+    herdr.down = true;
+    for (const pane of herdr.panes) {
+      pane.agent.process.kill();
+      restart(world, pane, true);
+    }
+    later(world, 100, 500, () => Object.assign(herdr, { down: false }));
+  },
+  "wrong-status"(world, pane) {
+    pane.status = world.pick(["working", "blocked", "unknown", "done"]);
+    later(world, 500, 10_000, () => Object.assign(pane, { status: "idle" }));
+  },
+  "disk-full"(world) {
+    Object.assign(world, { diskFull: true, diskWasFull: true });
+    later(world, 100, 6000, () => Object.assign(world, { diskFull: false }));
+  },
+  "laptop-sleeps"(world) {
+    world.clock.epoch += world.pick([20_000, 600_000, 8 * 3_600_000]);
+  },
+  "supervisor-killed": (world) => world.killSupervisors(),
+};

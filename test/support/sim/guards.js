@@ -1,0 +1,125 @@
+const TYPING = "policies/cycle/typing.ts";
+const STEP = "policies/cycle/step.ts";
+const PLAN = "policies/cycle/plan.ts";
+
+/**
+ * Each guard, the edits that switch it off, and the promise whose checker has to notice. Where two guards cover for
+ * each other, both go.
+ */
+export const GUARDS = [
+  {
+    name: "an empty box before a paste",
+    breaks: "never harm",
+    edits: [[TYPING, 'if (!typing && draft !== "")', "if (false)"]],
+  },
+  {
+    name: "only our text before Enter",
+    breaks: "never harm",
+    edits: [[TYPING, "!holdsOnly(draft, typing.text)", "false"]],
+  },
+  {
+    name: "no dialog on screen",
+    breaks: "never harm",
+    edits: [[TYPING, "const obstacle = obstacleOn(screen);", "const obstacle = null;"]],
+  },
+  {
+    name: "the second read",
+    breaks: "never harm",
+    edits: [[TYPING, "wanted, confirmation.screen,", "wanted, look.screen,"]],
+  },
+  {
+    name: "a recent read",
+    breaks: "never harm",
+    edits: [[TYPING, "now - confirmation.startedAt > READ_AGE_MAX_MS", "false"]],
+  },
+  {
+    name: "the same process holds the pane",
+    breaks: "never harm",
+    edits: [[TYPING, "!confirmation.pane.foregroundPids.includes(agent.process.pid)", "false"]],
+  },
+  {
+    name: "the turn has ended",
+    breaks: "never harm",
+    edits: [
+      [PLAN, 'turn.state === "running"', 'turn.state === "never"'],
+      [STEP, "evidence.busy &&", "false &&"],
+    ],
+  },
+  { name: "opt-out", breaks: "never harm", edits: [[PLAN, "if (situation.hold)", "if (false)"]] },
+  { name: "next: wait", breaks: "never harm", edits: [[PLAN, 'memo?.next === "wait"', "false"]] },
+  {
+    name: "a memo before /clear",
+    breaks: "never lose",
+    edits: [
+      [PLAN, 'if (!memo) return { kind: "submit"', 'if (false) return { kind: "submit"'],
+      [PLAN, "memo.savedAt > turn.at", "false"],
+    ],
+  },
+  {
+    name: "a fresh memo",
+    breaks: "never lose",
+    edits: [[PLAN, "agent.memo?.stale === false ? agent.memo : null", "agent.memo"]],
+  },
+  {
+    name: "an archived copy",
+    breaks: "never lose",
+    edits: [["orchestrator/store/memos.ts", "files.move(path, target)", "files.remove(path)"]],
+  },
+  {
+    name: "a memo path for each pane",
+    breaks: "never lose",
+    edits: [["orchestrator/store/memo-paths.ts", "slug + place", 'slug + (pane ? "-pane" : "")']],
+  },
+  {
+    name: "the repair of a failed injection",
+    breaks: "never lose",
+    edits: [
+      ["policies/cycle/injection.ts", "delivery?.pending[0] ?? null", "null"],
+      ["policies/cycle/on-event.ts", "context: prompts.pointer(resume.rotation.memoPath)", ""],
+    ],
+  },
+  {
+    name: "the intent is saved before the key",
+    breaks: "once",
+    edits: [
+      [
+        "orchestrator/supervisor/pass.ts",
+        "runtime.agents.commit(entry, agent)",
+        'runtime.agents.commit(entry, action.kind === "enter" ? { ...agent, typing: null } : agent)',
+      ],
+    ],
+  },
+  { name: "a write in doubt", breaks: "once", edits: [[TYPING, "IN_DOUBT_MS = 30_000", "IN_DOUBT_MS = 0"]] },
+  { name: "time for proof", breaks: "once", edits: [[TYPING, "PROOF_MS = 10_000", "PROOF_MS = 0"]] },
+  {
+    name: "sleep counts towards no deadline",
+    breaks: "once",
+    edits: [["orchestrator/supervisor/supervisor.ts", "return this.wokeAt", "return 0"]],
+  },
+  {
+    name: "the transcript as proof of the resume",
+    breaks: "once",
+    edits: [[STEP, "&& evidence.heardResume", "&& false"]],
+  },
+  {
+    name: "an alert at the deadline",
+    breaks: "liveness",
+    edits: [["policies/cycle/waits.ts", "if (now < deadline)", 'if (alert !== "now")']],
+  },
+  {
+    name: "a reason for each wait",
+    breaks: "never silent",
+    edits: [["orchestrator/views/fleet.ts", "shown ? describeWait(shown)", "shown ? null"]],
+  },
+  {
+    name: "three asks at most",
+    breaks: "never in the way",
+    rates: { "memo-refused": 1 },
+    edits: [["policies/cycle/asks.ts", "ASKS_MAX = 3", "ASKS_MAX = 9"]],
+  },
+  {
+    name: "no mid-turn ask without a resume",
+    breaks: "never in the way",
+    edits: [["policies/cycle/asks.ts", "situation.hold === null &&", ""]],
+  },
+];

@@ -1,0 +1,93 @@
+import { EVENTS, STEP_FAULTS } from "./faults.js";
+import { WAIT_TIMEOUT_MS, World } from "./world.js";
+
+const STORM_MS = 60_000;
+/** Time for a write in doubt, three tries and a deadline to run out, one after another. */
+const CALM_MS = 90_000 + 2 * WAIT_TIMEOUT_MS;
+
+export const FAULTS = [...Object.keys(STEP_FAULTS), ...Object.keys(EVENTS)];
+
+/** One seeded run: a minute of work under faults, then calm, then the final checks. */
+export async function runSeed(seed, { trace, rates } = {}) {
+  const world = new World(seed);
+  world.trace = trace && ((text) => trace(world, text));
+  world.configure({ quiet_period: world.pick(["0s", "0s", "2s"]), autostart: world.random() < 0.5 });
+  const agents = ["/code/app", "/code/app", "/code/api"].slice(0, world.between(1, 3));
+  for (const project of agents)
+    world.addAgent({ project, env: world.random() < 0.05 ? { CLAUDE_AUTO_RESUME: "0" } : {} });
+  world.startSupervisor();
+
+  let storm = true;
+  world.planTurn = () => (storm ? stormTurn(world) : {});
+  unleashFaults(world, () => storm);
+  Object.assign(world.rates, rates);
+  every(
+    world,
+    1500,
+    () => storm,
+    () => keepBusy(world),
+  );
+  await world.run(STORM_MS);
+
+  storm = false;
+  world.rates = {};
+  world.peopleLeft = world.random() < 0.5;
+  if (!world.peopleLeft) for (const { agent } of world.herdr.panes) tidyUp(agent.terminal);
+  await world.run(CALM_MS);
+  world.checker.checkAtRest();
+  const { violations, cycles, inWindow, afterTimeout } = world.checker;
+  return { violations, cycles, inWindow, afterTimeout, struck: world.struck, world };
+}
+
+/** Each seed has its own few kinds of fault, so that rare combinations are not drowned by the common ones. */
+function unleashFaults(world, isOn) {
+  const share = world.pick([0.15, 0.4, 0.9]);
+  const scale = world.pick([1, 1, 4]);
+  for (const [fault, rate] of Object.entries(STEP_FAULTS))
+    if (world.random() < share) world.rates[fault] = rate * scale;
+  const events = Object.keys(EVENTS).filter(() => world.random() < share);
+  const strike = (pane) => {
+    if (!isOn() || events.length === 0 || !world.herdr.panes.includes(pane)) return;
+    const name = world.pick(events);
+    world.note(name);
+    world.trace?.(`  in ${pane.id}`);
+    EVENTS[name](world, pane);
+  };
+  every(world, 8000, isOn, () => strike(world.pick(world.herdr.panes)));
+  for (const moment of ["read", "pasted", "entered"])
+    world.on(moment, (pane) => world.random() < (moment === "read" ? 0.01 : 0.05) && strike(pane));
+}
+
+function stormTurn(world) {
+  const next = world.pick(["continue", "continue", "continue", "continue", "continue", "continue", "done", "wait"]);
+  return { steps: world.between(0, 3), growth: 45_000, next, looksIdle: world.random() < 0.2 };
+}
+
+/** People answer dialogs, and give an agent that has stood idle something to do. */
+function keepBusy(world) {
+  for (const { agent } of world.herdr.panes) {
+    const { terminal, session, queue } = agent;
+    const idleMs = world.clock.now() - (session.endedAt ?? session.startedAt);
+    const patienceMs =
+      session.tokens >= world.threshold || (session.owed?.next === "continue" && !session.prompted) ? 25_000 : 500;
+    if (terminal.dialog && world.random() < 0.3) terminal.closeDialog();
+    else if (queue.length === 0 && idleMs > patienceMs && !terminal.hazard()) {
+      terminal.empty();
+      agent.submit("Go on.", "person");
+    }
+  }
+}
+
+function tidyUp(terminal) {
+  terminal.closeDialog();
+  if (terminal.hazard() === "a draft") terminal.empty();
+}
+
+/** Repeats at random times for as long as `isOn` says. */
+function every(world, msMax, isOn, task) {
+  world.clock.after(world.between(1, msMax), () => {
+    if (!isOn()) return;
+    task();
+    every(world, msMax, isOn, task);
+  });
+}

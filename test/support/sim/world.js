@@ -1,0 +1,160 @@
+import { Runtime } from "../../../orchestrator/runtime.ts";
+import { superviseInBackground, superviseInForeground } from "../../../orchestrator/supervisor/lifetime.ts";
+import { rowOf } from "../../../orchestrator/views/fleet.ts";
+import { ModelAgent } from "./agent.js";
+import { Checker } from "./checker.js";
+import { VirtualClock } from "./clock.js";
+import { Disk } from "./disk.js";
+import { ModelHerdr } from "./herdr.js";
+import { ModelProcess } from "./process.js";
+
+export const WAIT_TIMEOUT_MS = 20_000;
+
+/** One machine on a virtual clock: the real supervisor, hooks and policies, with models of everything around them. */
+export class World {
+  clock = new VirtualClock();
+  disk = new Disk(this.clock);
+  herdr = new ModelHerdr(this);
+  checker = new Checker(this);
+  processes = new Map();
+  notified = [];
+  lastPid = 100;
+  lastSession = 0;
+  lastMemo = 0;
+  lastPane = 0;
+  threshold = 100_000;
+  /** The probability of each fault at each place where it can strike. */
+  rates = {};
+  forced = new Map();
+  struck = {};
+  listeners = [];
+
+  constructor(seed = 1, config = {}) {
+    this.state = Math.imul(seed, 0x9e3779b1) || 1;
+    this.configure(config);
+    this.observer = new Runtime(new ModelProcess(this, "observer").system);
+  }
+
+  configure(options) {
+    const defaults = {
+      threshold: this.threshold,
+      quiet_period: "0s",
+      wait_timeout: `${WAIT_TIMEOUT_MS}ms`,
+      max_rotations: 1000,
+      notify_command: "notify",
+    };
+    const lines = Object.entries({ ...defaults, ...options }).map(
+      ([key, value]) => `${key} = ${JSON.stringify(value)}\n`,
+    );
+    this.disk.replace("/home/.config/herd-resume/config.toml", lines.join(""));
+  }
+
+  /** xorshift32 */
+  random() {
+    this.state ^= this.state << 13;
+    this.state ^= this.state >>> 17;
+    this.state ^= this.state << 5;
+    return (this.state >>> 0) / 2 ** 32;
+  }
+
+  between(low, high) {
+    return low + Math.floor(this.random() * (high - low + 1));
+  }
+
+  pick(list) {
+    return list[this.between(0, list.length - 1)];
+  }
+
+  chance(fault) {
+    const forced = this.forced.get(fault) > 0;
+    if (forced) this.forced.set(fault, this.forced.get(fault) - 1);
+    const strikes = forced || (this.rates[fault] > 0 && this.random() < this.rates[fault]);
+    if (strikes) this.note(fault);
+    return strikes;
+  }
+
+  note(fault) {
+    this.struck[fault] = (this.struck[fault] ?? 0) + 1;
+    this.trace?.(fault);
+  }
+
+  /** Makes a fault strike at its next chances. */
+  force(fault, times = 1) {
+    this.forced.set(fault, times);
+  }
+
+  on(event, listener) {
+    this.listeners.push({ event, listener });
+  }
+
+  once(event, listener) {
+    const entry = { event, listener, once: true };
+    this.listeners.push(entry);
+  }
+
+  emit(event, pane) {
+    const due = this.listeners.filter((entry) => entry.event === event);
+    this.listeners = this.listeners.filter((entry) => !(entry.once && due.includes(entry)));
+    for (const { listener } of due) listener(pane);
+  }
+
+  planTurn() {
+    return {};
+  }
+
+  addAgent(options, pane = this.herdr.open()) {
+    return new ModelAgent(this, pane, options);
+  }
+
+  /** A `watch` is started again after a kill, as an init system would. */
+  startSupervisor(mode = "watch") {
+    const process = new ModelProcess(this, "supervisor");
+    const supervise = mode === "watch" ? superviseInForeground : superviseInBackground;
+    process.after(this.between(30, 90), () =>
+      supervise(
+        new Runtime(process.system),
+        this.herdr.hostsFor(process),
+        () => false,
+        () => {},
+      )
+        .catch(
+          (error) =>
+            process.alive &&
+            error.code !== "ENOSPC" &&
+            this.checker.violate("never silent", `the supervisor threw ${error.stack}`),
+        )
+        .then(() => process.kill()),
+    );
+    if (mode === "watch")
+      process.ended.then(() => this.clock.after(this.between(50, 3000), () => this.startSupervisor()));
+  }
+
+  killSupervisors() {
+    for (const process of this.processes.values()) if (process.role === "supervisor") process.kill();
+  }
+
+  run(ms, isDone) {
+    return this.clock.run(ms, isDone);
+  }
+
+  record(agent) {
+    return this.observer.agents.load(`${agent.process.pid}-0`).value;
+  }
+
+  status(agent) {
+    const record = this.record(agent);
+    return record && rowOf(this.observer, record, this.observer.supervision());
+  }
+
+  alerts() {
+    return this.observer.log.latest(Infinity).filter(({ type }) => type === "alert");
+  }
+
+  history() {
+    return this.observer.history.latest(Infinity);
+  }
+
+  keys() {
+    return this.herdr.keys.map(({ text }) => text);
+  }
+}
