@@ -15,6 +15,9 @@ export interface Row {
 
 export const SCREEN_CHARACTERS_MAX = 2_000_000;
 
+/** No terminal is this tall, and each row costs memory. */
+export const SCREEN_ROWS_MAX = 10_000;
+
 const SGR = /\x1b\[([0-9;:]*)m/;
 const STRING_SEQUENCE = /\x1b[\]P_][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
@@ -25,7 +28,8 @@ export function readAnsi(capture: string): Row[] {
     throw new RangeError(`the screen has ${capture.length} characters; the limit is ${SCREEN_CHARACTERS_MAX}`);
   }
   let style = PLAIN;
-  const lines = capture.replace(STRING_SEQUENCE, "").split(/\r?\n/);
+  const lines = capture.replace(STRING_SEQUENCE, "").split(/\r?\n/, SCREEN_ROWS_MAX + 1);
+  if (lines.length > SCREEN_ROWS_MAX) throw new RangeError(`the screen has more than ${SCREEN_ROWS_MAX} rows`);
   return lines.map((line): Row => {
     const runs: Run[] = [];
     for (const [index, piece] of line.split(SGR).entries()) {

@@ -27,7 +27,9 @@ export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCa
   };
   const fresh = newAgent(identity, now);
   if (damaged) return afterDamage(fresh, agents.damagedFolder, now);
-  const ended = agents.ended().sort((one, other) => other.turn.at - one.turn.at);
+  // A session can have lived in several processes. One that adopted it shares the turn, but was disturbed later.
+  const lastSeen = ({ turn, disturbedAt }: Agent): number => Math.max(turn.at, disturbedAt);
+  const ended = agents.ended().sort((one, other) => lastSeen(other) - lastSeen(one));
   const former = ended.find((agent) => agent.session.id === event.sessionId);
   // Keys that were meant for an earlier process in this pane would reach this one.
   const inPane = ended.filter(

@@ -38,7 +38,8 @@ export function applyReset(agent: Agent, how: "clear" | "compact", session: NewS
     agent.rotatedAt = [...agent.rotatedAt.filter((at) => now - at < ROTATION_WINDOW_MS), now];
   }
 
-  if (ours) agent.typing = null;
+  // After a prompt in between, this may be a person's clear, with our Enter still on its way.
+  if (ours && agent.activityAt <= (typing?.lastWriteAt ?? 0)) agent.typing = null;
   beginContext(agent, how === "compact" ? "compaction" : resumes ? "rotation" : "fresh", session, now);
   agent.resetAt = now;
   if (how === "clear") {

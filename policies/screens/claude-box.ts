@@ -17,7 +17,8 @@ export interface Box {
 
 const INDENT = 2;
 const WIDTH_MIN = 12;
-const ROW_LENGTH_MAX = 4000;
+/** No terminal shows a larger box, and each character read costs memory. */
+const BOX_LENGTH_MAX = 100_000;
 const SCROLL_LABEL = /[↑↓] \d+ more/;
 
 export function findBox(rows: readonly Row[]): Box | null {
@@ -29,7 +30,8 @@ export function findBox(rows: readonly Row[]): Box | null {
 
   const topRule = rows[top]?.text.trimEnd() ?? "";
   const bottomRule = rows[bottom]?.text.trimEnd() ?? "";
-  if (!areRules(topRule, bottomRule) || body.some((row) => row.text.length > ROW_LENGTH_MAX)) return null;
+  if (!areRules(topRule, bottomRule) || body.reduce((sum, row) => sum + row.text.length, 0) > BOX_LENGTH_MAX)
+    return null;
   if (!others.every((row) => isBlank(row.text.slice(0, INDENT)))) return null;
 
   const lines = body.map((row) => row.cells().slice(INDENT));

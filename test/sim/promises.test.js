@@ -25,3 +25,11 @@ test("a seed always gives the same run", async () => {
   };
   expect(await stepsOf()).toEqual(await stepsOf());
 });
+
+test.each([
+  [706, "a person's /clear while our Enter is on its way"],
+  [3781, "a session adopted twice"],
+])("seed %i breaks no promise: %s", async (seed) => {
+  const { runSeed } = await loadSimulator();
+  expect((await runSeed(seed)).violations).toEqual([]);
+});

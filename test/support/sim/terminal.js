@@ -40,7 +40,9 @@ export class ModelTerminal {
     if (this.dialog) this.closeDialog();
     else if (by === "us" && this.world.chance("enter-becomes-newline")) this.type("\n", by);
     else if (this.text.trim() && !(by === "us" && this.world.chance("enter-swallowed"))) {
-      const mixed = new Set(this.box.map((piece) => piece.by)).size > 1;
+      // Our Enter on a person's text is judged where it is sent and where it arrives.
+      const mixed =
+        this.box.some((piece) => piece.by === "person") && [by, ...this.box.map((piece) => piece.by)].includes("us");
       const text = this.text.trim();
       this.empty();
       this.agent.submit(text, mixed ? "both" : by);
