@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { editUserFile } from "../../orchestrator/setup/user-file.ts";
 import { HookCaller } from "../support/hook-caller.js";
 import { useSandbox } from "../support/use.js";
 
@@ -93,4 +94,15 @@ test("while the old scripts are registered we only measure; --replace-scripts sw
   expect((await agent.stop(311_000)).context).toContain("Run the /checkpoint command.");
   await sandbox.cli("uninstall");
   expect(sandbox.read(SETTINGS)).toBe(before);
+});
+
+test("25: an edit saved while install runs is not lost", () => {
+  const sandbox = useSandbox();
+  const path = sandbox.write("settings.json", "first");
+  const edit = (text) => {
+    if (text === "first") sandbox.write("settings.json", "first, theirs");
+    return `${text}, ours`;
+  };
+  editUserFile(path, edit, false);
+  expect(sandbox.read("settings.json")).toBe("first, theirs, ours");
 });

@@ -80,7 +80,7 @@ export class ModelHerdr {
         const fault = ["write-lost", "write-late", "reply-lost", "write-dropped"].find((name) => world.chance(name));
         if (fault === "write-lost" || fault === "write-dropped") world.checker.onDropped(key);
         else
-          world.clock.after(fault === "write-late" ? world.between(6000, 25_000) : 1, () =>
+          world.clock.after(fault === "write-late" ? (world.lateMs ?? world.between(6000, 25_000)) : 1, () =>
             this.apply(pane, text, key),
           );
         return fault && fault !== "write-dropped" ? answer("unknown", TIMEOUT_MS) : answer("acknowledged", 2);
