@@ -76,11 +76,22 @@ export class Runtime {
     ]);
   }
 
+  /** Faults in the config file, in this process's variables and in those of the agents' settings. */
+  settingProblems(): string[] {
+    const { fault } = this.config.current();
+    return [...(fault ? [fault] : []), ...this.generalSettings(null, this.ownVariables()).problems];
+  }
+
+  /** Whether a supervisor runs, or would be started. */
+  isSupervised(settings: Settings, supervision: Supervision): boolean {
+    return supervision !== null || (settings.autostart && !this.dryRun.holder());
+  }
+
   private holdOn(agent: Agent, settings: Settings, supervision: Supervision): Hold | null {
     if (!agent.pane) return "no-pane";
     if (!settings.autoResume) return "opted-out";
     if (agent.paused || this.holds.isAllPaused()) return "paused";
     if (this.holds.isSkipped(agent)) return "skipped";
-    return supervision || (settings.autostart && !this.dryRun.holder()) ? null : "no-supervisor";
+    return this.isSupervised(settings, supervision) ? null : "no-supervisor";
   }
 }

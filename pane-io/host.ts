@@ -37,6 +37,10 @@ export interface PaneHost {
   paste(pane: PaneSummary, text: string): Promise<WriteOutcome>;
   press(pane: PaneSummary, key: "enter"): Promise<WriteOutcome>;
   notify(title: string, body: string): Promise<void>;
+  /** Shows short texts beside a pane, where the host has a place for them. Null removes one. */
+  label(paneId: string, labels: Readonly<Record<string, string | null>>): Promise<void>;
+  /** The host's program and version, and what is wrong with it, if anything. */
+  describe(): Promise<{ program: string; problem: string | null }>;
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;

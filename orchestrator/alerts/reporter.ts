@@ -103,7 +103,9 @@ export class Reporter {
       );
     } else {
       if (this.runtime.history.latest(1)[0]?.id !== id) this.runtime.history.append({ ...subject, ...notice.rotation });
-      this.record({ ...subject, id, type: "rotation", message: describeRotation(notice.rotation) });
+      const { trigger, outcome, durationMs } = notice.rotation;
+      const message = describeRotation(notice.rotation);
+      this.record({ ...subject, id, type: "rotation", message, rotation: { trigger, outcome, durationMs } });
     }
     this.sent.add(id);
     if (this.sent.size > IDS_KEPT) this.sent.delete(this.sent.values().next().value as string);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "commander";
+import { claude } from "../kinds/claude/kind.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { AgentKind } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime.ts";
@@ -7,11 +8,13 @@ import { setConfigKey } from "../setup/config-edit.ts";
 import { type InstallOptions, install, uninstall } from "../setup/install.ts";
 import { anyRecord } from "../setup/install-record.ts";
 import { removeProgram } from "../setup/program.ts";
+import { isServiceInstalled } from "../setup/service.ts";
 import { diffOf, type FileChange } from "../setup/user-file.ts";
 import { GIVE_WAY } from "../store/inbox.ts";
+import { rivalWarning } from "../views/warnings.ts";
 import { kindOption } from "./kind-option.ts";
-import { examples, openRuntime, print } from "./output.ts";
-import { requireGoodSettings, rivalWarning } from "./preflight.ts";
+import { examples, openRuntime, print, UsageError } from "./output.ts";
+import { requireGoodSettings } from "./preflight.ts";
 
 export function addInstall(program: Command): void {
   program
@@ -20,7 +23,8 @@ export function addInstall(program: Command): void {
     .option("--dry-run", "show the change and make none")
     .addOption(kindOption("the agent to set up (default: claude)"))
     .option("--replace-scripts", "unregister the shell scripts that herd-resume replaces")
-    .addHelpText("after", examples("install --dry-run", "install --replace-scripts"))
+    .option("--statusline", "add the context and phase to Claude Code's status line, below any line of your own")
+    .addHelpText("after", examples("install --dry-run", "install --statusline", "install --replace-scripts"))
     .action((options: InstallOptions & { agent?: AgentKind }) =>
       runInstall(openRuntime(), options.agent ?? DEFAULT_KIND, options),
     );
@@ -40,12 +44,13 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
   const { system } = runtime;
   const { dryRun = false, replaceScripts } = options;
   const home = kind.home(system.environment);
+  if (options.statusline && kind !== claude) throw new UsageError(`--statusline is for ${claude.title} only.`);
   requireGoodSettings(runtime);
   const change = install(system, kind, options);
   report(
     change,
     dryRun,
-    `Installed the ${kind.title} hooks in ${change.path}.`,
+    `Installed the ${kind.title} hooks${options.statusline ? " and status line" : ""} in ${change.path}.`,
     `The hooks in ${change.path} are up to date.`,
   );
 
@@ -75,7 +80,8 @@ function runUninstall(runtime: Runtime, kinds: readonly AgentKind[], dryRun: boo
   for (const agent of runtime.agents.live().filter(({ home }) => homes.includes(home)))
     runtime.agents.remove(agent.key);
   if (anyRecord(system)) return;
-  removeProgram(system);
+  if (isServiceInstalled(system)) print("The service still runs. `herd-resume service uninstall` removes it.");
+  else removeProgram(system);
   if (runtime.supervisor.holder()?.mode === "background") runtime.inbox.post(GIVE_WAY);
 }
 

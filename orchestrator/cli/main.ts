@@ -2,14 +2,36 @@ import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { printable } from "../../policies/format.ts";
 import { messageOf } from "../system/text.ts";
+import { addDoctor } from "./doctor.ts";
+import { addExplain } from "./explain.ts";
+import { addHistory } from "./history.ts";
 import { addInstall } from "./install.ts";
+import { addMemo } from "./memo.ts";
 import { UsageError } from "./output.ts";
+import { addRotate } from "./rotate.ts";
 import { addScreen } from "./screen.ts";
+import { addService } from "./service.ts";
+import { addStart } from "./start.ts";
 import { addStatus } from "./status.ts";
+import { addStatusLineCommand } from "./statusline.ts";
 import { addSteering } from "./steer.ts";
 import { addWatch } from "./watch.ts";
 
-const COMMANDS = [addInstall, addWatch, addStatus, addSteering, addScreen];
+const COMMANDS = [
+  addInstall,
+  addWatch,
+  addStatus,
+  addExplain,
+  addDoctor,
+  addRotate,
+  addSteering,
+  addHistory,
+  addMemo,
+  addStatusLineCommand,
+  addService,
+  addStart,
+  addScreen,
+];
 
 async function main(): Promise<void> {
   const program = new Command("herd-resume")

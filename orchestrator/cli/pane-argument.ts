@@ -1,3 +1,5 @@
+import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
 import { openHosts } from "../../pane-io/hosts.ts";
 import { locatePane } from "../../pane-io/locate.ts";
 import type { Agent } from "../../policies/cycle/agent.ts";
@@ -37,6 +39,26 @@ export async function agentsNamed(runtime: Runtime, text: string | undefined): P
       .filter(({ id, name }) => isNamedBy(text, { host: address.name, pane: id, name }))
       .flatMap(({ id }) => inPane(({ host, currentId }) => host.endpoint === address.endpoint && currentId === id)),
   );
+}
+
+/** The pane that PANE means, whether or not a hook has run in it. */
+export async function paneNamed(
+  runtime: Runtime,
+  hosts: Hosts,
+  text: string | undefined,
+): Promise<{ host: PaneHost; pane: PaneSummary } | null> {
+  const here = locatePane(runtime.system.environment);
+  const name = text ?? `${here?.host.name}/${here?.id}`;
+  const matches = (await listPanes(hosts, [])).flatMap(({ host, panes }) =>
+    panes
+      .filter((pane) => isNamedBy(name, { host: host.address.name, pane: pane.id, name: pane.name }))
+      .map((pane) => ({ host, pane })),
+  );
+  if (matches.length > 1)
+    throw new UsageError(
+      `"${text}" could mean ${matches.map(({ host, pane }) => `${host.address.name}/${pane.id}`).join(" or ")}.`,
+    );
+  return matches[0] ?? null;
 }
 
 export async function agentNamed(runtime: Runtime, text: string | undefined): Promise<Agent> {

@@ -4,7 +4,6 @@ import { homeOf } from "../system/folders.ts";
 import { fleetRows, listPanes } from "../views/fleet.ts";
 import { renderStatus } from "../views/status.ts";
 import { examples, openRuntime, print, printJson, warn } from "./output.ts";
-import { settingProblems } from "./preflight.ts";
 
 export function addStatus(program: Command): void {
   program
@@ -29,7 +28,7 @@ export function addStatus(program: Command): void {
         );
         if (paused) print("All rotation is paused. `herd-resume unpause` ends that.");
       }
-      for (const problem of settingProblems(runtime)) {
+      for (const problem of runtime.settingProblems()) {
         warn(`herd-resume: ${problem}`);
         process.exitCode = 1;
       }

@@ -3,6 +3,7 @@ import type { Agent } from "../../policies/cycle/agent.ts";
 import { paneLabel } from "../../policies/cycle/asks.ts";
 import type { Runtime } from "../runtime.ts";
 import { EVERY_AGENT } from "../store/inbox.ts";
+import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
 import { examples, openRuntime, print } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 
@@ -11,14 +12,11 @@ export function addSteering(program: Command): void {
     .command("skip")
     .description("type nothing into an agent until its next /clear or compaction")
     .argument("[pane]", PANE_HELP)
+    .option("--notify", NOTIFY_HELP)
     .addHelpText("after", examples("skip w1:p2", "skip            (from the agent's own box: !herd-resume skip)"))
-    .action(async (pane: string | undefined) => {
-      const runtime = openRuntime();
-      const agent = await agentNamed(runtime, pane);
-      runtime.holds.skip(agent);
-      runtime.inbox.post(agent.key);
-      print(`${paneLabel(agent)} is skipped until its next /clear or compaction. Its memo is still handed over then.`);
-    });
+    .action((pane: string | undefined, { notify }: { notify?: boolean }) =>
+      tellOutcome(skip(openRuntime(), pane), notify),
+    );
 
   program
     .command("pause")
@@ -33,6 +31,14 @@ export function addSteering(program: Command): void {
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("unpause", "unpause reviewer"))
     .action((pane: string | undefined) => setPaused(openRuntime(), pane, false));
+}
+
+async function skip(runtime: Runtime, pane: string | undefined): Promise<string> {
+  const agent = await agentNamed(runtime, pane);
+  runtime.holds.skip(agent);
+  runtime.agents.update(agent.key, (current) => ({ ...current, requestedAt: null }));
+  runtime.inbox.post(agent.key);
+  return `${paneLabel(agent)} is skipped until its next /clear or compaction. Its memo is still handed over then.`;
 }
 
 async function setPaused(runtime: Runtime, pane: string | undefined, paused: boolean): Promise<void> {

@@ -1,56 +1,111 @@
 import { createInterface } from "node:readline/promises";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { openHosts } from "../../pane-io/hosts.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime.ts";
 import { hasOurHooks, readSettings } from "../setup/install.ts";
 import { copyProgram } from "../setup/program.ts";
+import { LogFollower } from "../store/log-follower.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { superviseInBackground, superviseInForeground } from "../supervisor/lifetime.ts";
+import { HOOK_FAILED } from "../store/logs.ts";
+import { rehearse } from "../supervisor/dry-run.ts";
+import { superviseInForeground } from "../supervisor/lifetime.ts";
 import { logLine } from "../views/events.ts";
+import { FleetFeed } from "../views/fleet-feed.ts";
+import { LiveView } from "../views/live-view.ts";
+import { fleetWarnings } from "../views/warnings.ts";
 import { runInstall } from "./install.ts";
-import { examples, openRuntime, print, printJson } from "./output.ts";
-import { requireGoodSettings, rivalWarning } from "./preflight.ts";
+import type { ListenAddress } from "./metrics-server.ts";
+import { formatAddress, LISTEN_ADDRESS, serveMetrics } from "./metrics-server.ts";
+import { examples, openRuntime, optionOf, print, printJson } from "./output.ts";
+import { requireGoodSettings } from "./preflight.ts";
 import { stopOnSignals } from "./signals.ts";
 
 interface WatchOptions {
   json?: boolean;
+  dryRun?: boolean;
+  metrics?: ListenAddress;
+  service?: boolean;
+}
+
+const FOLLOW_MS = 500;
+
+export function metricsOption(): Option {
+  return new Option(
+    "--metrics <[host:]port>",
+    "serve Prometheus metrics, on loopback unless a host is given",
+  ).argParser(optionOf(LISTEN_ADDRESS));
 }
 
 export function addWatch(program: Command): void {
   program
     .command("watch")
-    .description("supervise every agent, and show what happens")
+    .description("supervise every agent: a live table on a terminal, else log lines")
+    .option("--dry-run", "say what would be typed, and type nothing")
     .option("--json", "print each event as a JSON line")
-    .addHelpText("after", examples("watch", "watch --json >> events.jsonl"))
+    .addOption(metricsOption())
+    // Under an init system, a broken config must not end in a restart loop, and a stop must leave nothing running.
+    .addOption(new Option("--service").hideHelp())
+    .addHelpText("after", examples("watch", "watch --dry-run", "watch --metrics 9464", "watch --json >> events.jsonl"))
     .action((options: WatchOptions) => watch(openRuntime(), options));
-
-  // What a hook starts when no supervisor runs.
-  program.command("supervise", { hidden: true }).action(async () => {
-    await superviseInBackground(openRuntime(), openHosts(process.env), stopOnSignals());
-    process.exit();
-  });
 }
 
-async function watch(runtime: Runtime, { json }: WatchOptions): Promise<void> {
-  requireGoodSettings(runtime);
-  const show = (event: LogEvent): void => (json ? printJson(event) : print(logLine(event)));
-  const say = (message: string): void => show({ at: Date.now(), type: "info", message });
-  for (const warning of await checkHooks(runtime, !json)) say(warning);
+async function watch(runtime: Runtime, { json, dryRun, metrics, service }: WatchOptions): Promise<void> {
+  const { environment } = runtime.system;
+  if (!service) requireGoodSettings(runtime);
+  if (!dryRun) await prepareHooks(runtime, !json);
+  const hosts = openHosts(environment);
+  const feed = new FleetFeed(runtime, hosts);
+  const count = metrics && (await serveMetrics(runtime, feed, metrics));
+  const { isStopped, stop } = stopOnSignals();
+  const live = !json && process.stdout.isTTY && environment.TERM !== "dumb" ? new LiveView(runtime, feed, stop) : null;
+  const write = (event: LogEvent): void => (json ? printJson(event) : print(logLine(event)));
+  const show = (event: LogEvent): void => {
+    count?.(event);
+    if (live) live.add(event);
+    else write(event);
+  };
+  const info = (message: string): LogEvent => ({ at: Date.now(), type: "info", message });
+  if (!live) for (const warning of fleetWarnings(runtime)) show(info(warning));
+  if (metrics) show(info(`Metrics are at http://${formatAddress(metrics)}/metrics.`));
 
-  let leading: boolean | undefined;
-  await superviseInForeground(runtime, openHosts(process.env), stopOnSignals(), (supervisor) => {
-    supervisor?.reporter.listen(show);
-    if (leading !== (supervisor !== null))
-      say(supervisor ? "Supervising." : "Another watch is supervising; this one takes over when it ends.");
-    leading = supervisor !== null;
-  });
-  say(handOver(runtime));
+  const log = new LogFollower(runtime.system.files, runtime.log.path);
+  // Our own supervisor's events are heard directly, so that they show even when the disk is full.
+  const follow = (): void => {
+    for (const event of log.take()) if (!feed.supervisor || event.code === HOOK_FAILED) show(event);
+  };
+  setInterval(follow, FOLLOW_MS);
+
+  let role = "";
+  const take = (next: string, message: string): void => {
+    if (next !== role) show(info(message));
+    role = next;
+    if (live) live.role = next;
+  };
+  try {
+    if (dryRun) {
+      take("dry run", "Dry run: nothing is typed by this process.");
+      await rehearse(runtime, hosts, isStopped, show);
+    } else {
+      await superviseInForeground(runtime, hosts, isStopped, (supervisor) => {
+        follow();
+        feed.supervisor = supervisor;
+        supervisor?.reporter.listen(show);
+        if (supervisor) take("supervising", "Supervising.");
+        else take("following another watch", "Another watch is supervising; this one takes over when it ends.");
+      });
+    }
+  } finally {
+    live?.close();
+  }
+  const farewell = dryRun || service ? "Stopped." : handOver(runtime);
+  if (live) print(farewell);
+  else write(info(farewell));
   process.exit();
 }
 
-/** Offers to install missing hooks, brings their program up to date, and gives what a person should know. */
-async function checkHooks(runtime: Runtime, mayAsk: boolean): Promise<string[]> {
+/** Offers to install missing hooks, and brings their program up to date. */
+async function prepareHooks(runtime: Runtime, mayAsk: boolean): Promise<void> {
   const { system } = runtime;
   const installed = (): boolean => KINDS.some((kind) => hasOurHooks(system, kind));
   if (!installed()) readSettings(system, DEFAULT_KIND);
@@ -63,10 +118,6 @@ async function checkHooks(runtime: Runtime, mayAsk: boolean): Promise<string[]> 
     if (/^(y|yes|)$/i.test(reply.trim())) runInstall(runtime, DEFAULT_KIND, {});
   }
   if (installed()) copyProgram(system);
-  const missing = installed()
-    ? []
-    : ["The hooks are not installed, so no agent is measured. Run `herd-resume install`."];
-  return [...missing, ...KINDS.flatMap((kind) => rivalWarning(runtime, kind) ?? [])];
 }
 
 /** Leaves a background supervisor if agents need one, and says what goes on. */

@@ -1,6 +1,7 @@
 import { readSync, writeSync } from "node:fs";
 import { kindNamed } from "../kinds/index.ts";
 import { Runtime } from "../runtime.ts";
+import { HOOK_FAILED } from "../store/logs.ts";
 import { nodeSystem } from "../system/node-system.ts";
 import { messageOf } from "../system/text.ts";
 import { handleHook } from "./handle.ts";
@@ -44,7 +45,12 @@ async function main([kind = "", part = "1"]: string[]): Promise<void> {
   try {
     await handleHook(runtime, kindNamed(kind), readInput(), Number(part), writeOutput);
   } catch (error) {
-    runtime.log.append({ at: Date.now(), type: "error", message: `A hook failed: ${messageOf(error)}` });
+    runtime.log.append({
+      at: Date.now(),
+      type: "error",
+      code: HOOK_FAILED,
+      message: `A hook failed: ${messageOf(error)}`,
+    });
     // The launcher turns this into success, after reading what is left of the input.
     process.exitCode = 1;
   }

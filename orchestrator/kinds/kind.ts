@@ -2,7 +2,7 @@ import type { Environment } from "../../pane-io/host.ts";
 import type { Agent, ProcessIdentity } from "../../policies/cycle/agent.ts";
 import type { AgentEvent, HookAnswer, Measurement } from "../../policies/cycle/events.ts";
 import type { SizeOf } from "../../policies/cycle/injection.ts";
-import type { Variables } from "../../policies/cycle/settings.ts";
+import type { Settings, Variables } from "../../policies/cycle/settings.ts";
 import type { Evidence } from "../../policies/cycle/step.ts";
 import type { Files, System } from "../system/system.ts";
 import type { JsonObject } from "../system/text.ts";
@@ -33,6 +33,8 @@ export interface HookRegistration {
 export interface AgentKind {
   readonly name: string;
   readonly title: string;
+  /** The oldest release whose hooks say enough. `name` is its command. */
+  readonly oldestVersion: string;
   home(environment: Environment): string;
 
   /** The JSON file in `home` that registers hooks. */
@@ -59,4 +61,13 @@ export interface AgentKind {
   rivals(files: Files, home: string, project: string | null): string[];
   /** Variables that the agent's own settings give to every session. */
   configuredVariables(files: Files, home: string): Variables;
+  /** What `doctor` checks for this kind alone. */
+  checkUp(system: System, settings: Settings): Finding[];
+}
+
+export interface Finding {
+  status: "ok" | "warning" | "failure";
+  text: string;
+  /** What to do, for all but `ok`. */
+  fix?: string;
 }

@@ -8,11 +8,13 @@ import { addOurHooks, missingHooks, removeHooks, restoreHooks } from "./hook-ent
 import { type InstallRecord, loadRecord, removeRecord, saveRecord } from "./install-record.ts";
 import { JsonDocument } from "./json-edit.ts";
 import { copyProgram, isOurLine } from "./program.ts";
+import { addStatusLine, removeStatusLine } from "./status-line.ts";
 import { editUserFile, type FileChange } from "./user-file.ts";
 
 export interface InstallOptions {
   dryRun?: boolean;
   replaceScripts?: boolean;
+  statusline?: boolean;
 }
 
 export function hooksPathOf({ environment }: System, kind: AgentKind): string {
@@ -33,7 +35,7 @@ export function hasOurHooks(system: System, kind: AgentKind): boolean {
 export function install(
   system: System,
   kind: AgentKind,
-  { dryRun = false, replaceScripts }: InstallOptions,
+  { dryRun = false, replaceScripts, statusline }: InstallOptions,
 ): FileChange {
   const path = hooksPathOf(system, kind);
   const earlier = loadRecord(system, path);
@@ -41,6 +43,7 @@ export function install(
     const document = new JsonDocument(text ?? "", path);
     const replaced = replaceScripts ? removeHooks(document, ({ command }) => RIVAL_SCRIPT.test(command)) : [];
     addOurHooks(document, kind, system.environment);
+    if (statusline) addStatusLine(document, system.environment);
     if (dryRun) return document.text;
     // The program and the way back are in place before any hook line is.
     copyProgram(system);
@@ -66,6 +69,7 @@ function withoutOurEdits(text: string | null, path: string, record: InstallRecor
   if (!text?.trim()) return text;
   const document = new JsonDocument(text, path);
   const removed = removeHooks(document, ({ command }) => isOurLine(command), parseObject(record?.before ?? undefined));
+  removeStatusLine(document);
   if (removed.length > 0) restoreHooks(document, record?.replaced ?? []);
   return document.text;
 }

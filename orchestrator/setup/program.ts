@@ -6,7 +6,10 @@ import type { System } from "../system/system.ts";
 import { shellQuote, UserError } from "../system/text.ts";
 
 const BUNDLES = ["hook.cjs", "cli.cjs"];
-const LAUNCHER = "hook.sh";
+export const LAUNCHER = "hook.sh";
+/** What the status line and the service run. */
+export const COMMAND_LAUNCHER = "cli.sh";
+const FILES = [LAUNCHER, COMMAND_LAUNCHER, ...BUNDLES];
 
 /** A failure of any kind ends in `cat`, which takes the agent's input and succeeds. */
 export function hookLine(environment: Environment, kind: AgentKind, { part }: Pick<HookRegistration, "part">): string {
@@ -18,24 +21,28 @@ export function isOurLine(command: string): boolean {
 }
 
 export function isProgramInstalled({ files, environment }: System): boolean {
-  return [LAUNCHER, ...BUNDLES].every((name) => files.stat(programPath(environment, name)));
+  return FILES.every((name) => files.stat(programPath(environment, name)));
 }
 
-/** Copies the running release to the stable path. Gives whether anything changed. */
-export function copyProgram({ files, environment }: System): boolean {
+/** Copies the running release to the stable path. */
+export function copyProgram(system: System): void {
+  for (const [name, text] of outdatedFiles(system)) system.files.replace(programPath(system.environment, name), text);
+}
+
+/** The name and the right text of each file there that differs from the running release. */
+export function outdatedFiles({ files, environment }: System): [string, string][] {
   const contents = BUNDLES.map((name): [string, string] => {
     const text = files.read(join(__dirname, name))?.toString();
     if (!text) throw new UserError(`${join(__dirname, name)} is missing. Install the package again.`);
     return [name, text];
   });
   contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"))]);
-  const outdated = contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
-  for (const [name, text] of outdated) files.replace(programPath(environment, name), text);
-  return outdated.length > 0;
+  contents.push([COMMAND_LAUNCHER, launcher(programPath(environment, "cli.cjs"))]);
+  return contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
 }
 
 export function removeProgram({ files, environment }: System): void {
-  for (const name of [LAUNCHER, ...BUNDLES]) files.remove(programPath(environment, name));
+  for (const name of FILES) files.remove(programPath(environment, name));
 }
 
 function launcher(bundle: string): string {

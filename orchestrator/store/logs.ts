@@ -22,9 +22,13 @@ export interface LogEvent extends Partial<Subject> {
   code?: string;
   /** Lets a restarted supervisor see that this was passed on. */
   id?: string;
+  rotation?: Pick<Rotation, "trigger" | "outcome" | "durationMs">;
 }
 
 export type HistoryEntry = Subject & Rotation;
+
+/** The code of the one event that a hook logs itself. */
+export const HOOK_FAILED = "hook-failed";
 
 export const LOG_BYTES_MAX = 4 * 1024 * 1024;
 export const HISTORY_BYTES_MAX = 16 * 1024 * 1024;
@@ -49,8 +53,8 @@ export class LineFile<T extends { at: number }> {
   *newestFirst(): Generator<T> {
     for (const path of [this.path, `${this.path}.1`]) {
       for (const line of linesFromEnd(this.system.files, path)) {
-        const { version, ...entry } = parseObject(line.toString());
-        if (version === FORMAT_VERSION && typeof entry.at === "number") yield entry as T;
+        const entry = entryIn<T>(line.toString());
+        if (entry) yield entry;
       }
     }
   }
@@ -60,6 +64,12 @@ export class LineFile<T extends { at: number }> {
     for (const entry of this.newestFirst()) if (entries.push(entry) >= count) break;
     return entries.reverse();
   }
+}
+
+/** Null for a line that was cut short. */
+export function entryIn<T>(line: string): T | null {
+  const { version, ...entry } = parseObject(line);
+  return version === FORMAT_VERSION && typeof entry.at === "number" ? (entry as T) : null;
 }
 
 export function openLog(system: System): LineFile<LogEvent> {

@@ -11,14 +11,22 @@ const CHECK_MS = 250;
 const LINGER_MS = 3000;
 const ROLE_CHECK_MS = 2000;
 
-/** Supervises for as long as any agent runs, unless a `watch` takes over or another supervisor came first. */
-export async function superviseInBackground(runtime: Runtime, hosts: Hosts, isStopped: () => boolean): Promise<void> {
+/**
+ * Supervises for as long as any agent runs (`withHosts`: or any host), unless a `watch` takes over or another
+ * supervisor came first.
+ */
+export async function superviseInBackground(
+  runtime: Runtime,
+  hosts: Hosts,
+  isStopped: () => boolean,
+  withHosts = false,
+): Promise<void> {
   const { clock, files, environment } = runtime.system;
   while (runtime.supervisor.acquire("background", runtime.ownVariables())) {
     files.remove(startingMarker(environment));
     let lastAgentAt = clock.now();
-    const supervisor = await supervise(runtime, hosts, undefined, ({ agents, askedToGiveWay }) => {
-      if (agents.size > 0) lastAgentAt = clock.now();
+    const supervisor = await supervise(runtime, hosts, undefined, ({ agents, panes, askedToGiveWay }) => {
+      if (agents.size > 0 || (withHosts && panes.listings.length > 0)) lastAgentAt = clock.now();
       return isStopped() || askedToGiveWay || clock.now() - lastAgentAt > LINGER_MS;
     });
     // An agent that started just now saw us alive, and so started no other.

@@ -3,12 +3,15 @@ import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent, AgentPane } from "../../policies/cycle/agent.ts";
 import type { Reporter } from "../alerts/reporter.ts";
 import type { Runtime } from "../runtime.ts";
+import type { Listing } from "../views/fleet.ts";
 import { hostsOf, orNull } from "./fleet-hosts.ts";
 import { TrustWatch } from "./trust-watch.ts";
 
 /** Lists each host's panes, to follow moves and names and to see agents that no hook has reported. */
 export class PaneWatcher {
   count = 0;
+  /** What each reachable host listed last. */
+  listings: Listing[] = [];
   private readonly trust: TrustWatch;
   /** The pane ids that each reachable host listed last. */
   private listed = new Map<string, string>();
@@ -25,18 +28,19 @@ export class PaneWatcher {
 
   async poll(): Promise<void> {
     const listed = new Map<string, string>();
-    const counts = await Promise.all(
+    const listings = await Promise.all(
       hostsOf(this.hosts, this.agents.values()).map(async (host) => {
         const panes = await orNull(host.list());
-        if (!panes) return 0;
+        if (!panes) return [];
         const ids = panes.map((pane) => pane.id).join(" ");
         listed.set(host.address.endpoint, ids);
         await this.follow(host, panes, ids !== this.listed.get(host.address.endpoint));
-        return panes.length;
+        return { host, panes };
       }),
     );
     this.listed = listed;
-    this.count = counts.reduce((sum, count) => sum + count, 0);
+    this.listings = listings.flat();
+    this.count = this.listings.reduce((sum, { panes }) => sum + panes.length, 0);
     this.trust.forgetAllBut(listed);
     if (this.anyHost !== listed.size > 0) {
       this.anyHost = listed.size > 0;

@@ -4,13 +4,13 @@ import { Reporter, subjectOf } from "../alerts/reporter.ts";
 import type { LoadedConfig } from "../config/source.ts";
 import type { Runtime } from "../runtime.ts";
 import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
-
 import { type Cancel, sleep } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { PaneWatcher } from "./pane-watcher.ts";
 import { type PassContext, passOver } from "./pass.ts";
 import { Scheduler } from "./scheduler.ts";
+import { Sidebar } from "./sidebar.ts";
 
 const TICK_MS = 1000;
 /** A tick this late means that the machine slept or its clock was set. */
@@ -26,10 +26,11 @@ export class Supervisor {
   /** Set when a `watch` asks to take over. */
   askedToGiveWay = false;
   readonly reporter: Reporter;
+  readonly panes: PaneWatcher;
 
   private readonly context: PassContext;
   private readonly scheduler: Scheduler;
-  private readonly panes: PaneWatcher;
+  private readonly sidebar: Sidebar;
   /** The state of each agent's files when its last pass began. */
   private readonly marks = new Map<string, string>();
   private readonly cancels = new Map<string, Cancel>();
@@ -50,6 +51,7 @@ export class Supervisor {
     this.context = { runtime, hosts, reporter, calmSince: () => this.calmSince(), stopping: false };
     this.scheduler = new Scheduler(clock, (key) => this.pass(key));
     this.panes = new PaneWatcher(runtime, hosts, reporter, this.agents);
+    this.sidebar = new Sidebar(runtime, hosts, this.agents);
   }
 
   start(): void {
@@ -97,6 +99,7 @@ export class Supervisor {
     this.scheduler.close();
     for (const cancel of this.cancels.values()) cancel();
     while (this.scheduler.isBusy()) await sleep(clock, 20);
+    await this.sidebar.clear();
   }
 
   private repeat(name: string, task: () => void | Promise<void>, intervalMs: () => number): void {
@@ -123,6 +126,7 @@ export class Supervisor {
     this.calmSince();
     this.readInbox();
     this.followConfig();
+    this.sidebar.flush();
   }
 
   private readInbox(): void {
@@ -172,6 +176,7 @@ export class Supervisor {
       const { agent, againInMs } = await passOver(this.context, key);
       if (agent?.life === "running") this.agents.set(key, agent);
       else this.agents.delete(key);
+      this.sidebar.touch(key);
       if (this.runtime.agents.latestRevision(key) === 0) this.marks.delete(key);
       return againInMs;
     } catch (error) {

@@ -21,8 +21,8 @@ export function nodeSystem(environment: Environment): System {
       pid: process.pid,
       ...(process.platform === "linux" ? procTable() : psTable()),
       run: (command, args, options) => run(command, args, options, environment),
-      startSupervisor(env) {
-        const args = ["--max-semi-space-size=2", join(__dirname, "cli.cjs"), "supervise"];
+      startSupervisor(env, flags = []) {
+        const args = ["--max-semi-space-size=2", join(__dirname, "cli.cjs"), "supervise", ...flags];
         const child = childProcess().spawn(process.execPath, args, { env, cwd: "/", detached: true, stdio: "ignore" });
         child.unref();
       },

@@ -59,7 +59,7 @@ export interface Processes {
   /** Never rejects, and ends a command that outlasts its time. */
   run(command: string, args: string[], options: RunOptions): Promise<{ output: string; failure: string | null }>;
   /** Starts a supervisor that outlives this process. */
-  startSupervisor(environment: Environment): void;
+  startSupervisor(environment: Environment, flags?: readonly string[]): void;
 }
 
 export function sleep(clock: Clock, ms: number): Promise<void> {

@@ -7,6 +7,11 @@ export function paneName({ host, pane }: Partial<Subject>): string {
   return host === "default" ? pane : `${host}/${pane}`;
 }
 
+/** As "212k/300k". */
+export function contextOf({ tokens, threshold }: { tokens: number | null; threshold: number | null }): string {
+  return `${tokens === null ? "-" : formatTokens(tokens)}${threshold === null ? "" : `/${formatTokens(threshold)}`}`;
+}
+
 /** One harmless line that names the pane and project. */
 export function describeEvent(event: LogEvent): string {
   if (!event.kind) return oneLine(event.message);
@@ -24,7 +29,7 @@ export function localTime(at: number): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
-const OUTCOMES: Readonly<Record<Rotation["outcome"], string>> = {
+export const OUTCOMES: Readonly<Record<Rotation["outcome"], string>> = {
   resumed: "rotated and resumed",
   injected: "memo handed over",
   "taken-over": "rotated; a person took over",

@@ -2,6 +2,7 @@ import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { type Agent, copyOf } from "../../policies/cycle/agent.ts";
 import { takeMemoFile } from "../../policies/cycle/memo.ts";
+import { secondsUntil } from "../../policies/cycle/pace.ts";
 import { type Phase, standingOf } from "../../policies/cycle/phase.ts";
 import { thresholdOf } from "../../policies/cycle/threshold.ts";
 import { describeWait } from "../../policies/cycle/waits.ts";
@@ -24,6 +25,8 @@ export interface AgentRow extends Subject {
   needsPerson: boolean;
   rotations: number;
   memoPath: string | null;
+  /** The working time until the threshold, at the agent's recent pace. */
+  etaSeconds: number | null;
 }
 
 export interface Listing {
@@ -81,6 +84,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     needsPerson: needsPerson || blocked || problems.length > 0,
     rotations: agent.rotations,
     memoPath: agent.memoPath,
+    etaSeconds: secondsUntil(agent.context, threshold),
   };
 }
 
@@ -90,7 +94,7 @@ function withMemoOnDisk(runtime: Runtime, stored: Agent): Agent {
   return agent;
 }
 
-function rowWithoutHooks(
+export function rowWithoutHooks(
   runtime: Runtime,
   { address }: PaneHost,
   pane: PaneSummary,
@@ -117,5 +121,6 @@ function rowWithoutHooks(
     needsPerson: kind !== undefined && pane.blocked,
     rotations: 0,
     memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,
+    etaSeconds: null,
   };
 }

@@ -1,6 +1,6 @@
 import { formatTokens, oneLine } from "../../policies/format.ts";
 import { table, withTilde } from "./columns.ts";
-import { paneName } from "./events.ts";
+import { contextOf, paneName } from "./events.ts";
 import type { AgentRow } from "./fleet.ts";
 
 export function renderStatus(rows: readonly AgentRow[], home: string): string {
@@ -9,7 +9,7 @@ export function renderStatus(rows: readonly AgentRow[], home: string): string {
     `${row.needsPerson ? "! " : "  "}${paneName(row)}${row.name ? ` ${row.name}` : ""}`,
     withTilde(row.project ?? "", home),
     row.state,
-    `${row.tokens === null ? "-" : formatTokens(row.tokens)}${row.threshold === null ? "" : `/${formatTokens(row.threshold)}`}`,
+    contextOf(row),
     row.phase,
     String(row.rotations),
     row.reason ?? "",

@@ -13,6 +13,7 @@ import * as replies from "./replies.ts";
 
 /** Before 0.9.0 blank rows count as lines, so this has to reach the height of the tallest pane. */
 const READ_LINES = 250;
+const OLDEST_VERSION = "0.8.2";
 
 export const herdr: HostKind = {
   kind: "herdr",
@@ -58,6 +59,20 @@ export class HerdrHost implements PaneHost {
 
   async notify(title: string, body: string): Promise<void> {
     await this.client.ask("notification.show", { title, body, sound: "request" }, replies.anyResult);
+  }
+
+  async label(paneId: string, tokens: Readonly<Record<string, string | null>>): Promise<void> {
+    await this.client.ask(
+      "pane.report_metadata",
+      { pane_id: paneId, source: "herd-resume", tokens },
+      replies.anyResult,
+    );
+  }
+
+  async describe(): Promise<{ program: string; problem: string | null }> {
+    const { version } = await this.client.ask("ping", {}, replies.pong);
+    const old = version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0;
+    return { program: `herdr ${version}`, problem: old ? `Upgrade it to ${OLDEST_VERSION} or later.` : null };
   }
 }
 

@@ -96,6 +96,17 @@ export interface Context {
   /** The size at which the agent would compact by itself. */
   compactsAt: number | null;
   model: string | null;
+  /** The requests measured in this context. */
+  requests: number;
+  pace: Pace;
+}
+
+/** Recent growth, and the working time that it took. */
+export interface Pace {
+  tokens: number;
+  ms: number;
+  /** When the last measured response was made. */
+  at: number | null;
 }
 
 export interface Turn {
@@ -189,6 +200,8 @@ export interface Rotation {
   tokensBefore: number | null;
   tokensAfter: number | null;
   baselineBefore: number | null;
+  requestsBefore: number;
+  compactsAt: number | null;
   model: string | null;
   /** From the first ask to the accepted resume prompt, or to the reset where none follows. */
   durationMs: number;
@@ -206,7 +219,7 @@ export function newAgent(identity: Identity, now: number): Agent {
     ...identity,
     variables: {},
     session: { id: null, transcriptPath: null, formerIds: [], cleared: false, opening: null },
-    context: { ...newContext("joined", now), compactsAt: null, model: null },
+    context: { ...newContext("joined", now), compactsAt: null, model: null, pace: { tokens: 0, ms: 0, at: null } },
     turn: { state: "ended", at: now, error: null },
     activityAt: 0,
     tasks: [],
@@ -231,8 +244,8 @@ export function newAgent(identity: Identity, now: number): Agent {
   };
 }
 
-export function newContext(origin: Context["origin"], now: number): Omit<Context, "compactsAt" | "model"> {
-  return { tokens: null, settled: true, origin, startedAt: now, baseline: null };
+export function newContext(origin: Context["origin"], now: number): Omit<Context, "compactsAt" | "model" | "pace"> {
+  return { tokens: null, settled: true, origin, startedAt: now, baseline: null, requests: 0 };
 }
 
 export function newAsk(): Ask {

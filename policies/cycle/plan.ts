@@ -74,6 +74,6 @@ function planResume(agent: Agent, { hold, settings }: Situation): Plan {
   if (agent.resume?.acceptedAt) return wait("first-response");
   if (hold) return wait(hold);
   if (agent.turn.state === "running") return wait("turn-running");
-  if (agent.turn.state === "interrupted" && (agent.requestedAt ?? 0) <= agent.turn.at) return wait("interrupted");
+  if (agent.turn.state === "interrupted") return wait("interrupted");
   return { kind: "submit", purpose: "resume", text: settings.resumePrompt ?? PROMPTS[settings.language].resume };
 }

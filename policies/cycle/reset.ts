@@ -111,6 +111,8 @@ function describeRotation(
     tokensBefore: agent.context.tokens,
     tokensAfter: null,
     baselineBefore: agent.context.baseline,
+    requestsBefore: agent.context.requests,
+    compactsAt: agent.context.compactsAt,
     model: agent.context.model,
     durationMs: now - (agent.ask.firstAt ?? now),
     memoPath,

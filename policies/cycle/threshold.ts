@@ -1,9 +1,10 @@
 import type { Agent } from "./agent.ts";
 import type { Measurement } from "./events.ts";
+import { paceAfter } from "./pace.ts";
 import type { Settings, Situation } from "./settings.ts";
 
 /** Room for the memo before the agent would compact by itself. */
-const COMPACTION_MARGIN = 30_000;
+export const COMPACTION_MARGIN = 30_000;
 const GROWTH_MIN = 40_000;
 const OVERDUE_MARGIN = 50_000;
 export const ROTATION_WINDOW_MS = 15 * 60_000;
@@ -50,6 +51,10 @@ export function takeMeasurement(agent: Agent, measurement: Measurement | null): 
   // A compaction keeps the transcript, whose last count is the old context's until a new response lands.
   if (context.origin === "compaction" && !measurement.estimate && (measurement.at ?? Infinity) < context.startedAt)
     return;
+  if (measurement.tokens !== context.tokens && !measurement.estimate) {
+    context.requests += 1;
+    context.pace = paceAfter(context, measurement);
+  }
   context.tokens = measurement.tokens;
   context.model = measurement.model ?? context.model;
   if (context.origin !== "joined" && !measurement.estimate) context.baseline ??= measurement.tokens;

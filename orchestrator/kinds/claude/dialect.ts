@@ -9,7 +9,7 @@ import { arrayIn, countIn, type JsonObject, objectIn, parseObject, stringIn } fr
 import { callingProcess, sessionIn, startEvent } from "../hook-payload.ts";
 import type { HookCall } from "../kind.ts";
 
-const COMPACTION_RESERVE = 33_000;
+export const COMPACTION_RESERVE = 33_000;
 const LARGE_WINDOW = 1_000_000;
 const LARGE_WINDOW_COMPACTS_AT = 360_000;
 const TASKS_MAX = 50;

@@ -3,6 +3,7 @@ import type { Environment } from "../../../pane-io/host.ts";
 import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
 import type { AgentKind } from "../kind.ts";
+import { checkUp } from "./check-up.ts";
 import { readCall, readSessionFile, renderAnswer } from "./dialect.ts";
 import { configuredVariables, rivals } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
@@ -14,6 +15,7 @@ function home(environment: Environment): string {
 export const claude: AgentKind = {
   name: "claude",
   title: "Claude Code",
+  oldestVersion: "2.1.200",
   home,
   hooksFile: "settings.json",
   hooks: [
@@ -36,6 +38,7 @@ export const claude: AgentKind = {
   hookGraceMs: 2000,
   rivals,
   configuredVariables,
+  checkUp: (system, settings) => checkUp(system, home(system.environment), settings),
 
   evidence(files, agent) {
     const { sessionId, status } = readSessionFile(files, agent.home, agent.process.pid);

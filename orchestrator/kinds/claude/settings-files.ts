@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Variables } from "../../../policies/cycle/settings.ts";
 import { variablesIn } from "../../config/settings.ts";
 import type { Files } from "../../system/system.ts";
+import type { JsonObject } from "../../system/text.ts";
 import { objectIn, parseObject } from "../../system/text.ts";
 import { registeredHooks, SETTINGS_BYTES_MAX } from "../hooks-file.ts";
 
@@ -23,7 +24,11 @@ export function rivals(files: Files, home: string, project: string | null): stri
 }
 
 export function configuredVariables(files: Files, home: string): Variables {
-  return variablesIn(objectIn(parseObject(read(files, join(home, "settings.json"))).env));
+  return variablesIn(objectIn(userSettings(files, home).env));
+}
+
+export function userSettings(files: Files, home: string): JsonObject {
+  return parseObject(read(files, join(home, "settings.json")));
 }
 
 function read(files: Files, path: string): string {

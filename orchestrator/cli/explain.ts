@@ -1,0 +1,83 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
+import { openHosts } from "../../pane-io/hosts.ts";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { gatesOf } from "../../policies/cycle/gates.ts";
+import { WAITS } from "../../policies/cycle/waits.ts";
+import type { Runtime } from "../runtime.ts";
+import { classify, decide } from "../supervisor/decide.ts";
+import { orNull } from "../supervisor/fleet-hosts.ts";
+import { homeOf } from "../system/folders.ts";
+import { UserError } from "../system/text.ts";
+import type { Explanation } from "../views/explanation.ts";
+import { renderExplanation } from "../views/explanation.ts";
+import { rowOf, rowWithoutHooks } from "../views/fleet.ts";
+import { examples, openRuntime, print } from "./output.ts";
+import { agentNamed, agentsNamed, PANE_HELP, paneNamed } from "./pane-argument.ts";
+
+export function addExplain(program: Command): void {
+  program
+    .command("explain")
+    .description("say why a pane is or is not rotating")
+    .argument("[pane]", PANE_HELP)
+    .option("--save <file>", "write the pane's screen to a new file, for `screen` or a bug report")
+    .addHelpText("after", examples("explain w1:p2", "explain reviewer --save pane.ansi"))
+    .action(async (name: string | undefined, { save }: { save?: string }) => {
+      const runtime = openRuntime();
+      const hosts = openHosts(process.env);
+      const unhooked = (await agentsNamed(runtime, name)).length === 0 ? await paneNamed(runtime, hosts, name) : null;
+      const explanation = unhooked
+        ? await explainPane(runtime, unhooked.host, unhooked.pane)
+        : await explainAgent(runtime, hosts, await agentNamed(runtime, name));
+      print(renderExplanation(explanation, homeOf(process.env)));
+      if (save === undefined) return;
+      if (explanation.capture === null) throw new UserError("The pane cannot be read, so there is no screen to save.");
+      if (!runtime.system.files.create(resolve(save), explanation.capture))
+        throw new UserError(`${save} exists, and was left alone.`);
+      print(`\nSaved the screen as ${save}. It holds all that the pane shows, so read it before you share it.`);
+    });
+}
+
+async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Promise<Explanation> {
+  const { agent, action } = await decide(
+    runtime,
+    hosts,
+    stored,
+    () => 0,
+    (decision) => decision,
+  );
+  const host = agent.pane && hosts.open(agent.pane.host);
+  const pane = host && (await orNull(host.inspect(agent.pane?.currentId ?? "")));
+  const capture = host && pane && (await orNull(host.read(pane.id)));
+  const screen = capture === null ? null : classify(agent.kind, capture);
+  const supervision = runtime.supervision();
+  const situation = runtime.situationOf(agent, supervision);
+  const row = rowOf(runtime, action.kind === "sleep" ? agent : stored, supervision, pane ?? undefined);
+  const held = situation.hold ?? (action.kind === "sleep" ? agent.wait?.code : null);
+  const going =
+    action.kind === "sleep"
+      ? "Nothing: it rotates at its threshold. `herd-resume rotate` does so now"
+      : supervision
+        ? "Nothing: the next key is about to be sent"
+        : WAITS["no-supervisor"].advice;
+  return {
+    row,
+    capture,
+    screen,
+    gates: gatesOf(agent, situation, pane && screen && { pane, screen }),
+    advice: held ? WAITS[held].advice : going,
+  };
+}
+
+async function explainPane(runtime: Runtime, host: PaneHost, pane: PaneSummary): Promise<Explanation> {
+  const row = rowWithoutHooks(runtime, host, pane, runtime.supervision());
+  const capture = await orNull(host.read(pane.id));
+  const screen = capture === null ? null : classify(pane.agent ?? "", capture);
+  const unhooked =
+    screen?.state === "trust-prompt"
+      ? "Answer the trust prompt; no hook runs before that"
+      : "Send it a prompt. If it is still unhooked then, run `herd-resume doctor`";
+  return { row, capture, screen, gates: [], advice: row.phase === "unsupported" ? "Nothing" : unhooked };
+}

@@ -1,0 +1,78 @@
+import type { Command } from "commander";
+import { locatePane } from "../../pane-io/locate.ts";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { counted } from "../../policies/format.ts";
+import { subjectOf } from "../alerts/reporter.ts";
+import { COUNT } from "../config/values.ts";
+import type { Runtime } from "../runtime.ts";
+import { UserError } from "../system/text.ts";
+import { localTime } from "../views/events.ts";
+import { examples, openRuntime, optionOf, print } from "./output.ts";
+import { agentNamed, agentsNamed, isNamedBy, PANE_HELP } from "./pane-argument.ts";
+
+interface KeptMemo {
+  path: string;
+  answerPath: string | null;
+  state: string;
+}
+
+export function addMemo(program: Command): void {
+  program
+    .command("memo")
+    .description("show an agent's latest memo, and its last answer before the memo")
+    .argument("[pane]", PANE_HELP)
+    .option("--back <count>", "an earlier one: 1 is the one before the latest", optionOf(COUNT))
+    .option("--path", "print only the file's path")
+    .addHelpText("after", examples("memo w1:p2", "memo reviewer --back 1"))
+    .action(async (pane: string | undefined, { back = 0, path }: { back?: number; path?: boolean }) => {
+      const runtime = openRuntime();
+      const memos = await memosOf(runtime, pane);
+      const memo = memos[back];
+      if (!memo)
+        throw new UserError(
+          `${pane === undefined ? "This pane" : `"${pane}"`} has ${memos.length === 0 ? "no memo" : `only ${counted(memos.length, "memo")}`}.`,
+        );
+      const text = runtime.memos.textAt(memo.path);
+      if (text === null) throw new UserError(`${memo.path} is gone. Archived memos are kept for 30 days.`);
+      if (path) return print(memo.path);
+      const answer = memo.answerPath && runtime.memos.textAt(memo.answerPath);
+      print(`${memo.path} (${memo.state})\n\n${text.trimEnd()}`);
+      if (answer) print(`\n── The agent's last answer ──\n\n${answer.trimEnd()}`);
+    });
+}
+
+/** Newest first. An agent that has ended is found by what its record and the history say. */
+async function memosOf(runtime: Runtime, pane: string | undefined): Promise<KeptMemo[]> {
+  const running = (await agentsNamed(runtime, pane)).length > 0 ? await agentNamed(runtime, pane) : null;
+  const here = locatePane(runtime.system.environment);
+  const name = running
+    ? `${running.pane?.host.name}/${running.pane?.currentId}`
+    : (pane ?? `${here?.host.name}/${here?.id}`);
+  const ended = runtime.agents.ended().filter((agent) => isNamedBy(name, subjectOf(agent)));
+  const agents = [...(running ? [running] : []), ...ended.sort((one, other) => other.turn.at - one.turn.at)];
+  const past = [...runtime.history.newestFirst()].filter(
+    (entry) => isNamedBy(name, entry) || (running && entry.id.startsWith(`${running.key}-`)),
+  );
+  const timed = [
+    ...agents.flatMap((agent) => inRecord(runtime, agent, agent === running)),
+    ...past.map(({ memoPath, answerPath, at }) => handedOver(memoPath, answerPath, at)),
+  ];
+  return [...new Map(timed.sort((one, other) => other.at - one.at).map((memo) => [memo.path, memo])).values()];
+}
+
+function inRecord({ memos, system }: Runtime, agent: Agent, running: boolean): (KeptMemo & { at: number })[] {
+  const { delivery, answerPath } = agent;
+  const file = running ? memos.find(agent) : agent.memo;
+  const delivered = delivery ? [handedOver(delivery.memo.archivePath, delivery.answerPath, agent.resetAt)] : [];
+  if (!file) return delivered;
+  const stale = agent.memo?.stamp === file.stamp && agent.memo.stale;
+  const path = system.files.stat(file.archivePath) ? file.archivePath : file.path;
+  return [
+    { path, answerPath, at: file.savedAt, state: `${stale ? "stale" : "current"}, saved ${localTime(file.savedAt)}` },
+    ...delivered,
+  ];
+}
+
+function handedOver(path: string, answerPath: string | null, at: number): KeptMemo & { at: number } {
+  return { path, answerPath, at, state: `handed over ${localTime(at)}` };
+}

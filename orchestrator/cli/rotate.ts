@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import type { Agent } from "../../policies/cycle/agent.ts";
+import { paneLabel } from "../../policies/cycle/asks.ts";
+import { requestRotation } from "../../policies/cycle/request.ts";
+import { WAITS } from "../../policies/cycle/waits.ts";
+import type { Runtime } from "../runtime.ts";
+import { noautoPathOf } from "../store/memo-paths.ts";
+import { autostart } from "../supervisor/autostart.ts";
+import { UserError } from "../system/text.ts";
+import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
+import { examples, openRuntime } from "./output.ts";
+import { agentNamed, PANE_HELP } from "./pane-argument.ts";
+
+export function addRotate(program: Command): void {
+  program
+    .command("rotate")
+    .description("rotate now, whatever the context size; drafts and dialogs are still waited for")
+    .argument("[pane...]", PANE_HELP)
+    .option("--notify", NOTIFY_HELP)
+    .addHelpText("after", examples("rotate w1:p2", "rotate reviewer work/w3:p1"))
+    .action((panes: string[], { notify }: { notify?: boolean }) => tellOutcome(rotate(openRuntime(), panes), notify));
+}
+
+/** Every pane is checked first, so that a mistake in one name rotates none. */
+async function rotate(runtime: Runtime, panes: readonly string[]): Promise<string> {
+  const agents = await Promise.all((panes.length > 0 ? panes : [undefined]).map((pane) => agentNamed(runtime, pane)));
+  for (const agent of agents) refuseIfHeld(runtime, agent);
+  const lines = agents.map((agent) => {
+    runtime.holds.unskip(agent);
+    runtime.agents.update(agent.key, (current) => requestRotation(current, runtime.system.clock.now()));
+    runtime.inbox.post(agent.key);
+    if (agent.resume) return `${paneLabel(agent)} has just been cleared, and is being resumed.`;
+    return `${paneLabel(agent)} rotates ${agent.turn.state === "running" ? "once its current step ends" : "as soon as its box is empty"}.`;
+  });
+  autostart(runtime);
+  return lines.join("\n");
+}
+
+function refuseIfHeld(runtime: Runtime, agent: Agent): void {
+  const { hold, rivals } = runtime.situationOf(agent, runtime.supervision());
+  const refuse = (why: string): UserError => new UserError(`${paneLabel(agent)} cannot be rotated: ${why}.`);
+  if (runtime.holds.isFolderSkipped(agent))
+    throw refuse(`${noautoPathOf(agent.folderMemoPath)} holds its whole folder. Remove that file`);
+  const unsupervised =
+    hold === "skipped" && !runtime.isSupervised(runtime.situationOf(agent, null).settings, runtime.supervision());
+  const code = rivals.length > 0 ? "measuring-only" : unsupervised ? "no-supervisor" : hold;
+  if (code && code !== "skipped") throw refuse(`${WAITS[code].reason}. ${WAITS[code].advice}`);
+}

@@ -1,0 +1,50 @@
+import type { Command } from "commander";
+import { effectiveThreshold } from "../../policies/cycle/threshold.ts";
+import { oneLine } from "../../policies/format.ts";
+import { contextSize } from "../kinds/claude/context-size.ts";
+import { compactionPoint } from "../kinds/claude/dialect.ts";
+import type { Runtime } from "../runtime.ts";
+import { keyOf } from "../store/agents.ts";
+import type { JsonObject } from "../system/text.ts";
+import { countIn, objectIn, parseObject, stringIn } from "../system/text.ts";
+import { contextOf } from "../views/events.ts";
+import { rowOf } from "../views/fleet.ts";
+import { examples, openRuntime, print, UsageError } from "./output.ts";
+
+export function addStatusLineCommand(program: Command): void {
+  program
+    .command("statusline")
+    .description("print context and phase for Claude Code's status line, whose JSON it reads on stdin")
+    .addHelpText("after", examples("install --statusline", "statusline < payload.json"))
+    .action(async () => {
+      const payload = process.stdin.isTTY
+        ? {}
+        : parseObject(await process.getBuiltinModule("node:stream/consumers").text(process.stdin));
+      if (typeof payload.session_id !== "string")
+        throw new UsageError(
+          "statusline reads Claude Code's JSON on stdin. `herd-resume install --statusline` sets that up.",
+        );
+      print(oneLine(statusLine(openRuntime(), payload)));
+    });
+}
+
+function statusLine(runtime: Runtime, payload: JsonObject): string {
+  const { agents, system } = runtime;
+  const { environment, processes } = system;
+  const window = objectIn(payload.context_window);
+  const own = processes.describe(Number(environment.CLAUDE_PID) || 0);
+  const agent = own
+    ? agents.load(keyOf(own)).value
+    : agents.live().find(({ session }) => session.id === payload.session_id);
+  const size = countIn(window.context_window_size);
+  const compactsAt = size ? compactionPoint(size, environment) : (agent?.context.compactsAt ?? null);
+  // The payload is ahead of the transcript, but empty after a clear or a compaction.
+  const tokens = contextSize(objectIn(window.current_usage)) || (agent?.context.tokens ?? null);
+  if (!agent) {
+    const project = stringIn(objectIn(payload.workspace).project_dir);
+    const threshold = effectiveThreshold(compactsAt, runtime.generalSettings(project, runtime.ownVariables()).settings);
+    return `${contextOf({ tokens, threshold })} · no hook has run`;
+  }
+  const row = rowOf(runtime, { ...agent, context: { ...agent.context, tokens, compactsAt } }, runtime.supervision());
+  return `${contextOf(row)} · ${row.phase}${row.reason ? `: ${row.reason}` : ""}`;
+}

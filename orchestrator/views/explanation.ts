@@ -1,0 +1,45 @@
+import type { Gate } from "../../policies/cycle/gates.ts";
+import { clip, oneLine } from "../../policies/format.ts";
+import type { Verdict } from "../../policies/screens/verdict.ts";
+import { table, withTilde } from "./columns.ts";
+import { contextOf, paneName } from "./events.ts";
+import type { AgentRow } from "./fleet.ts";
+
+export interface Explanation {
+  row: AgentRow;
+  /** Null, like `screen`, if the pane cannot be read. */
+  capture: string | null;
+  screen: Verdict | null;
+  gates: readonly Gate[];
+  advice: string;
+}
+
+export function renderExplanation({ row, screen, gates, advice }: Explanation, home: string): string {
+  const facts = [
+    [
+      "Pane",
+      `${paneName(row)}${row.name ? ` "${row.name}"` : ""}, ${row.kind} in ${withTilde(row.project ?? "an unknown folder", home)}`,
+    ],
+    ["Context", `${contextOf(row)}${row.thresholdSource ? ` (threshold: ${row.thresholdSource})` : ""}`],
+    ["Phase", `${row.phase}${row.reason ? `: ${row.reason}` : ""}`],
+    ["Screen", screen ? `${screen.state}, by the rule "${screen.rule}"` : "cannot be read"],
+    [
+      "Box",
+      typeof screen?.draft !== "string"
+        ? "none"
+        : screen.draft === ""
+          ? "empty"
+          : JSON.stringify(clip(screen.draft, 400)),
+    ],
+  ];
+  const verdicts = gates.map(({ name, open, detail }) => [
+    open === null ? "unknown" : open ? "yes" : "NO",
+    name,
+    detail,
+  ]);
+  return [
+    facts.map(([name = "", text = ""]) => `${name.padEnd(9)}${oneLine(text)}`).join("\n"),
+    ...(gates.length > 0 ? [table(["OPEN", "GATE", ""], verdicts)] : []),
+    `What to do: ${advice}.`,
+  ].join("\n\n");
+}

@@ -1,0 +1,82 @@
+import { basename } from "node:path";
+import { formatDuration } from "../../policies/format.ts";
+import { withTilde } from "./columns.ts";
+import { contextOf, paneName } from "./events.ts";
+import type { AgentRow } from "./fleet.ts";
+import type { Tone } from "./paint.ts";
+
+export interface Column {
+  heading: string;
+  text(row: AgentRow): string;
+  tone?(row: AgentRow): Tone | null;
+  /** The widths between which the column follows its content. */
+  least: number;
+  most: number;
+  /** The narrowest terminal that shows it. */
+  from: number;
+  side?: "right";
+}
+
+const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
+  working: "cyan",
+  idle: null,
+  blocked: "red",
+  unknown: "dim",
+};
+
+/** The columns before the reason, which takes the width that is left. */
+export function columnsFor(width: number, home: string): Column[] {
+  const barWidth = width >= 140 ? 16 : width >= 100 ? 10 : 5;
+  const project = ({ project }: AgentRow): string =>
+    width >= 140 ? withTilde(project ?? "", home) : basename(project ?? "");
+  const columns: Column[] = [
+    {
+      heading: "  PANE",
+      text: (row) => `${row.needsPerson ? "!" : " "} ${paneName(row)}${row.name ? ` ${row.name}` : ""}`,
+      tone: (row) => (row.needsPerson ? "red" : null),
+      least: 7,
+      most: Math.floor(width / 5) + 2,
+      from: 0,
+    },
+    { heading: "PROJECT", text: project, least: 7, most: Math.floor(width / 7), from: 76 },
+    { heading: "STATE", text: (row) => row.state, tone: (row) => STATE_TONES[row.state], least: 7, most: 7, from: 90 },
+    { heading: "", text: (row) => barOf(row, barWidth), tone: fullnessTone, least: barWidth, most: barWidth, from: 0 },
+    { heading: "CONTEXT", text: contextOf, least: 9, most: 11, from: 0, side: "right" },
+    {
+      heading: "ETA",
+      text: etaOf,
+      tone: (row) => (row.state === "working" ? null : "dim"),
+      least: 4,
+      most: 7,
+      from: 76,
+      side: "right",
+    },
+    {
+      heading: "PHASE",
+      text: (row) => row.phase,
+      tone: (row) => (row.phase === "watching" ? "dim" : "yellow"),
+      least: 8,
+      most: 11,
+      from: 0,
+    },
+    { heading: "ROT", text: (row) => String(row.rotations), least: 3, most: 5, from: 76, side: "right" },
+  ];
+  return columns.filter(({ from }) => width >= from);
+}
+
+function barOf({ tokens, threshold }: AgentRow, width: number): string {
+  if (tokens === null || threshold === null) return "░".repeat(width);
+  // Only a context that has reached its threshold fills the bar.
+  const filled = tokens >= threshold ? width : Math.min(width - 1, Math.round((tokens / threshold) * width));
+  return "█".repeat(filled) + "░".repeat(width - filled);
+}
+
+function fullnessTone({ tokens, threshold }: AgentRow): Tone {
+  if (tokens === null || threshold === null) return "dim";
+  return tokens >= threshold ? "red" : tokens >= threshold * 0.8 ? "yellow" : "green";
+}
+
+function etaOf({ etaSeconds }: AgentRow): string {
+  if (etaSeconds === null) return "";
+  return etaSeconds < 60 ? `~${etaSeconds}s` : `~${formatDuration(Math.round(etaSeconds / 60) * 60_000)}`;
+}
