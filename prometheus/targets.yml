@@ -1,0 +1,2 @@
+- targets:
+    - localhost:9464
