@@ -15,6 +15,8 @@ interface Shown {
 export class Sidebar {
   private readonly shown = new Map<string, Shown>();
   private readonly touched = new Set<string>();
+  /** herdr answers connections in any order, so one round ends before the next begins. */
+  private round: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly runtime: Runtime,
@@ -26,20 +28,22 @@ export class Sidebar {
     this.touched.add(key);
   }
 
-  flush(): void {
+  async flush(): Promise<void> {
     const keys = [...this.touched];
     this.touched.clear();
     // A pane's next agent must not have its labels removed for the previous one.
-    for (const key of keys) if (!this.agents.has(key)) void this.remove(key);
-    for (const key of keys) this.update(key);
+    const removed = Promise.all(keys.filter((key) => !this.agents.has(key)).map((key) => this.remove(key)));
+    this.round = removed.then(() => Promise.all(keys.map((key) => this.update(key))));
+    await this.round;
   }
 
   /** Labels that nobody keeps up would mislead. */
   async clear(): Promise<void> {
+    await Promise.allSettled([this.round]);
     await Promise.all([...this.shown.keys()].map((key) => this.remove(key)));
   }
 
-  private update(key: string): void {
+  private async update(key: string): Promise<void> {
     const agent = this.agents.get(key);
     if (!agent?.pane?.held) return;
     const row = rowOf(this.runtime, agent, this.runtime.ownVariables());
@@ -47,7 +51,7 @@ export class Sidebar {
     const last = this.shown.get(key);
     if (last?.context === next.context && last.phase === next.phase) return;
     this.shown.set(key, next);
-    void this.send(next.pane, next.context, next.phase).then((sent) => sent || this.shown.delete(key));
+    if (!(await this.send(next.pane, next.context, next.phase))) this.shown.delete(key);
   }
 
   private async remove(key: string): Promise<void> {

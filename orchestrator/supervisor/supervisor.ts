@@ -68,6 +68,11 @@ export class Supervisor {
       () => this.tick(),
       () => TICK_MS,
     );
+    this.repeat(
+      "the sidebar",
+      () => this.sidebar.flush(),
+      () => TICK_MS,
+    );
     // Sweeps and pane lists cost more with each agent, so a larger fleet gets them less often.
     this.repeat(
       "sweep",
@@ -126,7 +131,6 @@ export class Supervisor {
     this.calmSince();
     this.readInbox();
     this.followConfig();
-    this.sidebar.flush();
   }
 
   private readInbox(): void {

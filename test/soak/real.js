@@ -80,6 +80,10 @@ async function keepKilling(fleet) {
 
 function checkRecords(fleet) {
   const requests = fleet.requests();
+  const inFolder = (folder) => fleet.list(folder).map((name) => `${folder}/${name}`);
+  const transcripts = inFolder(".claude/projects")
+    .flatMap(inFolder)
+    .filter((path) => path.endsWith(".jsonl"));
   const memos = fleet.list(".claude/handoff/used").map((name) => fleet.read(`.claude/handoff/used/${name}`));
   for (const { markerWritten } of requests.filter((request) => request.markerWritten)) {
     if (!memos.some((memo) => memo.includes(markerWritten))) violations.push(`${markerWritten} is not on disk`);
@@ -89,13 +93,14 @@ function checkRecords(fleet) {
       (request) => request.session === sessionBefore && request.markerWritten,
     ).markerWritten;
     const own = requests.filter(({ session }) => session === sessionAfter);
-    const resumes = own.filter(({ latest }) => latest.includes(RESUME_PROMPT)).length;
+    const rows = fleet.jsonLines(transcripts.find((path) => path.includes(sessionAfter)));
+    const resumes = rows.filter(({ type, message }) => type === "user" && message.content === RESUME_PROMPT).length;
     if (outcome !== "resumed" || resumes !== 1) violations.push(`${pane}: ${outcome}, with ${resumes} resume prompts`);
-    if (own[0]?.markersSeen.join() !== marker || own[0].endsSeen.join() !== `END-${marker.slice(5)}`)
+    // The agent's last answer is handed over too, and may name its previous memo. Only a memo has an end mark.
+    if (!own[0]?.markersSeen.includes(marker) || own[0].endsSeen.join() !== `END-${marker.slice(5)}`)
       violations.push(`${pane}: ${marker} did not arrive whole and alone`);
   }
-  const sessions = fleet.list(".claude/projects").flatMap((folder) => fleet.list(`.claude/projects/${folder}`));
-  const clears = sessions.filter((name) => name.endsWith(".jsonl")).length - AGENTS;
+  const clears = transcripts.length - AGENTS;
   if (clears !== fleet.history().length) violations.push(`${clears} clears for ${fleet.history().length} rotations`);
 }
 
