@@ -1,5 +1,6 @@
 /** 312_400 as "312k". */
 export function formatTokens(tokens: number): string {
+  if (Math.abs(tokens) >= 99_995_000) return `${Math.round(tokens / 1_000_000).toLocaleString("en-US")}m`;
   if (Math.abs(tokens) >= 999_500) return `${Number((tokens / 1_000_000).toFixed(2))}m`;
   return Math.abs(tokens) >= 1000 ? `${Math.round(tokens / 1000)}k` : String(Math.round(tokens));
 }
@@ -14,6 +15,13 @@ export function formatDuration(ms: number): string {
   if (minutes < 60) return `${minutes}m`;
   if (minutes < 48 * 60) return `${Math.floor(minutes / 60)}h${minutes % 60 ? `${minutes % 60}m` : ""}`;
   return `${Math.round(minutes / 60 / 24)}d`;
+}
+
+/** An amount too small to show is not shown as nothing. */
+export function formatUsd(usd: number): string {
+  if (usd > 0 && usd < 0.005) return "<$0.01";
+  const cents = Math.abs(usd).toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+  return `${usd <= -0.005 ? "-" : ""}$${cents}`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,5 +1,7 @@
 import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
+import { Prices } from "../../policies/cost/prices.ts";
+import { estimatedSavingUsd } from "../../policies/cost/saving.ts";
 import { COUNT } from "../config/values.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { homeOf } from "../system/folders.ts";
@@ -36,10 +38,13 @@ export function addHistory(program: Command): void {
     .action((options: HistoryOptions) => {
       const runtime = openRuntime();
       const home = homeOf(process.env);
-      const matching = [...runtime.history.newestFirst()].filter((entry) => matches(entry, options, home));
+      const prices = new Prices(runtime.config.current().config.prices);
+      const matching = [...runtime.history.newestFirst()]
+        .filter((entry) => matches(entry, options, home))
+        .map((entry) => ({ ...entry, estimatedSavingUsd: estimatedSavingUsd(entry, prices) }));
       const entries = matching.slice(0, options.limit ?? (options.json ? Infinity : SHOWN_BY_DEFAULT)).reverse();
       if (options.json) printJson({ rotations: entries });
-      else print(renderHistory(entries, matching.length, home));
+      else print(renderHistory(entries, matching, home));
     });
 }
 

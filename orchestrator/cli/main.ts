@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { printable } from "../../policies/format.ts";
 import { messageOf } from "../system/text.ts";
+import { addCost } from "./cost.ts";
 import { addDoctor } from "./doctor.ts";
 import { addExplain } from "./explain.ts";
 import { addHistory } from "./history.ts";
@@ -15,6 +16,7 @@ import { addStart } from "./start.ts";
 import { addStatus } from "./status.ts";
 import { addStatusLineCommand } from "./statusline.ts";
 import { addSteering } from "./steer.ts";
+import { addTune } from "./tune.ts";
 import { addWatch } from "./watch.ts";
 
 const COMMANDS = [
@@ -27,6 +29,8 @@ const COMMANDS = [
   addSteering,
   addHistory,
   addMemo,
+  addCost,
+  addTune,
   addStatusLineCommand,
   addService,
   addStart,

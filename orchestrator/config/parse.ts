@@ -1,8 +1,21 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
+import { LIST_PRICES } from "../../policies/cost/price-list.ts";
+import { modelName, type PriceOverrides } from "../../policies/cost/prices.ts";
 import { clip } from "../../policies/format.ts";
 import { type JsonObject, UserError, withoutBom } from "../system/text.ts";
-import { COUNT, DURATION, LANGUAGE, PROMPT, promptFault, SWITCH, TEXT, TOKENS, type ValueType } from "./values.ts";
+import {
+  COUNT,
+  DURATION,
+  decimal,
+  LANGUAGE,
+  PROMPT,
+  promptFault,
+  SWITCH,
+  TEXT,
+  TOKENS,
+  type ValueType,
+} from "./values.ts";
 
 const OPTIONS = {
   threshold: TOKENS,
@@ -17,6 +30,16 @@ const OPTIONS = {
   language: LANGUAGE,
 };
 
+/** US dollars per million tokens. */
+const DOLLARS = decimal(0.0001, 10_000);
+const PRICE = {
+  input: DOLLARS,
+  output: DOLLARS,
+  cache_read: DOLLARS,
+  cache_write_5m: DOLLARS,
+  cache_write_1h: DOLLARS,
+};
+
 type Parsed<Types> = { [Key in keyof Types]?: Types[Key] extends ValueType<infer T> ? T : never };
 
 export type Options = Parsed<typeof OPTIONS>;
@@ -25,11 +48,12 @@ export interface Config {
   options: Options;
   /** Outer folders first, so that a nearer one overrides them. */
   projects: { folder: string; options: Options }[];
+  prices: PriceOverrides;
 }
 
 /** Throws a UserError that names the file, the value and what is allowed. */
 export function parseConfig(text: string, path: string, home: string): Config {
-  const { projects = {}, ...options } = parseToml(text, path);
+  const { projects = {}, prices = {}, ...options } = parseToml(text, path);
   const overrides = Object.entries(tableOf(projects, `${path}: projects`)).map(([name, table]) => {
     const where = `${path}: [projects.${JSON.stringify(name)}]`;
     const folder = /^~(\/|$)/.test(name) ? join(home, name.slice(1)) : name;
@@ -39,7 +63,20 @@ export function parseConfig(text: string, path: string, home: string): Config {
   return {
     options: parseTable(options, OPTIONS, `${path}:`),
     projects: overrides.sort((one, other) => one.folder.length - other.folder.length),
+    prices: parsePrices(prices, path),
   };
+}
+
+function parsePrices(prices: unknown, path: string): PriceOverrides {
+  const entries = Object.entries(tableOf(prices, `${path}: prices`)).map(([model, table]) => {
+    const where = `${path}: [prices.${JSON.stringify(model)}]`;
+    const price = parseTable(tableOf(table, where), PRICE, where);
+    if (price.input === undefined && !Object.hasOwn(LIST_PRICES, modelName(model)))
+      throw new UserError(`${where} is not a known model, so it needs input, in dollars per million tokens.`);
+    const camelCase = (key: string): string => key.replace(/_(.)/g, (_, first: string) => first.toUpperCase());
+    return [model, Object.fromEntries(Object.entries(price).map(([key, value]) => [camelCase(key), value]))];
+  });
+  return Object.fromEntries(entries);
 }
 
 export function badValue(name: string, value: unknown, type: ValueType<unknown>): string {

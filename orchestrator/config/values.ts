@@ -1,3 +1,5 @@
+import { formatTokens } from "../../policies/format.ts";
+
 /** Reads one kind of setting. `parse` gives undefined for a value that is not `allowed`. */
 export interface ValueType<T> {
   allowed: string;
@@ -26,6 +28,20 @@ export const TOKENS: ValueType<number> = {
   allowed: "a token count from 1k to 100m, such as 300000, 300k or 0.3m",
   parse: (value) => within(parseCount(value), 1000, 100e6),
 };
+
+export function tokenCount(low: number, high: number): ValueType<number> {
+  return {
+    allowed: `a token count from ${low} to ${formatTokens(high)}, such as 1500 or 1.5k`,
+    parse: (value) => within(parseCount(value), low, high),
+  };
+}
+
+export function decimal(low: number, high: number): ValueType<number> {
+  return {
+    allowed: `a number from ${low} to ${high}, with a point for decimals`,
+    parse: (value) => within(Number(/^\$?(\d*\.?\d+)x?$/.exec(plain(value))?.[1]), low, high),
+  };
+}
 
 const UNITS: readonly [RegExp, number][] = [
   [/^ms$/, 1],

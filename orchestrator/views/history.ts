@@ -1,9 +1,11 @@
-import { counted, formatDuration, formatTokens } from "../../policies/format.ts";
+import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { table, withTilde } from "./columns.ts";
 import { localTime, paneName } from "./events.ts";
 
-export function renderHistory(entries: readonly HistoryEntry[], matching: number, home: string): string {
+type HistoryRow = HistoryEntry & { estimatedSavingUsd: number | null };
+
+export function renderHistory(entries: readonly HistoryRow[], matching: readonly HistoryRow[], home: string): string {
   if (entries.length === 0) return "No rotations match.";
   const size = (tokens: number | null): string => (tokens === null ? "-" : formatTokens(tokens));
   const rows = entries.map((entry) => [
@@ -13,13 +15,19 @@ export function renderHistory(entries: readonly HistoryEntry[], matching: number
     size(entry.tokensBefore),
     size(entry.tokensAfter),
     formatDuration(entry.durationMs),
+    entry.estimatedSavingUsd === null ? "-" : formatUsd(entry.estimatedSavingUsd),
     entry.trigger,
     entry.outcome,
   ]);
-  const count = counted(matching, "rotation");
+  const count = counted(matching.length, "rotation");
+  const savings = matching.flatMap((entry) => entry.estimatedSavingUsd ?? []);
+  const saved = formatUsd(savings.reduce((sum, usd) => sum + usd, 0));
   return [
-    table(["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "TRIGGER", "OUTCOME"], rows),
+    table(["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "EST. SAVING>", "TRIGGER", "OUTCOME"], rows),
     "",
-    entries.length < matching ? `The latest ${entries.length} of ${count}; --limit shows more.` : `${count}.`,
+    entries.length < matching.length ? `The latest ${entries.length} of ${count}; --limit shows more.` : `${count}.`,
+    ...(savings.length > 0
+      ? [`Estimated saving: ${saved}, against running on until the agent compacts by itself.`]
+      : []),
   ].join("\n");
 }

@@ -1,4 +1,5 @@
 import type { Key } from "node:readline";
+import { formatUsd } from "../../policies/format.ts";
 import type { Runtime } from "../runtime.ts";
 import type { LogEvent } from "../store/logs.ts";
 import { homeOf } from "../system/folders.ts";
@@ -10,6 +11,7 @@ import type { Frame } from "./live-table.ts";
 import { renderLiveTable } from "./live-table.ts";
 import type { Paint } from "./paint.ts";
 import { paintFor } from "./paint.ts";
+import { SavingTotal } from "./saving-total.ts";
 import { fleetWarnings } from "./warnings.ts";
 
 const EVENTS_KEPT = 100;
@@ -23,6 +25,7 @@ export class LiveView {
   role = "starting";
   private readonly screen: FullScreen;
   private readonly paint: Paint;
+  private readonly saving: SavingTotal;
   private frame: Frame;
   private page = 1;
   private refreshedAt = 0;
@@ -35,6 +38,7 @@ export class LiveView {
   ) {
     const { environment } = runtime.system;
     this.paint = paintFor(environment, true);
+    this.saving = new SavingTotal(runtime);
     const events = runtime.log.latest(EVENTS_KEPT).filter(({ type }) => type !== "info");
     this.frame = { rows: [], events, notes: [], warnings: [], scroll: 0, home: homeOf(environment) };
     this.screen = new FullScreen(
@@ -62,7 +66,9 @@ export class LiveView {
       this.hasNews = false;
       try {
         const rows = await this.feed.rows();
-        this.frame = { ...this.frame, rows, notes: [this.role], warnings: fleetWarnings(this.runtime) };
+        const saved = this.saving.current();
+        const notes = saved === null ? [this.role] : [this.role, `estimated saving ${formatUsd(saved)}`];
+        this.frame = { ...this.frame, rows, notes, warnings: fleetWarnings(this.runtime) };
       } catch (error) {
         this.frame.warnings = [`The table is out of date: ${messageOf(error)}`];
       }

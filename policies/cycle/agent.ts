@@ -195,6 +195,8 @@ export interface Rotation {
   id: string;
   /** When the old context ended. */
   at: number;
+  /** The first ask for this memo. */
+  askedAt: number | null;
   trigger: "threshold" | "command" | "person" | "compaction";
   outcome: "resumed" | "injected" | "taken-over" | "failed";
   tokensBefore: number | null;

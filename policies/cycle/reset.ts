@@ -106,6 +106,7 @@ function describeRotation(
   return {
     id: `${agent.key}-${now}`,
     at: now,
+    askedAt: agent.ask.firstAt,
     trigger: ours ? byUs : how === "clear" ? "person" : "compaction",
     outcome: "injected",
     tokensBefore: agent.context.tokens,

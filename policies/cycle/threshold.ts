@@ -5,7 +5,8 @@ import type { Settings, Situation } from "./settings.ts";
 
 /** Room for the memo before the agent would compact by itself. */
 export const COMPACTION_MARGIN = 30_000;
-const GROWTH_MIN = 40_000;
+/** A context is not rotated before it has grown by this much. */
+export const GROWTH_MIN = 40_000;
 const OVERDUE_MARGIN = 50_000;
 export const ROTATION_WINDOW_MS = 15 * 60_000;
 

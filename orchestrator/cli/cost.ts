@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { Spending } from "../../policies/cost/spending.ts";
+import { entryOf } from "../../policies/cost/tally.ts";
+import { TOKENS } from "../config/values.ts";
+import { homeOf } from "../system/folders.ts";
+import { readUsage } from "../usage/read-usage.ts";
+import { costJson, renderCost } from "../views/cost-report.ts";
+import { localTime } from "../views/events.ts";
+import { examples, openRuntime, optionOf, print, printJson } from "./output.ts";
+import { configuredPrices, PATHS_HELP, transcriptPaths, warnOfGaps } from "./usage-input.ts";
+
+interface CostOptions {
+  json?: boolean;
+  all?: boolean;
+  threshold?: number;
+}
+
+const QUARTER_HOUR_MS = 900_000;
+
+export function addCost(program: Command): void {
+  program
+    .command("cost")
+    .description("show what was spent, and on what")
+    .argument("[path...]", PATHS_HELP)
+    .option("--threshold <tokens>", "price the context above this size (default: yours)", optionOf(TOKENS))
+    .option("--all", "list every project, model and day")
+    .option("--json", "print JSON, with every session")
+    .addHelpText(
+      "after",
+      examples("cost", "cost ~/.claude/projects/-home-me-app --threshold 200k", "cost --json | jq .total"),
+    )
+    .action((paths: string[], { json, all = false, threshold }: CostOptions) => {
+      const runtime = openRuntime();
+      const prices = configuredPrices(runtime);
+      const spending = new Spending(prices, localDays());
+      const thresholds = new Map<string, number>();
+      const thresholdIn = (project: string): number =>
+        threshold ??
+        entryOf(thresholds, project, () => runtime.generalSettings(project, runtime.ownVariables()).settings.threshold);
+      const skipped = readUsage(transcriptPaths(paths), (file, project) =>
+        spending.openSession(file, project, thresholdIn(project)),
+      );
+      const unknownModels = [...spending.models.keys()].filter((model) => !prices.of(model));
+      if (json) printJson({ ...costJson(spending), unknownModels, ...skipped });
+      else print(renderCost(spending, homeOf(process.env), all));
+      warnOfGaps(skipped, unknownModels);
+    });
+}
+
+/** Every time zone changes day on a quarter hour, so one conversion serves all of it. */
+function localDays(): (at: number | null) => string {
+  const days = new Map<number, string>();
+  return (at) =>
+    at === null ? "(no date)" : entryOf(days, Math.floor(at / QUARTER_HOUR_MS), () => localTime(at).slice(0, 10));
+}

@@ -1,0 +1,93 @@
+import { writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { type Command, Option } from "commander";
+import type { ModelInputs } from "../../policies/cost/model.ts";
+import { Sample, type SessionHistory } from "../../policies/cost/sample.ts";
+import { tune } from "../../policies/cost/tuning.ts";
+import { counted } from "../../policies/format.ts";
+import { decimal, tokenCount } from "../config/values.ts";
+import type { Runtime } from "../runtime.ts";
+import { applyThreshold } from "../setup/apply-threshold.ts";
+import { UserError } from "../system/text.ts";
+import { readUsage } from "../usage/read-usage.ts";
+import { notesOn, renderTuning } from "../views/tune-report.ts";
+import { tuningSvg } from "../views/tune-svg.ts";
+import { examples, openRuntime, optionOf, print, printJson, warn } from "./output.ts";
+import { configuredPrices, PATHS_HELP, transcriptPaths, warnOfGaps } from "./usage-input.ts";
+
+interface TuneOptions extends Partial<ModelInputs> {
+  json?: boolean;
+  svg?: string;
+  apply?: boolean;
+  largest?: boolean;
+}
+
+/** With fewer, even the growth per request is a guess. */
+const REQUESTS_TO_APPLY = 30;
+
+export function addTune(program: Command): void {
+  program
+    .command("tune")
+    .description("find the cheapest threshold for your own sessions")
+    .argument("[path...]", PATHS_HELP)
+    .option("--apply", "write the cheapest threshold to the config")
+    .addOption(new Option("--largest", "write the largest one within 5% of it instead").implies({ apply: true }))
+    .option("--svg <file>", "also draw the cost curve")
+    .option("--json", "print JSON")
+    .optionsGroup("Inputs, each in place of the fitted one. With the first two and no path, no transcript is read:")
+    .option("--baseline <tokens>", "context after a clear", optionOf(tokenCount(1, 10e6)))
+    .option("--growth <tokens>", "growth per request", optionOf(tokenCount(1, 1e6)))
+    .option("--read <multiplier>", "cache-read price over input price", optionOf(decimal(0.001, 100)))
+    .option("--write <multiplier>", "cache-write price over input price", optionOf(decimal(0, 100)))
+    .option("--handoff-requests <count>", "requests at full context that a handoff takes", optionOf(decimal(0, 1000)))
+    .option("--restart-cost <tokens>", "cost of starting again, in input tokens", optionOf(tokenCount(0, 100e6)))
+    .option("--pace <requests>", "requests a minute", optionOf(decimal(0.001, 1000)))
+    .addHelpText(
+      "after",
+      examples(
+        "tune",
+        "tune --svg curve.svg --apply",
+        "tune --baseline 86k --growth 1.5k --read 0.05 --handoff-requests 9 --restart-cost 237k",
+      ),
+    )
+    .action((paths: string[], options: TuneOptions) => runTune(openRuntime(), paths, options));
+}
+
+function runTune(runtime: Runtime, paths: string[], { json, svg, apply, largest, ...given }: TuneOptions): void {
+  const prices = configuredPrices(runtime);
+  const sample = new Sample(prices);
+  const isFormulaOnly = paths.length === 0 && given.baseline !== undefined && given.growth !== undefined;
+  const historyOf = sessionHistories(runtime);
+  const skipped = isFormulaOnly
+    ? { damagedRows: 0, unreadable: [] }
+    : readUsage(transcriptPaths(paths), (file) => sample.openSession(historyOf(basename(file, ".jsonl"))));
+  const sessions = sample.sessions();
+  const unknownModels = [...sample.unpricedModels];
+  warnOfGaps(skipped, unknownModels);
+  if (!isFormulaOnly && sessions.length === 0)
+    throw new UserError("No main conversation has a priced request, so there is nothing to fit.");
+
+  const tuning = tune(sessions, prices, given);
+  if (json) printJson({ ...tuning, notes: notesOn(tuning), unknownModels, ...skipped });
+  else print(renderTuning(tuning));
+  if (svg) writeFileSync(svg, tuningSvg(tuning));
+  if (!apply) return;
+  if (!isFormulaOnly && tuning.requests < REQUESTS_TO_APPLY)
+    throw new UserError(
+      `The config is unchanged: ${counted(tuning.requests, "request")} cannot set a threshold, and it takes ${REQUESTS_TO_APPLY}.`,
+    );
+  const lines = applyThreshold(runtime, largest ? tuning.largestWithin5Percent : tuning.best);
+  if (json) warn(lines.join("\n"));
+  else print(`\n${lines.join("\n")}`);
+}
+
+function sessionHistories(runtime: Runtime): (sessionId: string) => SessionHistory {
+  const asked = new Map<string | null, number | null>();
+  const resumed = new Set<string | null>();
+  for (const { trigger, askedAt, sessionBefore, sessionAfter } of runtime.history.newestFirst()) {
+    if (trigger !== "threshold" && trigger !== "command") continue;
+    asked.set(sessionBefore, askedAt);
+    resumed.add(sessionAfter);
+  }
+  return (id) => ({ followsRotation: resumed.has(id), askedAt: asked.get(id) ?? null });
+}

@@ -1,0 +1,68 @@
+import { type ApiRequest, MAIN } from "../../policies/cost/request.ts";
+import { type JsonObject, parseObject, stringIn } from "../system/text.ts";
+import type { LineListener } from "./line-reader.ts";
+import { requestsIn } from "./usage-rows.ts";
+
+const WANTED = /"(?:usage|compact_boundary)"/;
+/** The rows of one request come close together, so only this many requests are kept open for more. */
+const OPEN_REQUESTS_MAX = 512;
+
+/** Turns the lines of one transcript into whole requests, in order. */
+export class TranscriptScan implements LineListener {
+  /** The folder of its first request. */
+  project: string | null = null;
+  damagedRows = 0;
+  private readonly open = new Map<string, ApiRequest>();
+  private readonly compacted = new Set<string | null>();
+  private unnamed = 0;
+
+  constructor(
+    private readonly path: string,
+    private readonly isSubagent: boolean,
+    private readonly onRequest: (request: ApiRequest) => void,
+  ) {}
+
+  line(bytes: Buffer, start: number, end: number): void {
+    // Most bytes are tool results. A row with the outline of an object and no usage is not parsed.
+    const last = bytes[end - 1] === 13 ? end - 2 : end - 1;
+    const looksWhole = bytes[start] === 123 && bytes[start + 1] === 34 && bytes[last] === 125;
+    if (looksWhole && !WANTED.test(bytes.toString("latin1", start, end))) return;
+    const text = bytes.toString("utf8", start, end).trim();
+    if (text === "") return;
+    const row = parseObject(text);
+    if (typeof row.type === "string") this.take(row);
+    else this.damagedRows += 1;
+  }
+
+  tooLong(): void {
+    this.damagedRows += 1;
+  }
+
+  finish(): void {
+    for (const request of this.open.values()) this.onRequest(request);
+  }
+
+  private take(row: JsonObject): void {
+    const isSide = this.isSubagent || row.isSidechain === true;
+    const conversation = isSide ? stringIn(row.agentId) || (this.isSubagent ? this.path : null) : MAIN;
+    if (row.subtype === "compact_boundary") this.compacted.add(conversation);
+    for (const request of requestsIn(row, conversation, () => `${this.path} ${this.unnamed++}`)) {
+      this.project ??= stringIn(row.cwd);
+      const earlier = this.open.get(request.id);
+      // Early rows of a request may be written before its output is counted.
+      if (earlier && request.output <= earlier.output) continue;
+      request.afterCompaction = earlier?.afterCompaction ?? this.compacted.delete(request.conversation);
+      request.at = earlier?.at ?? request.at;
+      this.open.set(request.id, request);
+    }
+    if (this.open.size > OPEN_REQUESTS_MAX) this.closeOlderHalf();
+  }
+
+  private closeOlderHalf(): void {
+    for (const [id, request] of this.open) {
+      if (this.open.size <= OPEN_REQUESTS_MAX / 2) return;
+      this.open.delete(id);
+      this.onRequest(request);
+    }
+  }
+}

@@ -1,0 +1,115 @@
+import { GROWTH_MIN } from "../cycle/threshold.ts";
+import { type Curve, type CurveRow, curveOf, formulaCurve, thresholdsFrom } from "./curve.ts";
+import { type Fit, fitInputs, valuesOf } from "./fit.ts";
+import type { ModelInputs } from "./model.ts";
+import type { Prices } from "./prices.ts";
+import { reallySpent, replay, type Shrinking } from "./replay.ts";
+import type { SampledSession } from "./sample.ts";
+import { entryOf } from "./tally.ts";
+
+/** The replay at one threshold. */
+export interface Outcome {
+  costUsd: number;
+  rotations: number;
+  /** Had the agent compacted by itself at the same size instead. */
+  compactionUsd: number;
+}
+
+/** The advice for some sessions. */
+export interface Advice extends Omit<Curve, "rows"> {
+  /** `formula`: too few sessions are long enough for their replay to tell thresholds apart. */
+  method: "replay" | "formula";
+  rows: (CurveRow & Partial<Outcome>)[];
+  formulaBest: number;
+  inputs: Fit;
+  sessions: number;
+  /** Those that grew well past the formula's best. */
+  longSessions: number;
+  requests: number;
+  spentUsd: number;
+  /** Savings at `best`; negative for a loss. */
+  saving: { againstSpentUsd: number; againstCompactionUsd: number } | null;
+}
+
+export interface Tuning extends Advice {
+  models: ({ model: string } & Advice)[];
+}
+
+export const LONG_SESSIONS_MIN = 5;
+export const LONG_FACTOR = 1.5;
+
+/** With no sessions, this is the formula alone. */
+export function tune(sessions: readonly SampledSession[], prices: Prices, given: Partial<ModelInputs>): Tuning {
+  const byModel = new Map<string, SampledSession[]>();
+  for (const session of sessions) entryOf(byModel, session.model, () => []).push(session);
+  const groups = [...byModel]
+    .map(([model, own]) => {
+      const fit = fitInputs(own, prices.of(model), given);
+      return { model, own, fit, outcomeAt: replayer(own, fit) };
+    })
+    .sort((one, other) => spentOn(other.own) - spentOn(one.own));
+  const together = (threshold: number): Outcome => {
+    const outcomes = groups.map(({ outcomeAt }) => outcomeAt(threshold));
+    const sum = (name: keyof Outcome): number => outcomes.reduce((total, outcome) => total + outcome[name], 0);
+    return { costUsd: sum("costUsd"), rotations: sum("rotations"), compactionUsd: sum("compactionUsd") };
+  };
+  const dearest = groups[0] ? prices.of(groups[0].model) : null;
+  return {
+    ...advise(sessions, fitInputs(sessions, dearest, given), together),
+    models: groups.map(({ model, own, fit, outcomeAt }) => ({ model, ...advise(own, fit, outcomeAt) })),
+  };
+}
+
+function advise(sessions: readonly SampledSession[], fit: Fit, outcomeAt: (threshold: number) => Outcome): Advice {
+  const inputs = valuesOf(fit);
+  const lowest = inputs.baseline + GROWTH_MIN;
+  const formula = formulaCurve(inputs, lowest);
+  const longSessions = sessions.filter(({ requests }) =>
+    requests.some(({ context }) => context > formula.best * LONG_FACTOR),
+  ).length;
+  const thresholds = thresholdsFrom(lowest);
+  const isEnough = longSessions >= LONG_SESSIONS_MIN && thresholds.length > 0;
+  const curve = isEnough ? curveOf((threshold) => outcomeAt(threshold).costUsd, inputs, thresholds) : formula;
+  const spentUsd = spentOn(sessions);
+  const { costUsd, compactionUsd } = outcomeAt(curve.best);
+  return {
+    ...curve,
+    rows: curve.rows.map((row) => (sessions.length > 0 ? { ...row, ...outcomeAt(row.threshold) } : row)),
+    method: isEnough ? "replay" : "formula",
+    formulaBest: formula.best,
+    inputs: fit,
+    sessions: sessions.length,
+    longSessions,
+    requests: sessions.reduce((sum, { requests }) => sum + requests.length, 0),
+    spentUsd,
+    saving:
+      sessions.length > 0
+        ? { againstSpentUsd: spentUsd - costUsd, againstCompactionUsd: compactionUsd - costUsd }
+        : null,
+  };
+}
+
+function replayer(sessions: readonly SampledSession[], fit: Fit): (threshold: number) => Outcome {
+  const inputs = valuesOf(fit);
+  const rotation = { baseline: inputs.baseline, requests: inputs.handoffRequests, cost: inputs.restartCost };
+  const compaction = { baseline: inputs.compactionBaseline, requests: 1, cost: inputs.compactionCost };
+  const known = new Map<number, Outcome>();
+  const replayAll = (threshold: number): Outcome => {
+    const outcome = { costUsd: 0, rotations: 0, compactionUsd: 0 };
+    // The loop guard: no context is shrunk before it has grown.
+    const guarded = ({ baseline }: Shrinking): number => Math.max(threshold, baseline + GROWTH_MIN);
+    for (const session of sessions) {
+      const rotated = replay(session, guarded(rotation), rotation);
+      const handoffUsd = session.handoff?.usd ?? 0;
+      outcome.costUsd += rotated.usd + handoffUsd;
+      outcome.rotations += rotated.shrinks;
+      outcome.compactionUsd += replay(session, guarded(compaction), compaction).usd + handoffUsd;
+    }
+    return outcome;
+  };
+  return (threshold) => entryOf(known, threshold, () => replayAll(threshold));
+}
+
+function spentOn(sessions: readonly SampledSession[]): number {
+  return sessions.reduce((sum, session) => sum + reallySpent(session), 0);
+}
