@@ -3,7 +3,8 @@ import { type JsonObject, parseObject, stringIn } from "../system/text.ts";
 import type { LineListener } from "./line-reader.ts";
 import { requestsIn } from "./usage-rows.ts";
 
-const WANTED = /"(?:usage|compact_boundary)"/;
+/** Parts of `input_tokens` and `compact_boundary`. A search is fastest for a short word with a rare first byte. */
+const MARKS = ["_tokens", "_bound"].map((mark) => Buffer.from(mark));
 /** The rows of one request come close together, so only this many requests are kept open for more. */
 const OPEN_REQUESTS_MAX = 512;
 
@@ -15,6 +16,8 @@ export class TranscriptScan implements LineListener {
   private readonly open = new Map<string, ApiRequest>();
   private readonly compacted = new Set<string | null>();
   private unnamed = 0;
+  private chunk: Buffer | undefined;
+  private nextMarks: number[] = [];
 
   constructor(
     private readonly path: string,
@@ -26,8 +29,9 @@ export class TranscriptScan implements LineListener {
     // Most bytes are tool results. A row with the outline of an object and no usage is not parsed.
     const last = bytes[end - 1] === 13 ? end - 2 : end - 1;
     const looksWhole = bytes[start] === 123 && bytes[start + 1] === 34 && bytes[last] === 125;
-    if (looksWhole && !WANTED.test(bytes.toString("latin1", start, end))) return;
-    const text = bytes.toString("utf8", start, end).trim();
+    if (looksWhole && !this.hasMark(bytes, start, end)) return;
+    // All that is read after the folder is ASCII, and Latin-1 parses twice as fast.
+    const text = bytes.toString(this.project === null ? "utf8" : "latin1", start, end).trim();
     if (text === "") return;
     const row = parseObject(text);
     if (typeof row.type === "string") this.take(row);
@@ -40,6 +44,17 @@ export class TranscriptScan implements LineListener {
 
   finish(): void {
     for (const request of this.open.values()) this.onRequest(request);
+  }
+
+  /** One search serves all lines of a chunk up to the next mark. */
+  private hasMark(bytes: Buffer, start: number, end: number): boolean {
+    if (bytes !== this.chunk) [this.chunk, this.nextMarks] = [bytes, []];
+    return MARKS.some((mark, index) => {
+      let next = this.nextMarks[index];
+      if (next === undefined || (next >= 0 && next < start)) next = bytes.indexOf(mark, start);
+      this.nextMarks[index] = next;
+      return next >= 0 && next < end;
+    });
   }
 
   private take(row: JsonObject): void {

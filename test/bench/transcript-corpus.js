@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fixture } from "../support/sandbox.js";
 import { asLines, START, usageRow } from "../support/transcript.js";
 
-const WORDS = 'const return value = await function(error) { "name": src/index.ts the test passes → }\n'.split(" ");
+const WORDS = 'const return value = await function(error) { "name": src/index.ts the test_name passes → }\n'.split(" ");
 const MODELS = ["claude-opus-4-8", "claude-opus-4-6", "claude-sonnet-4-6"];
 
 /**
