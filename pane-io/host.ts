@@ -36,6 +36,8 @@ export interface PaneHost {
   /** A bracketed paste with no Enter. */
   paste(pane: PaneSummary, text: string): Promise<WriteOutcome>;
   press(pane: PaneSummary, key: "enter"): Promise<WriteOutcome>;
+  /** Our typing is over: a host that has been holding a person's keys lets them through. Never rejects. */
+  release(paneId: string): Promise<void>;
   notify(title: string, body: string): Promise<void>;
   /** Shows short texts beside a pane, where the host has a place for them. Null removes one. */
   label(paneId: string, labels: Readonly<Record<string, string | null>>): Promise<void>;

@@ -1,7 +1,8 @@
 import { herdr } from "./herdr/host.ts";
 import type { Environment, HostAddress, HostKind, PaneHost } from "./host.ts";
+import { pty } from "./pty/host.ts";
 
-const HOST_KINDS: readonly HostKind[] = [herdr];
+const HOST_KINDS: readonly HostKind[] = [herdr, pty];
 
 export interface Hosts {
   discover(): HostAddress[];

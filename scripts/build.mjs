@@ -1,4 +1,4 @@
-// Bundles the command and the hooks. Every package is bundled, so an install needs nothing beside dist/.
+// Bundles the command and the hooks. All but the native node-pty is bundled, so only `run` needs more than dist/.
 import { chmodSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -12,6 +12,7 @@ const shared = {
   format: "cjs",
   // jsonc-parser's default entry cannot be bundled.
   mainFields: ["module", "main"],
+  external: ["node-pty"],
   logLevel: "warning",
 };
 

@@ -14,8 +14,18 @@ const npm = (...args) =>
 
 if (!Object.keys(manifest.devDependencies).every(has))
   npm("ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
-// Only the tests need node-pty compiled, so a machine with no compiler can still build.
-if (forTests && process.platform === "linux" && !has("node-pty/build/Release/pty.node")) npm("rebuild", "node-pty");
+if (forTests && process.platform === "linux" && !has("node-pty/build/Release/pty.node")) {
+  // Only tests and the demo need node-pty compiled. The headers that come with Node save a download.
+  const prefix = join(realpathSync(process.execPath), "../..");
+  if (existsSync(join(prefix, "include/node/node.h"))) process.env.npm_config_nodedir ??= prefix;
+  npm(
+    ...(has("node-pty")
+      ? ["rebuild", "node-pty"]
+      : ["ci", "--include=dev", "--include=optional", "--no-audit", "--no-fund"]),
+  );
+  if (!has("node-pty/build/Release/pty.node"))
+    throw new Error("node-pty did not compile. It needs python3, make and g++.");
+}
 await import("./build.mjs");
 
 // In `npm install -g git+…`, npm's inner install inherits --global and links the package to this temporary clone.

@@ -36,7 +36,10 @@ async function sendTestAlert(runtime: Runtime, hosts: Hosts): Promise<Finding[]>
   const event: LogEvent = { at: Date.now(), type: "alert", code: "test", message: "This is a test alert." };
   const command = runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables()).settings.notifyCommand;
   const sent = await Promise.all(
-    hosts.discover().map((address) => orNull(hosts.open(address).notify("herd-resume", event.message))),
+    hosts
+      .discover()
+      .filter(({ kind }) => kind === "herdr")
+      .map((address) => orNull(hosts.open(address).notify("herd-resume", event.message))),
   );
   const toHosts: Finding[] = sent.some((result) => result !== null)
     ? [{ status: "ok", text: "A test alert was sent to herdr, which shows it if its notifications are on." }]

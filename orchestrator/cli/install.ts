@@ -24,7 +24,10 @@ export function addInstall(program: Command): void {
     .addOption(kindOption("the agent to set up (default: claude)"))
     .option("--replace-scripts", "unregister the shell scripts that herd-resume replaces")
     .option("--statusline", "add the context and phase to Claude Code's status line, below any line of your own")
-    .addHelpText("after", examples("install --dry-run", "install --statusline", "install --replace-scripts"))
+    .addHelpText(
+      "after",
+      examples("install --dry-run", "install --agent codex", "install --statusline", "install --replace-scripts"),
+    )
     .action((options: InstallOptions & { agent?: AgentKind }) =>
       runInstall(openRuntime(), options.agent ?? DEFAULT_KIND, options),
     );

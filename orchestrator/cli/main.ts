@@ -10,6 +10,7 @@ import { addInstall } from "./install.ts";
 import { addMemo } from "./memo.ts";
 import { UsageError } from "./output.ts";
 import { addRotate } from "./rotate.ts";
+import { addRun } from "./run.ts";
 import { addScreen } from "./screen.ts";
 import { addService } from "./service.ts";
 import { addStart } from "./start.ts";
@@ -22,6 +23,7 @@ import { addWatch } from "./watch.ts";
 const COMMANDS = [
   addInstall,
   addWatch,
+  addRun,
   addStatus,
   addExplain,
   addDoctor,

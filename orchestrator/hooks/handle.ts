@@ -13,6 +13,7 @@ import { messageOf, parseObject } from "../system/text.ts";
 import { prepareDelivery } from "./deliver.ts";
 import { enrol } from "./enrol.ts";
 import { measure } from "./measure.ts";
+import { noteUnplaced } from "./unplaced.ts";
 
 const ANSWER_LENGTH_MAX = 100_000;
 
@@ -28,6 +29,7 @@ export async function handleHook(
   if (typeof payload.hook_event_name !== "string") throw new Error("its input is not a hook's JSON");
   const call = kind.readCall(payload, runtime.system);
   if (!call) return;
+  if (call.unplaced) return noteUnplaced(runtime, kind, call, call.unplaced);
   const { event } = call;
   const known = runtime.agents.load(keyOf(call.process)).value;
   if (!known && event.type === "end") return;

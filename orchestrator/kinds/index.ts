@@ -1,8 +1,9 @@
 import { UserError } from "../system/text.ts";
 import { claude } from "./claude/kind.ts";
+import { codex } from "./codex/kind.ts";
 import type { AgentKind } from "./kind.ts";
 
-export const KINDS: readonly AgentKind[] = [claude];
+export const KINDS: readonly AgentKind[] = [claude, codex];
 
 export const DEFAULT_KIND: AgentKind = claude;
 

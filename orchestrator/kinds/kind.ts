@@ -14,6 +14,8 @@ export interface HookCall {
   project: string;
   /** The size at which the agent would compact by itself, where this call tells. */
   compactsAt: number | null;
+  /** Why the pane in the hook's environment may not be this session's, and what to do about it. */
+  unplaced?: string | undefined;
 }
 
 export interface Reading extends Measurement {
@@ -62,7 +64,7 @@ export interface AgentKind {
   /** Variables that the agent's own settings give to every session. */
   configuredVariables(files: Files, home: string): Variables;
   /** What `doctor` checks for this kind alone. */
-  checkUp(system: System, settings: Settings): Finding[];
+  checkUp(system: System, settings: Settings): Finding[] | Promise<Finding[]>;
 }
 
 export interface Finding {

@@ -84,7 +84,9 @@ async function checkHosts(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
       return about.problem ? failure(text, about.problem) : ok(text);
     }),
   );
-  return findings.length > 0 ? findings : [warning("herdr is not running.", "Start herdr, or set HERDR_SOCKET_PATH.")];
+  return findings.length > 0
+    ? findings
+    : [warning("herdr is not running.", "Start herdr, set HERDR_SOCKET_PATH, or start agents with `herd-resume run`.")];
 }
 
 async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> {
@@ -114,7 +116,10 @@ async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> 
         ]
       : []),
     checkFolder("Memo", memoFolder(home)),
-    ...kind.checkUp(system, runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables()).settings),
+    ...(await kind.checkUp(
+      system,
+      runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables()).settings,
+    )),
   ];
 }
 

@@ -46,7 +46,7 @@ export class PaneWatcher {
       this.anyHost = listed.size > 0;
       const message = this.anyHost
         ? `Connected, with ${this.count} agent pane${this.count === 1 ? "" : "s"}.`
-        : "herdr is not running; waiting for it.";
+        : "herdr is not running; waiting for it, or for `herd-resume run`.";
       this.reporter.record({ type: "info", message });
     }
   }

@@ -1,7 +1,8 @@
 import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
+import type { Agent, AgentPane } from "../../policies/cycle/agent.ts";
 import { afterExit, afterWrite } from "../../policies/cycle/step.ts";
+import { isMidTyping } from "../../policies/cycle/typing.ts";
 import { type Reporter, subjectOf } from "../alerts/reporter.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Entry } from "../store/journal.ts";
@@ -15,6 +16,8 @@ export interface PassContext {
   calmSince: () => number;
   /** While stopping, a rotation under way is finished and no other is begun. */
   stopping: boolean;
+  /** The panes that were typed into and not yet released, by agent. */
+  typedInto: Map<string, AgentPane>;
 }
 
 export interface PassResult {
@@ -44,12 +47,19 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
   }
 
   if (stored.life !== "running" || !agents.isRunning(key)) {
+    context.typedInto.delete(key);
     const agent = agents.update(key, (current) => afterExit(current, system.clock.now()));
     return { agent: agent && reporter.passOn(agent), againInMs: null };
   }
   const result = await decide(runtime, hosts, stored, context.calmSince, (decision) =>
     carryOut(context, entry, decision),
   );
+  const pane = context.typedInto.get(key);
+  // A pass that lost a race with a hook knows nothing yet.
+  if (pane && result.againInMs !== 0 && !(result.agent && isMidTyping(result.agent))) {
+    context.typedInto.delete(key);
+    await hosts.open(pane.host).release(pane.currentId);
+  }
   return { ...result, agent: result.agent && reporter.passOn(result.agent) };
 }
 
@@ -72,6 +82,7 @@ async function carryOut(
   const pane = look && "confirmation" in look ? look.confirmation?.pane : undefined;
   if (!pane || !intent || !agent.pane) throw new Error("A key was decided on without a confirming read.");
   const outcome = await send(hosts, agent.pane.host, pane, action);
+  context.typedInto.set(agent.key, agent.pane);
   const written = runtime.agents.update(agent.key, (current) =>
     afterWrite(current, intent, before.typing, outcome, situation),
   );

@@ -48,7 +48,14 @@ export class Supervisor {
     this.reporter = reporter;
     this.lastTickAt = clock.now();
     this.wokeAt = clock.now();
-    this.context = { runtime, hosts, reporter, calmSince: () => this.calmSince(), stopping: false };
+    this.context = {
+      runtime,
+      hosts,
+      reporter,
+      calmSince: () => this.calmSince(),
+      stopping: false,
+      typedInto: new Map(),
+    };
     this.scheduler = new Scheduler(clock, (key) => this.pass(key));
     this.panes = new PaneWatcher(runtime, hosts, reporter, this.agents);
     this.sidebar = new Sidebar(runtime, hosts, this.agents);

@@ -57,6 +57,9 @@ export class HerdrHost implements PaneHost {
       : this.client.write("agent.send_keys", { target: pane.id, keys: [key] });
   }
 
+  /** herdr cannot hold a person's keys. */
+  async release(): Promise<void> {}
+
   async notify(title: string, body: string): Promise<void> {
     await this.client.ask("notification.show", { title, body, sound: "request" }, replies.anyResult);
   }

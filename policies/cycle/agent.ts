@@ -35,6 +35,8 @@ export interface AgentPane {
 
 /** All that is known about one agent. Times are milliseconds since the epoch. */
 export interface Agent extends Identity {
+  /** Why the sessions of this process cannot be told apart or tied to panes, if so. */
+  unplaced: string | null;
   variables: Variables;
   session: Session;
   context: Context;
@@ -219,6 +221,7 @@ export type Notice =
 export function newAgent(identity: Identity, now: number): Agent {
   return {
     ...identity,
+    unplaced: null,
     variables: {},
     session: { id: null, transcriptPath: null, formerIds: [], cleared: false, opening: null },
     context: { ...newContext("joined", now), compactsAt: null, model: null, pace: { tokens: 0, ms: 0, at: null } },

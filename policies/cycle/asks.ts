@@ -11,7 +11,7 @@ const REPEAT_TOKENS = 25_000;
 export function asksAtStop(agent: Agent, situation: Situation): boolean {
   const { ask, memo } = agent;
   if (!needsMemo(agent, situation)) return false;
-  if (situation.hold !== null || ask.unanswered >= ASKS_MAX) return hasGrownSince(agent, ask.tokens);
+  if (isHeld(agent, situation) || ask.unanswered >= ASKS_MAX) return hasGrownSince(agent, ask.tokens);
   return (
     ask.tokens === null ||
     ask.open ||
@@ -27,7 +27,7 @@ export function asksAtStop(agent: Agent, situation: Situation): boolean {
 /** Only where we can clear and resume: otherwise the ask would just stop the work. */
 export function asksMidTurn(agent: Agent, situation: Situation): boolean {
   const canResume =
-    situation.hold === null && agent.pane?.held !== false && rateLimitedUntil(agent, situation) === null;
+    !isHeld(agent, situation) && agent.pane?.held !== false && rateLimitedUntil(agent, situation) === null;
   return (
     canResume &&
     needsMemo(agent, situation) &&
@@ -86,6 +86,10 @@ export function quietPeriodOf(agent: Agent, { settings }: Situation): number {
 export function paneLabel({ pane }: Pick<Agent, "pane">): string {
   if (!pane) return "no pane";
   return pane.host.name === "default" ? pane.currentId : `${pane.host.name}/${pane.currentId}`;
+}
+
+function isHeld({ wait }: Agent, { hold }: Situation): boolean {
+  return hold !== null || wait?.code === "at-risk";
 }
 
 function needsMemo(agent: Agent, { settings }: Situation): boolean {

@@ -1,7 +1,12 @@
 import type { BackgroundTask } from "./agent.ts";
 
 /** What an agent of any kind reports through its hooks. */
-export type AgentEvent = { sessionId: string; transcriptPath: string | null } & EventDetail;
+export type AgentEvent = EventDetail & {
+  sessionId: string;
+  transcriptPath: string | null;
+  /** The agent can turn to another of its sessions with no start event. */
+  switchesSilently?: boolean;
+};
 
 export type EventDetail =
   | { type: "start"; source: "startup" | "resume" | "clear" | "compact"; opening: string }

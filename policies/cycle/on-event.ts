@@ -5,7 +5,7 @@ import { MEMO_SIZE_MAX } from "./injection.ts";
 import { makeStale, takeMemoFile } from "./memo.ts";
 import { finishResume, raise } from "./notices.ts";
 import { PROMPTS } from "./prompts.ts";
-import { applyReset, beginContext } from "./reset.ts";
+import { applyReset, beginContext, isOurClear } from "./reset.ts";
 import type { Situation } from "./settings.ts";
 import { takeMeasurement } from "./threshold.ts";
 
@@ -58,6 +58,8 @@ function followSession(agent: Agent, event: AgentEvent, situation: Situation): v
   agent.life = "running";
   if (event.type === "start") {
     if (session.opening !== event.opening) startSession(agent, event, changed, situation);
+  } else if (changed && event.switchesSilently && !isOurClear(agent)) {
+    startSession(agent, { ...event, type: "start", source: "resume", opening: "" }, changed, situation);
   } else if (changed) {
     // The hook for the start of this session failed, so this event does its work.
     applyReset(agent, "clear", event, situation);
@@ -74,7 +76,7 @@ function startSession(agent: Agent, event: Event<"start">, changed: boolean, sit
   if (event.source === "compact") applyReset(agent, "compact", event, situation);
   else if (event.source === "clear") {
     if (!alreadyReset) applyReset(agent, "clear", event, situation);
-  } else if (changed || agent.session.id === null) {
+  } else if (changed || agent.session.id === null || agent.session.cleared) {
     const leftBehind = agent.session.id === null ? agent.memo : null;
     finishResume(agent, "taken-over", now);
     beginContext(agent, event.source === "startup" ? "fresh" : "joined", event, now);

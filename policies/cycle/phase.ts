@@ -19,7 +19,7 @@ const SCREEN_WAITS_THAT_PASS = ["working", "write-in-doubt"];
 /** Where an agent stands in its cycle, from its record alone, so that it can be told with no supervisor. */
 export function standingOf(agent: Agent, situation: Situation, supervised: boolean): Standing {
   const wanted = plan(agent, situation, "");
-  const phase = wanted.kind === "rest" ? "watching" : phaseOf(agent);
+  const phase = wanted.kind === "rest" || agent.unplaced ? "watching" : phaseOf(agent);
   if (wanted.kind === "rest") return { phase, wait: null, needsPerson: false };
 
   // What stands in the way in the pane itself, only the supervisor has seen.

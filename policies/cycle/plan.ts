@@ -27,6 +27,7 @@ const MEMO_SETTLE_MS = 1000;
 
 /** What the cycle wants next. It says which text to submit, and does not know how that is done. */
 export function plan(agent: Agent, situation: Situation, resetCommand: string): Plan {
+  if (agent.unplaced) return wait("unplaced", agent.unplaced);
   if (situation.rivals.length > 0) return wait("measuring-only", situation.rivals.join(", "));
   if (agent.resume) return planResume(agent, situation);
   if (!isDue(agent, situation.settings)) return { kind: "rest" };

@@ -175,11 +175,14 @@ function submit(
 function refine(agent: Agent, waiting: Waiting, { situation, evidence, look }: Observation): Action | Waiting {
   if (waiting.code !== "turn-running") return waiting;
   const lookAt = agent.turn.at + Math.min(SILENT_TURN_MS, situation.settings.waitTimeoutMs / 2);
-  if (situation.now < lookAt) return { ...waiting, until: lookAt };
+  // Work that goes on after its memo may be driven by something that a reset would end, and never fall silent.
+  const wentOn = agent.ask.firstAt !== null && !agent.ask.open;
+  if (situation.now < lookAt && !wentOn) return { ...waiting, until: lookAt };
   if (look === null) return { kind: "read" };
   if ("error" in look) return wait("host-trouble", look.error);
   const obstacle = obstacleOn(look.screen);
   if (obstacle?.code === "blocked") return obstacle;
+  if (wentOn && obstacle && look.screen.atRisk) return wait("at-risk", look.screen.atRisk);
   agent.obstructedSince = null;
   if (obstacle || evidence.busy === true || !isSilent(agent, situation.now)) return waiting;
   agent.turn.state = "interrupted";
@@ -193,6 +196,6 @@ function sleepOn(agent: Agent, { code, detail, until }: Waiting, situation: Situ
   const watchesScreen = code === "typing" || WAITS[code].alert === "obstacle";
   const waitedMs = now - (agent.wait?.since ?? now);
   const pollMs = watchesScreen ? Math.min(POLL_MAX_MS, Math.max(POLL_MIN_MS, waitedMs / 4)) : POLL_MAX_MS;
-  if (code === "measuring-only" || code === "no-pane") return { kind: "sleep", ms: null };
+  if (code === "measuring-only" || code === "no-pane" || code === "unplaced") return { kind: "sleep", ms: null };
   return { kind: "sleep", ms: Math.max(0, Math.min(pollMs, (until ?? Infinity) - now, (deadline ?? Infinity) - now)) };
 }

@@ -45,6 +45,7 @@ export function nextMove(agent: Agent, wanted: Submission, look: Look, now: numb
 function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, calmSince: number): Move {
   const { typing } = agent;
   const obstacle = obstacleOn(screen);
+  if (obstacle?.code === "working" && screen.atRisk && !agent.resume) return wait("at-risk", screen.atRisk);
   if (obstacle) return obstacle;
   const draft = screen.draft ?? "";
   if (!typing && draft !== "") return wait("draft");
@@ -81,6 +82,12 @@ function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, 
   if (typing.enters > ENTER_RESENDS_MAX) return halt(typing, "enter-ignored");
   if (screen.atRisk && typing.purpose === "clear") return wait("at-risk", screen.atRisk);
   return { kind: "enter", intent: { ...typing, enters: typing.enters + 1, lastWriteAt: now, acknowledged: false } };
+}
+
+/** Whether a person's key could still land between our own. A reset and its resume prompt count as one. */
+export function isMidTyping({ typing, resume, wait }: Agent): boolean {
+  const goesOn = wait?.code === "typing" || wait?.code === "working" || wait?.code === "write-in-doubt";
+  return goesOn && (typing !== null || resume?.acceptedAt === null);
 }
 
 export function mayStillArrive({ strayWriteAt }: Agent, now: number, calmSince: number): boolean {

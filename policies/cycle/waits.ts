@@ -34,6 +34,11 @@ export const WAITS = {
   },
   paused: { alert: "never", reason: "paused", advice: "Run `herd-resume unpause`" },
   "no-pane": { alert: "never", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
+  unplaced: {
+    alert: "now",
+    reason: "its hooks cannot tell which pane they belong to",
+    advice: "Nothing is typed until then",
+  },
   "no-supervisor": { alert: "never", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },
   "broken-config": {
     alert: "never",

@@ -5,7 +5,7 @@ import { classify } from "../../orchestrator/supervisor/decide.ts";
 import { holdsOnly } from "../../policies/screens/verdict.ts";
 import { fixture } from "../support/sandbox.js";
 
-const FOLDERS = { "claude-screens": "claude", "herdr-screens": "claude" };
+const FOLDERS = { "claude-screens": "claude", "herdr-screens": "claude", "codex-screens": "codex" };
 const screens = Object.entries(FOLDERS).flatMap(([folder, kind]) =>
   JSON.parse(readFileSync(fixture(folder, "labels.json"), "utf8")).map((label) => ({
     ...label,

@@ -21,7 +21,13 @@ export class Herdr {
     this.sandbox.write(".config/herdr/config.toml", NO_NETWORK);
     const command = HERDR_BIN
       ? [HERDR_BIN, "server"]
-      : [process.execPath, join(ROOT, "test/support/stand-in/server.js"), this.socket];
+      : [
+          process.execPath,
+          "--import",
+          join(ROOT, "test/support/typescript.js"),
+          join(ROOT, "test/support/stand-in/server.js"),
+          this.socket,
+        ];
     this.server = this.sandbox.spawn(command, {
       env: this.session === "default" ? {} : { HERDR_SESSION: this.session },
     });

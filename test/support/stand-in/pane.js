@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import xterm from "@xterm/headless";
+import { captureOf } from "../../../pane-io/pty/capture.ts";
 import { spawn } from "../pty.js";
 
 const AGENTS = ["claude", "codex", "gemini"];
@@ -97,42 +98,7 @@ export class TerminalPane {
     return { ...record, name: this.name, state_change_seq: this.sequence };
   }
 
-  /** As herdr draws it: each style starts with a reset, has one sequence per attribute, and ends with the row. */
   ansi(lines) {
-    const buffer = this.terminal.buffer.active;
-    const cell = buffer.getNullCell();
-    const rows = [];
-    for (let y = Math.max(0, buffer.length - lines); y < buffer.length; y++) {
-      const line = buffer.getLine(y);
-      let [row, style, unwritten] = ["", "", ""];
-      for (let x = 0; x < line.length; x++) {
-        line.getCell(x, cell);
-        if (cell.getChars() === "") {
-          unwritten += " ".repeat(cell.getWidth());
-          continue;
-        }
-        const next = styleOf(cell);
-        row += `${unwritten}${next === style ? "" : `\x1b[0m${next}`}${cell.getChars()}`;
-        [style, unwritten] = [next, ""];
-      }
-      rows.push(style ? `${row}\x1b[0m` : row);
-    }
-    return rows.slice(0, rows.findLastIndex(Boolean) + 1).join("\r\n");
+    return captureOf(this.terminal.buffer.active, lines);
   }
-}
-
-function styleOf(cell) {
-  if (cell.isAttributeDefault()) return "";
-  const colour = (code, palette, rgb, value) =>
-    palette ? `${code};5;${value}` : rgb && `${code};2;${value >> 16};${(value >> 8) & 255};${value & 255}`;
-  const codes = [
-    cell.isBold() && "1",
-    cell.isDim() && "2",
-    cell.isItalic() && "3",
-    cell.isInverse() && "7",
-    cell.isUnderline() && "4",
-    colour(38, cell.isFgPalette(), cell.isFgRGB(), cell.getFgColor()),
-    colour(48, cell.isBgPalette(), cell.isBgRGB(), cell.getBgColor()),
-  ];
-  return codes.map((code) => (code ? `\x1b[${code}m` : "")).join("");
 }

@@ -1,0 +1,41 @@
+import { basename } from "node:path";
+import type { Command } from "commander";
+import { loadNodePty } from "../../pane-io/pty/job.ts";
+import { KINDS } from "../kinds/index.ts";
+import { hasOurHooks } from "../setup/install.ts";
+import { messageOf, UserError } from "../system/text.ts";
+import { examples, openRuntime, UsageError, warn } from "./output.ts";
+
+export function addRun(program: Command): void {
+  program
+    .command("run")
+    .description("host one agent in a terminal of our own, for use without herdr")
+    .argument("<command...>", "the agent and its arguments")
+    .option("--name <name>", "what to call it in the table and in commands")
+    .passThroughOptions()
+    .addHelpText(
+      "after",
+      examples("run -- claude", "run --name reviewer -- claude --continue", "run -- codex --no-daemon"),
+    )
+    .action(async (command: string[], { name }: { name?: string }) => {
+      requireNodePty();
+      if (!process.stdin.isTTY || !process.stdout.isTTY)
+        throw new UsageError("`run` needs a terminal for its input and output. In a pipe, run the agent directly.");
+      const kind = KINDS.find((candidate) => candidate.name === basename(command[0] ?? ""));
+      if (kind && !hasOurHooks(openRuntime().system, kind))
+        warn(`herd-resume: this agent will not be rotated until you run \`herd-resume install --agent ${kind.name}\`.`);
+      // No other command should pay for loading a terminal emulator.
+      const { HostedTerminal } = await import("../../pane-io/pty/terminal.ts");
+      process.exit(await new HostedTerminal(command, name ?? null).run());
+    });
+}
+
+function requireNodePty(): void {
+  try {
+    loadNodePty();
+  } catch (error) {
+    throw new UserError(
+      `\`run\` needs the optional package node-pty, which did not load (${messageOf(error).split("\n")[0]}). On Linux it is compiled, so install python3, make and g++. Then run \`npm install -g node-pty\`, or install herd-resume again. Every other command works without it.`,
+    );
+  }
+}

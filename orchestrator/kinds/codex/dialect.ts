@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { parse } from "smol-toml";
+import type { EventDetail, HookAnswer } from "../../../policies/cycle/events.ts";
+import type { Files, System } from "../../system/system.ts";
+import { countIn, type JsonObject, stringIn, withoutBom } from "../../system/text.ts";
+import { callingProcess, sessionIn, startEvent } from "../hook-payload.ts";
+import type { HookCall } from "../kind.ts";
+import { isMainConversation, readCompactionPoint } from "./rollout.ts";
+
+export const NO_DAEMON_ADVICE = "Start Codex with --no-daemon";
+
+export function readCodexCall(payload: JsonObject, { processes, files }: System, home: string): HookCall | null {
+  const session = sessionIn(payload);
+  const detail = session && detailOf(payload, session.sessionId);
+  const project = stringIn(payload.cwd);
+  const process = callingProcess(processes);
+  // A session with no rollout cannot be measured.
+  if (payload.agent_id || !session?.transcriptPath || !detail || !project || !process) return null;
+  const server = [process.pid, process.parent]
+    .map((pid) => processes.commandLine(pid))
+    .find((line) => / app-server( |$)/.test(line));
+  const isShared = server?.includes("--managed-daemon") === true;
+  if ((server && !isShared) || !isMainConversation(files, session.transcriptPath)) return null;
+  const compactsAt = Math.min(
+    readCompactionPoint(files, session.transcriptPath) ?? Infinity,
+    configuredLimit(files, home),
+  );
+  return {
+    event: { ...session, ...detail, switchesSilently: true },
+    process,
+    project,
+    compactsAt: Number.isFinite(compactsAt) ? compactsAt : null,
+    unplaced: isShared ? `Codex runs under its shared daemon. ${NO_DAEMON_ADVICE}` : undefined,
+  };
+}
+
+export function renderCodexAnswer({ hook_event_name: event }: JsonObject, { context, notice }: HookAnswer): object {
+  if (!context) return { systemMessage: notice };
+  return event === "Stop"
+    ? { systemMessage: notice, decision: "block", reason: context }
+    : { systemMessage: notice, hookSpecificOutput: { hookEventName: event, additionalContext: context } };
+}
+
+function detailOf(payload: JsonObject, sessionId: string): EventDetail | null {
+  switch (payload.hook_event_name) {
+    case "SessionStart":
+      return startEvent(payload, sessionId);
+    case "UserPromptSubmit":
+      return { type: "prompt", text: stringIn(payload.prompt) ?? "", automatic: false };
+    case "PostToolUse":
+      return { type: "tools" };
+    case "Stop": {
+      // The ask reaches the model with its tags escaped, and may be answered in kind.
+      const reply = (stringIn(payload.last_assistant_message) ?? "").replace(/&lt;(\/?handoff)&gt;/g, "<$1>");
+      return { type: "stop", reply, continued: payload.stop_hook_active === true, tasks: [] };
+    }
+    case "SessionEnd":
+      // It also comes a minute after a person's `/clear`. An exit shows in the process table.
+      return { type: "end", cleared: true };
+    default:
+      return null;
+  }
+}
+
+function configuredLimit(files: Files, home: string): number {
+  const text = files.read(join(home, "config.toml"))?.toString() ?? "";
+  try {
+    return (
+      (text.includes("model_auto_compact_token_limit") &&
+        countIn(parse(withoutBom(text)).model_auto_compact_token_limit)) ||
+      Infinity
+    );
+  } catch {
+    // Codex itself reports a broken config.
+    return Infinity;
+  }
+}

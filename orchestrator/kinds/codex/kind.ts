@@ -1,0 +1,66 @@
+import { join, resolve } from "node:path";
+import type { Environment } from "../../../pane-io/host.ts";
+import type { Agent } from "../../../policies/cycle/agent.ts";
+import { isOurClear, type NewSession } from "../../../policies/cycle/reset.ts";
+import { homeOf } from "../../system/folders.ts";
+import type { Files } from "../../system/system.ts";
+import { shortHash, stringIn } from "../../system/text.ts";
+import type { AgentKind } from "../kind.ts";
+import { checkCodex } from "./check-up.ts";
+import { NO_DAEMON_ADVICE, readCodexCall, renderCodexAnswer } from "./dialect.ts";
+import { findRollout, isInTurn, readRolloutTokens, rolloutHasPrompt, rowsWith } from "./rollout.ts";
+
+function home(environment: Environment): string {
+  return resolve(environment.CODEX_HOME || join(homeOf(environment), ".codex"));
+}
+
+export const codex: AgentKind = {
+  name: "codex",
+  title: "Codex",
+  oldestVersion: "0.147.0",
+  home,
+  hooksFile: "hooks.json",
+  hooks: [
+    { event: "SessionStart" },
+    { event: "SessionStart", part: 2 },
+    { event: "UserPromptSubmit" },
+    { event: "PostToolUse" },
+    { event: "Stop" },
+    { event: "SessionEnd", timeoutSeconds: 3 },
+  ],
+  afterInstall: `${NO_DAEMON_ADVICE}, and trust the hooks when it asks: until then it skips them. \`herd-resume doctor\` checks both.`,
+  readCall: (payload, system) => readCodexCall(payload, system, home(system.environment)),
+  renderAnswer: renderCodexAnswer,
+  sizeOf: (text) => Buffer.byteLength(text),
+  readTokens: readRolloutTokens,
+  transcriptLagMs: 0,
+  resetCommand: (agent) => `/clear ${successorName(agent)}`,
+  // SessionStart comes only with the next prompt.
+  hookGraceMs: 0,
+  rivals: () => [],
+  configuredVariables: () => ({}),
+  checkUp: (system) => checkCodex(system, home(system.environment)),
+
+  evidence(files, agent) {
+    const { session, typing } = agent;
+    const path = session.transcriptPath ?? (session.id && findRollout(files, agent.home, session.id));
+    const sentResume = typing?.purpose === "resume" && typing.enters > 0 ? typing.text : null;
+    return {
+      session: isOurClear(agent) ? successorOf(files, agent) : null,
+      busy: path ? isInTurn(files, path) : null,
+      measurement: path ? readRolloutTokens(files, path) : null,
+      heardResume: Boolean(path && sentResume && rolloutHasPrompt(files, path, sentResume)),
+    };
+  },
+};
+
+/** The name is the proof of our reset, so no other cycle may have it. */
+function successorName({ key, session, resetAt }: Agent): string {
+  return `handoff-${shortHash(`${key} ${session.id} ${resetAt}`)}`;
+}
+
+function successorOf(files: Files, agent: Agent): NewSession | null {
+  const [named] = rowsWith(files, join(agent.home, "session_index.jsonl"), `"${successorName(agent)}"`);
+  const sessionId = stringIn(named?.id);
+  return sessionId ? { sessionId, transcriptPath: null } : null;
+}

@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import type { Files } from "../../system/system.ts";
+import { linesFromEnd } from "../../system/tail.ts";
+import { countIn, type JsonObject, objectIn, parseObject, stringIn, timeIn } from "../../system/text.ts";
+import type { Reading } from "../kind.ts";
+
+/** Codex reports 95% of its window, and compacts at 90% of it. */
+const COMPACTS_AT_SHARE = 0.9 / 0.95;
+const HEAD_BYTES = 8192;
+const DAY_MS = 86_400_000;
+
+/** `token_count` trails by a response in mid-turn, and `token_usage_record` is stale after a compaction: the later wins. */
+export function readRolloutTokens(files: Files, path: string): Reading | null {
+  for (const { type, payload, timestamp } of rowsWith(files, path, '"token_', '"compacted"')) {
+    const { type: event, info, usage, model } = objectIn(payload);
+    const at = timeIn(timestamp);
+    if (type === "compacted") return { tokens: 0, at, model: null, estimate: true, finalText: null };
+    const counts = objectIn(
+      type === "token_usage_record" ? usage : event === "token_count" ? objectIn(info).last_token_usage : null,
+    );
+    const tokens = countIn(counts.total_tokens);
+    if (tokens > 0)
+      return {
+        tokens,
+        at,
+        model: stringIn(model)?.slice(0, 100) ?? null,
+        estimate: counts.input_tokens === 0,
+        finalText: null,
+      };
+  }
+  return null;
+}
+
+export function readCompactionPoint(files: Files, path: string): number | null {
+  for (const row of rowsWith(files, path, '"model_context_window"')) {
+    const payload = objectIn(row.payload);
+    const window = countIn(payload.model_context_window ?? objectIn(payload.info).model_context_window);
+    if (window > 0) return Math.round(window * COMPACTS_AT_SHARE);
+  }
+  return null;
+}
+
+/** No hook reports a turn that ends in Esc or an error, or one that a goal starts. */
+export function isInTurn(files: Files, path: string): boolean | null {
+  for (const row of rowsWith(files, path, '"task_started"', '"task_complete"', '"turn_aborted"')) {
+    if (row.type === "event_msg") return objectIn(row.payload).type === "task_started";
+  }
+  return null;
+}
+
+export function rolloutHasPrompt(files: Files, path: string, prompt: string): boolean {
+  for (const row of rowsWith(files, path, JSON.stringify(prompt)))
+    if (objectIn(row.payload).role === "user") return true;
+  return false;
+}
+
+/** False for `codex exec`, an editor's session, a subagent and a side conversation, whose hooks look the same. */
+export function isMainConversation(files: Files, path: string): boolean {
+  // The first row goes on with the whole system prompt.
+  const head = files.read(path, 0, HEAD_BYTES)?.toString().split("\n")[0] ?? "";
+  return !/"source":(\{|"(exec|mcp)")|"thread_source":"(?!user")/.test(head);
+}
+
+/** A session's id starts with its time, and its rollout is filed under that day in Codex's own time zone. */
+export function findRollout(files: Files, home: string, sessionId: string): string | null {
+  const startedAt = Number.parseInt(sessionId.replace("-", "").slice(0, 12), 16) || 0;
+  for (const at of [startedAt, startedAt - DAY_MS, startedAt + DAY_MS]) {
+    const folder = join(home, "sessions", ...new Date(at).toISOString().slice(0, 10).split("-"));
+    const name = files.list(folder).find((candidate) => candidate.endsWith(`${sessionId}.jsonl`));
+    if (name) return join(folder, name);
+  }
+  return null;
+}
+
+/** The rows of a JSON line file that hold one of these texts, last first. */
+export function* rowsWith(files: Files, path: string, ...texts: string[]): Generator<JsonObject> {
+  for (const line of linesFromEnd(files, path))
+    if (texts.some((text) => line.includes(text))) yield parseObject(line.toString());
+}

@@ -1,0 +1,19 @@
+import * as v from "valibot";
+
+// One JSON line each way on a connection. A terminal can outlive an upgrade, so methods and fields are only added.
+
+export const ptyRequest = v.variant("method", [
+  v.object({ method: v.picklist(["summary", "inspect", "read", "enter", "release"]) }),
+  v.object({ method: v.literal("paste"), text: v.string() }),
+]);
+export type PtyRequest = v.InferOutput<typeof ptyRequest>;
+
+export const ptySummary = v.object({
+  id: v.string(),
+  agent: v.nullable(v.string()),
+  name: v.nullable(v.string()),
+  folder: v.nullable(v.string()),
+  blocked: v.boolean(),
+  version: v.string(),
+});
+export const ptyDetails = v.object({ ...ptySummary.entries, foregroundPids: v.array(v.number()) });

@@ -1,0 +1,106 @@
+import { expect, onTestFinished, test } from "vitest";
+import { prepareCodex } from "../support/codex-home.js";
+import { RESUME_PROMPT } from "../support/fleet.js";
+import { startMockResponses } from "../support/mock-responses.js";
+import { isRunning } from "../support/sandbox.js";
+import { use, useFleet } from "../support/use.js";
+
+const CODEX = "codex --no-daemon --dangerously-bypass-hook-trust";
+
+async function mixedFleet(options) {
+  const fleet = await useFleet(options);
+  const responses = use(await startMockResponses());
+  prepareCodex(fleet, responses.url, [fleet.path("code/app")]);
+  await fleet.cli("install", "--agent", "codex");
+  await fleet.watch();
+  return { fleet, responses };
+}
+
+async function codexPane(fleet, command = CODEX) {
+  const pane = await fleet.herdr.open(fleet.path("code/app"), command, {
+    CODEX_HOME: fleet.env.CODEX_HOME,
+    MOCK_API_KEY: "dummy",
+  });
+  await pane.shows(command === CODEX ? /Ask Codex[\s\S]*code\/app/ : "Hooks need review");
+  return pane;
+}
+
+test("the real Codex rotates beside a real Claude Code, under its own compaction point", async () => {
+  const { fleet, responses } = await mixedFleet();
+  const [claude, codex] = await Promise.all([fleet.agent(), codexPane(fleet)]);
+  await claude.submit("Work. TOKENS=310000");
+  // The second is asked in mid-turn, and its memo of 13,000 bytes needs both hooks.
+  for (const [round, prompt] of ["First. TOKENS=220000", "Second. TOKENS=220000 STEPS=9 MEMO_CHARS=6000"].entries()) {
+    await codex.submit(prompt);
+    expect(await fleet.rotated(codex, round + 1)).toMatchObject({
+      kind: "codex",
+      outcome: "resumed",
+      tokensBefore: 220_000,
+    });
+    await fleet.reaches(codex, { state: "idle", tokens: 12_000, threshold: 214_800 });
+    const { memo } = responses.requests.findLast((request) => request.memo);
+    const given = responses.requests.at(-1).given.join("\n");
+    for (const line of memo.split("\n")) expect(given).toContain(line);
+    expect(given).toContain(RESUME_PROMPT);
+    expect(given).not.toContain(prompt);
+  }
+  expect(responses.requests.length).toBeLessThan(9);
+  expect(fleet.typed(codex).filter((line) => line.startsWith("pasted"))).toHaveLength(4);
+  expect(await fleet.rotated(claude)).toMatchObject({ kind: "claude", outcome: "resumed" });
+  expect(fleet.alerts()).toEqual([]);
+});
+
+test("a background terminal, Plan mode and a goal each hold the rotation, with one alert", async () => {
+  const { fleet } = await mixedFleet({ config: { wait_timeout: "3s" } });
+  const [background, plan, goal] = await Promise.all([1, 2, 3].map(() => codexPane(fleet)));
+  await background.submit("Serve. BACKGROUND=60 TOKENS=200000");
+  await background.shows("Done.");
+  await background.submit("More. TOKENS=220000");
+  await plan.type("\x1b[Z");
+  await plan.shows("Plan mode");
+  await plan.submit("Think. TOKENS=220000");
+  await goal.submit("/goal Win. TOKENS=220000 STEPS=3 DELAY=400 ");
+  await fleet.until("three alerts", () => fleet.alerts().length >= 3, goal);
+  const alertOf = ({ id }) =>
+    fleet
+      .alerts()
+      .filter(({ pane }) => pane === id)
+      .map(({ message }) => message);
+  expect([background, plan, goal].map(alertOf)).toEqual(
+    ["background terminals", "Plan mode", "a goal"].map((what) => [expect.stringContaining(what)]),
+  );
+  expect(fleet.typed()).toEqual([]);
+
+  await background.submit("/stop");
+  expect(await fleet.rotated(background)).toMatchObject({ outcome: "resumed" });
+});
+
+test("doctor reports untrusted hooks, and under the shared daemon nothing is typed", async () => {
+  const { fleet, responses } = await mixedFleet();
+  onTestFinished(() => {
+    for (const name of ["daemon-updater", "daemon"]) {
+      const { pid } = JSON.parse(fleet.read(`.codex/app-server-daemon/${name}.pid`) || "{}");
+      if (pid && isRunning(pid)) process.kill(pid, "SIGKILL");
+    }
+  });
+  expect(await fleet.run(["doctor"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/FAIL +Codex skips hooks/),
+  });
+
+  const pane = await codexPane(fleet, "codex");
+  await pane.type("2");
+  await pane.shows(/› 2\.|Ask Codex/);
+  await pane.press("enter");
+  await pane.shows(/Ask Codex[\s\S]*code\/app/);
+  for (const turn of [1, 2]) {
+    await pane.submit(`Turn ${turn}. TOKENS=220000`);
+    await pane.shows(new RegExp(`Turn ${turn}[\\s\\S]*Done\\.`));
+  }
+  await fleet.until("the alert", () => fleet.alerts().length > 0, pane);
+  expect((await fleet.run(["doctor"])).stdout).toMatch(
+    /Codex trusts our hooks.*warn +Codex's shared daemon is running.*--no-daemon/s,
+  );
+  expect(fleet.alerts()).toMatchObject([{ code: "unplaced", message: expect.stringContaining("--no-daemon") }]);
+  expect([fleet.typed(), responses.requests.length]).toEqual([[], 2]);
+});
