@@ -93,6 +93,7 @@ async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> 
   const { system } = runtime;
   const home = kind.home(system.environment);
   if (!system.files.stat(home)) return [];
+  const { settings } = runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables());
   const { output } = await system.processes.run(kind.name, ["--version"], { timeoutMs: TIMEOUT_MS });
   const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
   const projects = new Set(runtime.agents.live().flatMap((agent) => (agent.kind === kind.name ? agent.project : [])));
@@ -116,10 +117,7 @@ async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> 
         ]
       : []),
     checkFolder("Memo", memoFolder(home)),
-    ...(await kind.checkUp(
-      system,
-      runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables()).settings,
-    )),
+    ...(hasOurHooks(system, kind) ? await kind.checkUp(system, settings) : []),
   ];
 }
 

@@ -27,7 +27,7 @@ process.on("SIGUSR2", write).on("SIGALRM", () => (gc(), write()));`;
 /** Many light agents under one real supervisor, in the real herdr or behind a scripted socket. */
 export class LightFleet extends Sandbox {
   agents = [];
-  terminals = [];
+  keyboards = [];
 
   async open(count, { real = false } = {}) {
     this.configure({ quiet_period: "0s", max_rotations: 100_000, autostart: false });
@@ -75,7 +75,7 @@ export class LightFleet extends Sandbox {
     keys.on("data", (bytes) => (String(bytes) === "\r" ? agent.enter() : agent.type(String(bytes))));
     agent.onDraw = () => writeSync(descriptor, `\x1b[H${agent.screen().replaceAll("\r\n", "\x1b[K\r\n")}\x1b[J`);
     agent.onDraw();
-    this.terminals.push(keys);
+    this.keyboards.push(keys);
     return agent;
   }
 
@@ -110,7 +110,7 @@ export class LightFleet extends Sandbox {
 
   async close() {
     this.supervisor?.child.kill("SIGKILL");
-    for (const terminal of this.terminals) terminal.destroy();
+    for (const keyboard of this.keyboards) keyboard.destroy();
     this.server?.close();
     await this.herdr?.close();
     await super.close();

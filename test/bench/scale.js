@@ -37,7 +37,11 @@ function measure(count, due, options) {
   return using(new LightFleet(), async (fleet) => {
     await fleet.open(count, options);
     const figures = { ...(await idle(fleet)), status: await statusMs(fleet) };
-    const all = await burst(fleet, fleet.agents);
+    const all = median([
+      await burst(fleet, fleet.agents),
+      await burst(fleet, fleet.agents),
+      await burst(fleet, fleet.agents),
+    ]);
     const some = await burst(fleet, fleet.agents.slice(0, due));
     const beside = await burst(fleet, fleet.agents.slice(0, due), fleet.agents.slice(-STUCK));
     const label = `${count} agents, ${options?.real ? "real herdr" : "scripted host"}:`;

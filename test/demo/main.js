@@ -16,7 +16,7 @@ const { stdin, stdout } = process;
 const isLive = Boolean(stdin.isTTY && stdout.isTTY);
 const tableSize = () => (isLive ? [stdout.columns || 80, Math.max(8, (stdout.rows || 24) - HEADER_ROWS)] : [120, 20]);
 const fleet = new Fleet();
-const terminals = [];
+const { terminals } = fleet;
 let caption = "";
 let hasEnded = false;
 
@@ -27,8 +27,7 @@ function say(text) {
 
 function open(args, options) {
   if (hasEnded) throw new Error("The demo has ended.");
-  terminals.push(new Terminal(fleet, [...fleet.command, ...args], options));
-  return terminals.at(-1);
+  return new Terminal(fleet, [...fleet.command, ...args], options);
 }
 
 async function agent(name, project, prompt) {
@@ -64,14 +63,6 @@ async function story() {
   await sleep(Math.max(3000, ends - Date.now()));
 }
 
-/** The agents go first, as they write to their home until they end. */
-async function cleanUp() {
-  hasEnded = true;
-  for (const { pty } of terminals) pty.kill("SIGTERM");
-  await Promise.race([Promise.all(terminals.map(({ done }) => done)), sleep(8000)]);
-  await fleet.close();
-}
-
 const quit = new Promise((resolve) => {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   if (isLive) stdin.setRawMode(true).on("data", (keys) => /[q\x03]/.test(keys) && resolve());
@@ -102,7 +93,8 @@ clearInterval(redraw);
 if (redraw) stdout.write("\x1b[?1049l\x1b[?25h");
 const summary = `${counted(fleet.history().length, "rotation")} and ${counted(fleet.alerts().length, "alert")}.`;
 if (terminals[0]) console.log(`\n${terminals[0].text().replace(/\s*q quits\s*$/, "")}\n`);
-await cleanUp();
+hasEnded = true;
+await fleet.close();
 if (failure) console.error(failure.message);
 console.log(`${summary} The throwaway home is gone. \`npm start\` does this for your own agents.`);
 process.exit(failure ? 1 : 0);

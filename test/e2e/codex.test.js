@@ -53,7 +53,7 @@ test("the real Codex rotates beside a real Claude Code, under its own compaction
 test("a background terminal, Plan mode and a goal each hold the rotation, with one alert", async () => {
   const { fleet } = await mixedFleet({ config: { wait_timeout: "3s" } });
   const [background, plan, goal] = await Promise.all([1, 2, 3].map(() => codexPane(fleet)));
-  await background.submit("Serve. BACKGROUND=60 TOKENS=200000");
+  await background.submit("Serve. BACKGROUND=60");
   await background.shows("Done.");
   await background.submit("More. TOKENS=220000");
   await plan.type("\x1b[Z");

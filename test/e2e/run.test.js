@@ -30,9 +30,9 @@ test("keys that arrive all through a rotation come out whole, as a draft after i
   const watch = await fleet.watch();
   const agent = await hostedClaude(fleet);
   await agent.submit("Work. TOKENS=310000");
-  await until("our paste", () => watch.stdout.includes('pasted "/clear"'), { every: 1 });
+  await until("our paste", () => watch.stdout.includes('pasted "/clear"\n'), { every: 1 });
   let typed = "";
-  for (let key = 0; fleet.rotations().length === 0 && key < 2000; key++) {
+  for (let key = 0; fleet.rotations().length === 0 && key < 400; key++) {
     typed += key % 10;
     agent.type(typed.at(-1));
     await sleep(25);
@@ -57,4 +57,6 @@ test("Claude Code suspends on Ctrl+Z and comes back on fg", async () => {
   await shell.shows("for shortcuts");
   await shell.submit("Hello. SAY=back again");
   await shell.shows(/[●⏺] back again/);
+  await shell.submit("/exit");
+  await shell.shows(/ready>\s*$/);
 });

@@ -31,6 +31,7 @@ export class Sandbox {
   home = realpathSync(mkdtempSync("/var/tmp/hr-"));
   command = [process.execPath, join(ROOT, "dist/cli.cjs")];
   children = [];
+  terminals = [];
   env = {
     HOME: this.home,
     PATH: [this.path("bin"), dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
@@ -138,7 +139,11 @@ export class Sandbox {
   }
 
   async close() {
-    for (const child of this.children) child.kill("SIGKILL");
+    // An agent under `run` writes to its home until it ends, so it is given time to.
+    const open = () => this.terminals.filter((terminal) => !terminal.hasEnded);
+    for (const { pty } of open()) pty.kill("SIGHUP");
+    await until("the terminals to end", () => open().length === 0, { timeout: 8000 }).catch(() => {});
+    for (const child of [...this.children, ...open().map(({ pty }) => pty)]) child.kill("SIGKILL");
     // One that a hook has just started has yet to say who it is.
     const starting = () => existsSync(this.state("starting")) && !this.supervisorPid();
     await until("a starting supervisor", () => !starting(), { timeout: 1500 }).catch(() => {});

@@ -15,7 +15,10 @@ export class Terminal {
     });
     this.screen.onData((data) => this.pty.write(data));
     this.done = new Promise((resolve) => this.pty.onExit((exit) => this.screen.write("", () => resolve(exit))));
-    sandbox.children.push(this.pty);
+    this.pty.onExit(() => {
+      this.hasEnded = true;
+    });
+    sandbox.terminals.push(this);
   }
 
   lines() {

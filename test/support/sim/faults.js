@@ -10,8 +10,9 @@ export const STEP_FAULTS = {
     ...kills("hook", ["write"], 0.003),
     ...kills("hook", ["output"], 0.02),
     ...HOOKS.flatMap((event) => [
-      [`failed-${event}`, 0.02],
-      [`slow-${event}`, 0.01],
+      // A turn seldom fails, so its hook has to fail more often to be met at all.
+      [`failed-${event}`, event === "StopFailure" ? 0.2 : 0.02],
+      [`slow-${event}`, event === "StopFailure" ? 0.1 : 0.01],
     ]),
   ]),
   "read-lost": 0.003,

@@ -120,6 +120,6 @@ export const GUARDS = [
   {
     name: "no mid-turn ask without a resume",
     breaks: "never in the way",
-    edits: [["policies/cycle/asks.ts", "situation.hold === null &&", ""]],
+    edits: [["policies/cycle/asks.ts", "!isHeld(agent, situation) &&", ""]],
   },
 ];
