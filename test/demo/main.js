@@ -1,20 +1,25 @@
 // `npm run demo`: three real Claude Code agents on the scripted API, under the live table, in a throwaway home.
 
+import { writeFileSync } from "node:fs";
+import { parseArgs } from "node:util";
 import { captureOf } from "../../pane-io/pty/capture.ts";
 import { counted } from "../../policies/format.ts";
 import { Fleet } from "../support/fleet.js";
 import { Terminal } from "../support/terminal.js";
 import { sleep } from "../support/until.js";
+import { pictureOf } from "./picture.js";
 
+// `--svg FILE` also saves the table at the moment of the alert, as the README's picture.
 const LENGTH_MS = 50_000;
 const REDRAW_MS = 250;
 const BANNER = "Demo: three real Claude Code agents. The model is scripted, so no account is used.";
 const HEADER_ROWS = 3;
 const DRAFT = "wait, keep the old export format";
 
+const { values: options } = parseArgs({ options: { svg: { type: "string" } } });
 const { stdin, stdout } = process;
 const isLive = Boolean(stdin.isTTY && stdout.isTTY);
-const tableSize = () => (isLive ? [stdout.columns || 80, Math.max(8, (stdout.rows || 24) - HEADER_ROWS)] : [120, 20]);
+const tableSize = () => (isLive ? [stdout.columns || 80, Math.max(8, (stdout.rows || 24) - HEADER_ROWS)] : [120, 14]);
 const fleet = new Fleet();
 const { terminals } = fleet;
 let caption = "";
@@ -25,9 +30,9 @@ function say(text) {
   if (!isLive) console.log(text);
 }
 
-function open(args, options) {
+function open(args, place) {
   if (hasEnded) throw new Error("The demo has ended.");
-  return new Terminal(fleet, [...fleet.command, ...args], options);
+  return new Terminal(fleet, [...fleet.command, ...args], place);
 }
 
 async function agent(name, project, prompt) {
@@ -39,11 +44,13 @@ async function agent(name, project, prompt) {
 
 function draw(table) {
   const lines = [BANNER, caption, ""].map((line) => line.slice(0, tableSize()[0] - 1));
-  lines.push(...captureOf(table.screen.buffer.active, table.screen.rows).split("\r\n"));
+  lines.push(...captureTable(table).split("\r\n"));
   stdout.write(`\x1b[H${lines.join("\x1b[K\r\n")}\x1b[J`);
 }
 
-async function story() {
+const captureTable = ({ screen }) => captureOf(screen.buffer.active, screen.rows);
+
+async function story(table) {
   const ends = Date.now() + LENGTH_MS;
   say("Each works on a long task. At 150k tokens it writes a memo, is cleared and goes on.");
   const [, , held] = await Promise.all([
@@ -55,7 +62,9 @@ async function story() {
   held.type(DRAFT);
   await fleet.until("the alert", () => fleet.alerts().some(({ code }) => code === "draft"), held);
   say("Somebody left a draft in writer's box. It is not touched: the rotation waits, and alerts.");
-  if (!isLive) console.log(`\n${terminals[0].text().trimEnd()}\n`);
+  await table.shows("ALERT");
+  if (options.svg) writeFileSync(options.svg, pictureOf(captureTable(table), table.screen.cols));
+  if (!isLive) console.log(`\n${table.text().trimEnd()}\n`);
   await sleep(Math.max(8000, ends - Date.now() - 15_000));
   held.type("\x7f".repeat(DRAFT.length));
   say("They have deleted the draft, so writer's rotation goes ahead.");
@@ -85,7 +94,7 @@ try {
     stdout.on("resize", () => table.resize(...tableSize()));
     redraw = setInterval(() => draw(table), REDRAW_MS);
   }
-  await Promise.race([story(), quit]);
+  await Promise.race([story(table), quit]);
 } catch (error) {
   failure = error;
 }
