@@ -1,7 +1,7 @@
 import { type ApiRequest, MAIN } from "../../policies/cost/request.ts";
 import { type JsonObject, parseObject, stringIn } from "../system/text.ts";
 import type { LineListener } from "./line-reader.ts";
-import { requestsIn } from "./usage-rows.ts";
+import { isSound, requestsIn } from "./usage-rows.ts";
 
 /** Parts of `input_tokens` and `compact_boundary`. A search is fastest for a short word with a rare first byte. */
 const MARKS = ["_tokens", "_bound"].map((mark) => Buffer.from(mark));
@@ -34,7 +34,7 @@ export class TranscriptScan implements LineListener {
     const text = bytes.toString(this.project === null ? "utf8" : "latin1", start, end).trim();
     if (text === "") return;
     const row = parseObject(text);
-    if (typeof row.type === "string") this.take(row);
+    if (isSound(row)) this.take(row);
     else this.damagedRows += 1;
   }
 

@@ -2,6 +2,14 @@ import type { ApiRequest } from "../../policies/cost/request.ts";
 import { contextSize } from "../kinds/claude/context-size.ts";
 import { arrayIn, countIn, type JsonObject, objectIn, stringIn, timeIn } from "../system/text.ts";
 
+const COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+
+/** A count that is no count would otherwise be billed as zero. The API sends null for one that does not apply. */
+export function isSound(row: JsonObject): boolean {
+  const usage = objectIn(objectIn(row.message).usage);
+  return typeof row.type === "string" && COUNTS.every((name) => (usage[name] ?? 0) === countIn(usage[name]));
+}
+
 /** The requests that one row of a Claude Code transcript reports: its own, and those of any advisor that it called. */
 export function requestsIn(row: JsonObject, conversation: string | null, fallbackId: () => string): ApiRequest[] {
   if (row.type === "progress") {

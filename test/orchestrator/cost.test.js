@@ -158,10 +158,11 @@ test("damaged rows are counted and skipped, and line ends and a byte order mark 
     '{"type":"user","te',
     "\0\0",
     "null",
+    usageRow("bad", { input: "n/a", output: 5 }),
     huge,
     third,
   ]);
-  expect(report).toMatchObject({ damagedRows: 5, total: { requests: 2 } });
+  expect(report).toMatchObject({ damagedRows: 6, total: { requests: 2 } });
 });
 
 test("names from a transcript cannot act on the terminal", async () => {
