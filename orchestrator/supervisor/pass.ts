@@ -73,6 +73,8 @@ async function carryOut(
   const intent = agent.typing;
   if (action.kind === "paste" && context.stopping && intent?.purpose !== "resume")
     return { agent: before, againInMs: null };
+  // A reply can be slow, and by now the pane may be a shell's or another agent's.
+  if (action.kind !== "sleep" && !runtime.agents.isRunning(agent.key)) return { agent: before, againInMs: 0 };
   // The intent is saved before the key. If a hook has reported anything since the record was loaded, this fails.
   if (!runtime.agents.commit(entry, agent)) return { agent: before, againInMs: 0 };
   if (agent.resetAt !== before.resetAt) runtime.holds.afterReset(agent);

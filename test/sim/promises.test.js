@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
+import { scene } from "../support/sim/scene.js";
 
 test("300 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
@@ -32,4 +34,25 @@ test.each([
 ])("seed %i breaks no promise: %s", async (seed) => {
   const { runSeed } = await loadSimulator();
   expect((await runSeed(seed)).violations).toEqual([]);
+});
+
+test.each([
+  ["paste", []],
+  ["Enter", ["/clear"]],
+])("an agent that ends while the read before our %s is on its way back gets no more keys", async (_, keys) => {
+  const { world, agent, cross } = await scene();
+  const reply = world.herdr.reply.bind(world.herdr);
+  let previous;
+  world.herdr.reply = (method, pane) => {
+    const isConfirming = method === "pane.read" && previous === "pane.process_info";
+    const answer = reply(method, pane);
+    previous = method;
+    if (isConfirming && world.keys().length === keys.length) {
+      agent.exit(false);
+      new ModelAgent(world, pane);
+    }
+    return answer;
+  };
+  await cross();
+  expect(world.keys()).toEqual(keys);
 });
