@@ -54,9 +54,9 @@ async function story(table) {
   const ends = Date.now() + LENGTH_MS;
   say("Each works on a long task. At 150k tokens it writes a memo, is cleared and goes on.");
   const [, , held] = await Promise.all([
-    agent("parser", "billing", "Convert the parser. STEPS=900 TOKENS=80000"),
+    agent("parser", "billing", "Convert the parser. STEPS=900 TOKENS=110000"),
     agent("indexer", "search", "Rebuild the index. STEPS=900"),
-    agent("writer", "docs", "Write the guide. STEPS=900 TOKENS=110000"),
+    agent("writer", "docs", "Write the guide. STEPS=900 TOKENS=100000"),
   ]);
   await held.shows("Working on it");
   held.type(DRAFT);
@@ -84,7 +84,7 @@ try {
   await fleet.open({
     herdr: false,
     projects: ["billing", "search", "docs"],
-    api: { rate: 9000, delay: 700 },
+    api: { rate: 3000, delay: 200 },
     config: { threshold: "150k", wait_timeout: "8s" },
   });
   const [cols, rows] = tableSize();
@@ -101,7 +101,7 @@ try {
 clearInterval(redraw);
 if (redraw) stdout.write("\x1b[?1049l\x1b[?25h");
 const summary = `${counted(fleet.history().length, "rotation")} and ${counted(fleet.alerts().length, "alert")}.`;
-if (terminals[0]) console.log(`\n${terminals[0].text().replace(/\s*q quits\s*$/, "")}\n`);
+if (terminals[0]) console.log(`\n${terminals[0].lines().slice(0, 6).join("\n")}\n`);
 hasEnded = true;
 await fleet.close();
 if (failure) console.error(failure.message);
