@@ -1,9 +1,10 @@
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { loadNodePty } from "../../pane-io/pty/job.ts";
 import { KINDS } from "../kinds/index.ts";
 import { hasOurHooks } from "../setup/install.ts";
-import { messageOf, UserError } from "../system/text.ts";
+import { messageOf, shellQuote, UserError } from "../system/text.ts";
 import { examples, openRuntime, UsageError, warn } from "./output.ts";
 
 export function addRun(program: Command): void {
@@ -34,8 +35,11 @@ function requireNodePty(): void {
   try {
     loadNodePty();
   } catch (error) {
+    // Without this, compiling it downloads Node's headers, which a closed network does not allow.
+    const prefix = join(process.execPath, "../..");
+    const headers = existsSync(join(prefix, "include/node/node.h")) ? `npm_config_nodedir=${shellQuote(prefix)} ` : "";
     throw new UserError(
-      `\`run\` needs the optional package node-pty, which did not load (${messageOf(error).split("\n")[0]}). On Linux it is compiled, so install python3, make and g++. Then run \`npm install -g node-pty\`, or install herd-resume again. Every other command works without it.`,
+      `\`run\` needs the optional package node-pty, which did not load (${messageOf(error).split("\n")[0]}). On Linux it is compiled, so install python3, make and g++. Every other command works without it. To get it:\n  ${headers}npm install -g node-pty`,
     );
   }
 }
