@@ -54,6 +54,7 @@ function saveMemo(runtime: Runtime, kind: AgentKind, agent: Agent, event: AgentE
   const memo = event.type === "stop" && acceptsMemo(agent, event) ? memoInReply(event.reply) : null;
   if (memo === null) return null;
   try {
+    runtime.agents.update(agent.key, (current) => ({ ...current, ask: { ...current.ask, saving: true } }));
     runtime.memos.save(agent, memo);
     return { size: kind.sizeOf(memo.trimEnd()) };
   } catch (error) {

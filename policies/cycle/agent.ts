@@ -135,6 +135,8 @@ export interface Ask {
   /** Nobody is reading an answer, so the quiet period does not apply. */
   unattended: boolean;
   shortening: boolean;
+  /** A Stop hook is saving a memo from the reply, or died doing so. */
+  saving: boolean;
   /** The context size at the last reminder. */
   remindedTokens: number | null;
 }
@@ -261,6 +263,7 @@ export function newAsk(): Ask {
     unanswered: 0,
     unattended: false,
     shortening: false,
+    saving: false,
     remindedTokens: null,
   };
 }

@@ -30,6 +30,9 @@ export function onEvent(before: Agent, event: AgentEvent, facts: HookFacts): { a
   const agent = copyOf(before);
   const { situation } = facts;
   takeMemoFile(agent, facts.memoFile);
+  // The turn that gave this memo ended unrecorded, so any further work is a later turn's.
+  if (agent.ask.saving && !facts.replyMemo && (event.type === "tools" || event.type === "stop")) makeStale(agent, null);
+  if (event.type !== "start" && event.type !== "end") agent.ask.saving = false;
   followSession(agent, event, situation);
   takeMeasurement(agent, facts.measurement);
   if (situation.problems.length > 0) raise(agent, "bad-setting", situation.problems.join(" "), situation.now);

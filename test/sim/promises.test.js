@@ -56,3 +56,19 @@ test.each([
   await cross();
   expect(world.keys()).toEqual(keys);
 });
+
+test("a memo whose Stop hook died after saving it is stale once another turn has run", async () => {
+  const { world, agent, cross, say } = await scene();
+  const onWrite = world.checker.onWrite.bind(world.checker);
+  world.checker.onWrite = (path, text) => {
+    if (path.includes("/handoff/") && world.checker.savedMemos.size === 0) world.force("hook-killed-after-write");
+    onWrite(path, text);
+  };
+  agent.terminal.type("a draft", "person");
+  await cross({ steps: 3, growth: 20_000 }, 10_000);
+  expect(world.struck["hook-killed-after-write"]).toBe(1);
+  agent.terminal.empty();
+  world.force("failed-UserPromptSubmit");
+  await say("One more thing.", {}, 120_000);
+  expect([world.checker.savedMemos.size, agent.clears]).toEqual([2, ["us"]]);
+});

@@ -69,7 +69,9 @@ export class ModelAgent {
     this.world.checker.onClear(this, by);
     this.clears.push(by);
     await this.hook("SessionEnd", { reason: "clear" });
-    const { memo } = this.session;
+    // A queued `/clear` can follow a newer memo whose hook died before saving it. The last one saved is owed then.
+    let { memo } = this.session;
+    while (memo?.previous && !this.world.checker.savedMemos.has(`END-${memo.marker}.`)) memo = memo.previous;
     this.session = { ...this.newSession(by), owed: by === "us" ? memo : null };
     if (!by.startsWith("us")) this.clearsByPeople -= 1;
     await this.start("clear");
@@ -141,7 +143,7 @@ export class ModelAgent {
 
   writeMemo({ next = "continue" }) {
     const marker = `MEMO-${this.pane.key}-${++this.world.lastMemo}`;
-    this.session.memo = { marker, next, stale: false };
+    this.session.memo = { marker, next, stale: false, previous: this.session.memo };
     const detail = "Detail.\n".repeat(this.world.chance("long-memo") ? 2000 : 1);
     return `<handoff>\nnext: ${next}\n${marker}.\n${detail}END-${marker}.\n</handoff>`;
   }
@@ -209,8 +211,9 @@ export class ModelAgent {
       `${this.pane.id} ${session.id} ${event} ${fields.prompt ?? fields.source ?? ""} ${completed ? context.slice(0, 40) : "FAILED"}`,
     );
     session.given += context;
-    if (completed) this.wasReported = true;
-    else session.hookFailed = true;
+    // The end of a session enrols nobody.
+    if (completed && event !== "SessionEnd") this.wasReported = true;
+    if (!completed) session.hookFailed = true;
     return { context, completed };
   }
 

@@ -42,7 +42,7 @@ export class Checker {
     if (pane.inFlight && !pane.inFlight.done)
       this.violate("once", `${key} while an earlier write may still arrive`, pane);
     if (!text && read?.text.trim() === "/clear" && !agent.turn && agent.queue.length === 0) this.checkMemo(agent);
-    pane.inFlight = { sentAt: this.world.clock.elapsed, done: false };
+    pane.inFlight = { sentAt: this.world.clock.elapsed, isEnter: !text, done: false };
     return pane.inFlight;
   }
 
@@ -54,6 +54,13 @@ export class Checker {
 
   onDropped(key) {
     key.done = true;
+  }
+
+  /** A person who submits our text gives the very proof that our own late Enter would, so nothing can wait for that. */
+  onPersonsEnter({ pane: { inFlight } }) {
+    if (!inFlight?.isEnter || inFlight.done) return;
+    inFlight.done = true;
+    this.afterTimeout += 1;
   }
 
   onArrival({ agent }, key) {

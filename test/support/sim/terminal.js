@@ -43,6 +43,7 @@ export class ModelTerminal {
       // Our Enter on a person's text is judged where it is sent and where it arrives.
       const mixed =
         this.box.some((piece) => piece.by === "person") && [by, ...this.box.map((piece) => piece.by)].includes("us");
+      if (by === "person" && this.box.some((piece) => piece.by === "us")) this.world.checker.onPersonsEnter(this.agent);
       const text = this.text.trim();
       this.empty();
       this.agent.submit(text, mixed ? "both" : by);
