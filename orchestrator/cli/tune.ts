@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type Command, Option } from "commander";
 import type { ModelInputs } from "../../policies/cost/model.ts";
 import { Sample, type SessionHistory } from "../../policies/cost/sample.ts";
-import { tune } from "../../policies/cost/tuning.ts";
+import { lowestAllowed, tune } from "../../policies/cost/tuning.ts";
 import { counted } from "../../policies/format.ts";
 import { decimal, tokenCount } from "../config/values.ts";
 import type { Runtime } from "../runtime.ts";
@@ -76,7 +76,8 @@ function runTune(runtime: Runtime, paths: string[], { json, svg, apply, largest,
     throw new UserError(
       `The config is unchanged: ${counted(tuning.requests, "request")} cannot set a threshold, and it takes ${REQUESTS_TO_APPLY}.`,
     );
-  const lines = applyThreshold(runtime, largest ? tuning.largestWithin5Percent : tuning.best);
+  const chosen = largest ? tuning.largestWithin5Percent : tuning.best;
+  const lines = applyThreshold(runtime, Math.max(chosen, lowestAllowed(tuning.inputs)));
   if (json) warn(lines.join("\n"));
   else print(`\n${lines.join("\n")}`);
 }

@@ -1,6 +1,6 @@
 import type { CurveRow } from "../../policies/cost/curve.ts";
 import type { Fit } from "../../policies/cost/fit.ts";
-import { LONG_FACTOR, LONG_SESSIONS_MIN, type Tuning } from "../../policies/cost/tuning.ts";
+import { LONG_FACTOR, LONG_SESSIONS_MIN, lowestAllowed, type Tuning } from "../../policies/cost/tuning.ts";
 import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
 import { table } from "./columns.ts";
 
@@ -50,7 +50,12 @@ export function notesOn({ sessions, longSessions, method, formulaBest, inputs, b
   const small = `The sample is too small for the replay to choose: ${counted(longSessions, "session")} grew past ${formatTokens(formulaBest * LONG_FACTOR)}, and that takes ${LONG_SESSIONS_MIN}. The thresholds come from the formula.`;
   return [
     ...(sessions > 0 && method === "formula" ? [small] : []),
-    ...(best === rows[0]?.threshold ? ["The cheapest threshold is the lowest that the loop guard allows."] : []),
+    ...(best < lowestAllowed(inputs)
+      ? [`The loop guard allows no threshold under ${formatTokens(lowestAllowed(inputs))}.`]
+      : []),
+    ...(sessions > 0 && best === rows[0]?.threshold
+      ? ["The cheapest threshold is the lowest that the loop guard allows."]
+      : []),
     ...(assumed.length > 0
       ? [`Assumed, not measured: ${assumed.map(([, title]) => title.slice(4).trim()).join(", ")}.`]
       : []),

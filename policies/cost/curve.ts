@@ -14,6 +14,7 @@ export interface Curve {
 }
 
 const NEAR_BEST = 1.05;
+const ALWAYS_SHOWN_FROM = 150_000;
 /** Steps of 10k to 300k, then of 50k to 500k, then of 100k. */
 const THRESHOLDS = Array.from({ length: 90 }, (_, index) => (index + 1) * 10_000).filter(
   (threshold) => threshold % (threshold <= 300_000 ? 10_000 : threshold <= 500_000 ? 50_000 : 100_000) === 0,
@@ -43,13 +44,14 @@ export function curveOf(
   };
 }
 
-/** The model's own curve, with its best to the nearest 1k above `lowest`. */
+/** The model's own curve, to the nearest 1k above `lowest`. Its steep rise near the baseline is left out. */
 export function formulaCurve(inputs: ModelInputs, lowest: number): Curve {
   const cheapest = Math.max(Math.round(cheapestThreshold(inputs) / 1000), Math.ceil(lowest / 1000)) * 1000;
   const candidates = Array.from({ length: 2000 }, (_, index) => cheapest + index * 1000);
   const cost = (threshold: number): number => costPerRequest(inputs, threshold);
   const { largestWithin5Percent } = curveOf(cost, inputs, [], candidates);
-  const shown = [...new Set([...thresholdsFrom(lowest), cheapest, largestWithin5Percent])].sort(
+  const start = Math.max(lowest, Math.min(ALWAYS_SHOWN_FROM, (inputs.baseline * 2 + cheapest) / 3));
+  const shown = [...new Set([...thresholdsFrom(start), cheapest, largestWithin5Percent])].sort(
     (one, other) => one - other,
   );
   return curveOf(cost, inputs, shown, candidates);

@@ -60,9 +60,15 @@ export function tune(sessions: readonly SampledSession[], prices: Prices, given:
   };
 }
 
+/** The loop guard refuses to rotate below this. */
+export function lowestAllowed({ baseline }: Fit): number {
+  return Math.ceil((baseline.value + GROWTH_MIN) / 1000) * 1000;
+}
+
 function advise(sessions: readonly SampledSession[], fit: Fit, outcomeAt: (threshold: number) => Outcome): Advice {
   const inputs = valuesOf(fit);
-  const lowest = inputs.baseline + GROWTH_MIN;
+  // The formula alone answers a question about the model, which has no loop guard.
+  const lowest = sessions.length > 0 ? lowestAllowed(fit) : inputs.baseline + 1;
   const formula = formulaCurve(inputs, lowest);
   const longSessions = sessions.filter(({ requests }) =>
     requests.some(({ context }) => context > formula.best * LONG_FACTOR),

@@ -130,3 +130,16 @@ test("history and the live table show the saving as an estimate", async () => {
   appendFileSync(history, asLines([entry("c")]));
   await terminal.shows("estimated saving $14.56");
 });
+
+test("the formula may go under the loop guard, and --apply does not", async () => {
+  const sandbox = useSandbox();
+  const { best, notes } = await tuned(
+    sandbox,
+    ..."--baseline 30k --growth 500 --handoff-requests 0 --restart-cost 40k --apply".split(" "),
+  );
+  expect([best, notes[0], sandbox.read(CONFIG)]).toEqual([
+    50_000,
+    expect.stringContaining("under 70k"),
+    'threshold = "70k"\n',
+  ]);
+});
