@@ -51,7 +51,11 @@ function showsWork(row: Row): boolean {
   const timer = /\(\d+[hms][\d hms]*(•|…|\)$|$)/.exec(row.text.trimEnd());
   const isTimed =
     timer !== null && /^\S/.test(row.text) && row.cells()[[...row.text.slice(0, timer.index)].length]?.dim === true;
-  return isTimed || /^• (Queued (follow-up|message)|Messages to be submitted)/.test(row.text);
+  return (
+    isTimed ||
+    /^\S.*\(\d[^()]* to interrupt\)( ·.*|\s*)$/.test(row.text.slice(0, 1000)) ||
+    /^• (Queued (follow-up|message)|Messages to be submitted)/.test(row.text)
+  );
 }
 
 function atRiskIn({ footer }: Composer, status: readonly Row[]): string | null {

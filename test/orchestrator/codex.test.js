@@ -93,6 +93,7 @@ describe("the screen", () => {
     ["a shell below", { hint: "\n$ " }],
     ["a question's notes", { hint: "tab to add notes · enter to submit answer" }],
     ["an image above the mark", { box: `  [Image #1]\n\n${composer}` }],
+    ["a status row in any style", { above: "◦ Booting MCP server: docs (2s • esc to interrupt)" }],
     ["a status row cut short", { above: "• Reading the parser \x1b[2m(1m 3s…\x1b[0m" }],
   ])("with %s is not safe", (_, parts) => expect(screen(parts).safe).toBe(false));
 });
