@@ -11,7 +11,7 @@ const REPEAT_TOKENS = 25_000;
 export function asksAtStop(agent: Agent, situation: Situation): boolean {
   const { ask, memo } = agent;
   if (!needsMemo(agent, situation)) return false;
-  if (isHeld(agent, situation) || ask.unanswered >= ASKS_MAX) return hasGrownSince(agent, ask.tokens);
+  if (isHeld(agent, situation) || ask.unanswered >= ASKS_MAX) return !ask.open && hasGrownSince(agent, ask.tokens);
   return (
     ask.tokens === null ||
     ask.open ||
