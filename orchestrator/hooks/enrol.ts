@@ -8,7 +8,7 @@ import { keyOf } from "../store/agents.ts";
 import { memoFolder, memoPathOf } from "../store/memo-paths.ts";
 
 /** The first record of an agent process. `damaged`: it had one, of which nothing can be read. */
-export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCall, damaged: boolean): Agent {
+export function enrol({ system, agents, memos }: Runtime, kind: AgentKind, call: HookCall, damaged: boolean): Agent {
   const { event, project } = call;
   const now = system.clock.now();
   const home = kind.home(system.environment);
@@ -39,5 +39,10 @@ export function enrol({ system, agents }: Runtime, kind: AgentKind, call: HookCa
   fresh.strayWriteAt =
     Math.max(0, ...[...inPane, former ?? fresh].map((agent) => unconfirmedWriteAt(agent) ?? 0)) || null;
 
-  return former ? adopt(fresh, former) : fresh;
+  if (!former) return fresh;
+  const adopted = adopt(fresh, former);
+  const file = memos.find(adopted);
+  // A memo that this session's record never saw may be another session's, or older than its last turn.
+  if (file && file.stamp !== former.memo?.stamp) adopted.memo = { ...file, stale: true, promptsAfter: [] };
+  return adopted;
 }

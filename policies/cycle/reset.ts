@@ -133,8 +133,8 @@ export function adopt(fresh: Agent, former: Agent): Agent {
   const kept = { session, context, activityAt, answerPath, memo, requestedAt, paused, resetAt, rotatedAt, rotations };
   // The old process may have taken the resume prompt just before it ended; its transcript will tell.
   const typing = resume && former.typing?.enters ? former.typing : null;
-  // The old turn's end shows whether the transcript has gone on since.
-  const turn = former.turn.state === "ended" ? former.turn : fresh.turn;
+  // The last report of the old turn shows whether the transcript has gone on since.
+  const turn = { ...fresh.turn, at: former.turn.at };
   return {
     ...fresh,
     ...kept,

@@ -73,8 +73,11 @@ export function afterWrite(
   situation: Situation,
 ): Agent {
   const agent = copyOf(before);
-  // The proof may have come first.
-  if (agent.typing?.lastWriteAt !== sent.lastWriteAt || agent.typing.enters !== sent.enters) return agent;
+  if (agent.typing?.lastWriteAt !== sent.lastWriteAt || agent.typing.enters !== sent.enters) {
+    // The proof came first. With no word from the host, it may have been a person's doing.
+    if (outcome === "unknown") agent.strayWriteAt = sent.lastWriteAt;
+    return agent;
+  }
   if (outcome === "refused") {
     agent.typing = previous;
     noteWait(agent, "host-trouble", "it refused our keys", situation);
@@ -116,7 +119,7 @@ function takeEvidence(agent: Agent, { situation, evidence, memoFile, hookGraceMs
   // During a turn the hooks follow the memo file: they know which tool call wrote it.
   if (agent.turn.state !== "running") takeMemoFile(agent, memoFile);
   if (agent.turn.state !== "running" || resume || isSilent(agent, now)) takeMeasurement(agent, evidence.measurement);
-  if (agent.turn.state === "ended" && respondedAfter(evidence, agent.turn.at, agent.memo?.savedAt))
+  if (agent.turn.state !== "running" && respondedAfter(evidence, agent.turn.at, agent.memo?.savedAt))
     makeStale(agent, null);
   if (!mayStillArrive(agent, now, calmSince)) agent.strayWriteAt = null;
   if (now - agent.turn.at >= SETTLE_MS) agent.context.settled = true;

@@ -31,6 +31,9 @@ test("a seed always gives the same run", async () => {
 test.each([
   [706, "a person's /clear while our Enter is on its way"],
   [3781, "a session adopted twice"],
+  [508, "refused asks in a context that grows fast"],
+  [4568, "a resumed session that went on after a turn with no recorded end"],
+  [5617, "an older session resumed beside a newer one's memo"],
 ])("seed %i breaks no promise: %s", async (seed) => {
   const { runSeed } = await loadSimulator();
   expect((await runSeed(seed)).violations).toEqual([]);

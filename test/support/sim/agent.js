@@ -16,6 +16,7 @@ export class ModelAgent {
   heard = [];
   clears = [];
   clearsByPeople = 0;
+  promptsWaiting = 0;
   asks = 0;
   window = 1_000_000;
 
@@ -51,10 +52,10 @@ export class ModelAgent {
     // Our Enter met a person's own `/clear` that nothing showed yet.
     const raced = by === "us" && this.clearsByPeople > 0;
     if (text === "/clear" && by !== "us") this.clearsByPeople += 1;
+    // A prompt that waits is drawn, as a turn or as a queued message. A `/clear` that waits for start hooks is not.
+    if (text !== "/clear") this.promptsWaiting += 1;
     if (text === "/clear") this.enqueue(() => this.clear(raced ? "us, racing" : by));
     else this.enqueue(() => this.runTurn(text, by, plan ?? this.world.planTurn(this, by)));
-    // A prompt that waits for start hooks is drawn as a turn. A `/clear` that waits is not.
-    this.hasPromptWaiting ||= text !== "/clear" && !this.turn;
   }
 
   async enqueue(job) {
@@ -67,6 +68,7 @@ export class ModelAgent {
 
   async clear(by) {
     this.world.checker.onClear(this, by);
+    if (!by.startsWith("us")) this.world.checker.onPersonsEnter(this);
     this.clears.push(by);
     await this.hook("SessionEnd", { reason: "clear" });
     // A queued `/clear` can follow a newer memo whose hook died before saving it. The last one saved is owed then.
@@ -91,7 +93,7 @@ export class ModelAgent {
   async runTurn(prompt, by, plan) {
     const turn = { ...plan, by, reported: false };
     const stopped = new Promise((resolve) => Object.assign(turn, { interrupt: resolve }));
-    this.hasPromptWaiting = false;
+    this.promptsWaiting -= 1;
     this.setTurn(turn);
     this.heard.push(prompt);
     await Promise.race([this.converse(turn, prompt), stopped]);

@@ -56,7 +56,7 @@ export class Checker {
     key.done = true;
   }
 
-  /** A person who submits our text gives the very proof that our own late Enter would, so nothing can wait for that. */
+  /** A person who submits our text, or their own `/clear`, gives the very proof that our late Enter would. */
   onPersonsEnter({ pane: { inFlight } }) {
     if (!inFlight?.isEnter || inFlight.done) return;
     inFlight.done = true;

@@ -84,7 +84,7 @@ export class ModelTerminal {
     const ghost = this.suggestion && `\x1b[7m${this.suggestion[0]}\x1b[0m\x1b[2m${this.suggestion.slice(1)}\x1b[0m`;
     const typed = this.text.replace(/.{66}/g, "$&\n").replaceAll("\n", "\r\n  ");
     const input = (!typed && ghost) || `${typed}\x1b[7m \x1b[0m`;
-    const working = turn ? !turn.looksIdle : this.agent.hasPromptWaiting;
+    const working = turn ? !turn.looksIdle : this.agent.promptsWaiting > 0;
     const footer = working ? "esc to interrupt" : "? for shortcuts";
     const capture = this.dialog
       ? DIALOGS[this.dialog.kind]
