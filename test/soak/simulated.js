@@ -4,6 +4,9 @@ import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { loadSimulator } from "../support/sim/bundle.js";
 
+/** Finished runs are not all collected, and a large heap slows the rest. */
+const SEEDS_PER_WORKER = 250;
+
 async function trace(seed) {
   const { runSeed } = await loadSimulator();
   const { violations } = await runSeed(seed, {
@@ -15,9 +18,13 @@ async function trace(seed) {
 async function soak(cyclesWanted, firstSeed) {
   const totals = { seeds: 0, cycles: 0, faults: 0, keys: 0, inWindow: 0, afterTimeout: 0, violations: 0 };
   let nextSeed = firstSeed;
-  const work = (worker) =>
+  const shift = (worker) =>
     new Promise((resolve, reject) => {
-      const next = () => (totals.cycles < cyclesWanted ? worker.postMessage(nextSeed++) : resolve(worker.terminate()));
+      let seeds = 0;
+      const next = () =>
+        totals.cycles < cyclesWanted && seeds++ < SEEDS_PER_WORKER
+          ? worker.postMessage(nextSeed++)
+          : resolve(worker.terminate());
       worker.on("error", reject).on("message", ({ seed, violations, ...counts }) => {
         for (const violation of violations.slice(0, 1)) console.log(`seed ${seed}: ${violation}`);
         for (const [name, count] of Object.entries({ ...counts, seeds: 1, violations: violations.length }))
@@ -27,7 +34,10 @@ async function soak(cyclesWanted, firstSeed) {
       });
       next();
     });
-  await Promise.all(Array.from({ length: availableParallelism() }, () => work(new Worker(new URL(import.meta.url)))));
+  const work = async () => {
+    while (totals.cycles < cyclesWanted) await shift(new Worker(new URL(import.meta.url)));
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, work));
   console.log(
     `${totals.cycles} cycles in ${totals.seeds} seeds, under ${totals.faults} faults: ${totals.violations} violations.`,
   );
