@@ -9,7 +9,7 @@ import { Terminal } from "../support/terminal.js";
 import { sleep } from "../support/until.js";
 import { pictureOf } from "./picture.js";
 
-// `--svg FILE` also saves the table at the moment of the alert, as the README's picture.
+// `--svg FILE` also saves the table while the draft holds its agent back, as the README's picture.
 const LENGTH_MS = 50_000;
 const REDRAW_MS = 250;
 const BANNER = "Demo: three real Claude Code agents. The model is scripted, so no account is used.";
@@ -63,9 +63,9 @@ async function story(table) {
   await fleet.until("the alert", () => fleet.alerts().some(({ code }) => code === "draft"), held);
   say("Somebody left a draft in writer's box. It is not touched: the rotation waits, and alerts.");
   await table.shows("ALERT");
-  if (options.svg) writeFileSync(options.svg, pictureOf(captureTable(table), table.screen.cols));
   if (!isLive) console.log(`\n${table.text().trimEnd()}\n`);
   await sleep(Math.max(8000, ends - Date.now() - 15_000));
+  if (options.svg) writeFileSync(options.svg, pictureOf(captureTable(table), table.screen.cols));
   held.type("\x7f".repeat(DRAFT.length));
   say("They have deleted the draft, so writer's rotation goes ahead.");
   await fleet.until("its rotation", () => fleet.history().some(({ name }) => name === "writer"), held);
