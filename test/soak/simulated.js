@@ -1,11 +1,11 @@
 // `npm run soak -- [--cycles N] [--from SEED]`, or `-- --seed SEED` to see one run step by step.
+import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { loadSimulator } from "../support/sim/bundle.js";
 
-/** Finished runs are not all collected, and a large heap slows the rest. */
-const SEEDS_PER_WORKER = 250;
+const SEED_MS_MAX = 30_000;
 
 async function trace(seed) {
   const { runSeed } = await loadSimulator();
@@ -15,27 +15,35 @@ async function trace(seed) {
   return violations.length;
 }
 
+/** A loop that never waits stops the virtual clock, so only a real one can catch it. The worker is ended then. */
+async function runIn(worker, seed) {
+  worker.postMessage(seed);
+  const signal = AbortSignal.timeout(SEED_MS_MAX);
+  try {
+    return (await once(worker, "message", { signal }))[0];
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    await worker.terminate();
+    return null;
+  }
+}
+
 async function soak(cyclesWanted, firstSeed) {
   const totals = { seeds: 0, cycles: 0, faults: 0, keys: 0, inWindow: 0, afterTimeout: 0, violations: 0 };
   let nextSeed = firstSeed;
-  const shift = (worker) =>
-    new Promise((resolve, reject) => {
-      let seeds = 0;
-      const next = () =>
-        totals.cycles < cyclesWanted && seeds++ < SEEDS_PER_WORKER
-          ? worker.postMessage(nextSeed++)
-          : resolve(worker.terminate());
-      worker.on("error", reject).on("message", ({ seed, violations, ...counts }) => {
-        for (const violation of violations.slice(0, 1)) console.log(`seed ${seed}: ${violation}`);
-        for (const [name, count] of Object.entries({ ...counts, seeds: 1, violations: violations.length }))
-          totals[name] += count;
-        if (totals.seeds % 1000 === 0) console.error(`${totals.cycles} cycles…`);
-        next();
-      });
-      next();
-    });
   const work = async () => {
-    while (totals.cycles < cyclesWanted) await shift(new Worker(new URL(import.meta.url)));
+    let worker = new Worker(new URL(import.meta.url));
+    while (totals.cycles < cyclesWanted) {
+      const seed = nextSeed++;
+      const result = await runIn(worker, seed);
+      if (!result) worker = new Worker(new URL(import.meta.url));
+      const { violations, ...counts } = result ?? { violations: ["liveness: the run never ends"] };
+      for (const violation of violations.slice(0, 1)) console.log(`seed ${seed}: ${violation}`);
+      for (const [name, count] of Object.entries({ ...counts, seeds: 1, violations: violations.length }))
+        totals[name] += count;
+      if (totals.seeds % 1000 === 0) console.error(`${totals.cycles} cycles…`);
+    }
+    await worker.terminate();
   };
   await Promise.all(Array.from({ length: availableParallelism() }, work));
   console.log(
@@ -58,6 +66,6 @@ if (isMainThread) {
   parentPort.on("message", async (seed) => {
     const { world, struck, ...result } = await runSeed(seed);
     const faults = Object.values(struck).reduce((sum, count) => sum + count, 0);
-    parentPort.postMessage({ seed, faults, keys: world.herdr.keys.length, ...result });
+    parentPort.postMessage({ faults, keys: world.herdr.keys.length, ...result });
   });
 }
