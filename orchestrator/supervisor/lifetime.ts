@@ -65,10 +65,11 @@ async function supervise(
   const supervisor = new Supervisor(runtime, hosts);
   onStart?.(supervisor);
   supervisor.start();
-  for (let waitedMs = 0; !isDone(supervisor); waitedMs += CHECK_MS) {
+  for (let waitedMs = CHECK_MS; !isDone(supervisor); waitedMs += CHECK_MS) {
+    // The wait comes first, or a role that is lost as soon as it is taken would spin the callers' loops.
+    await sleep(clock, CHECK_MS);
     // The role is lost if somebody deletes the state folder.
     if (waitedMs % ROLE_CHECK_MS === 0 && !runtime.supervisor.isOurs()) break;
-    await sleep(clock, CHECK_MS);
   }
   await supervisor.stop();
   runtime.supervisor.release();
