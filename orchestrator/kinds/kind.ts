@@ -56,6 +56,8 @@ export interface AgentKind {
 
   resetCommand(agent: Agent): string;
   evidence(files: Files, agent: Agent): Evidence;
+  /** A file that changes when the agent moves to another session, if it keeps one. */
+  sessionFile?(agent: Agent): string;
   /** How long the start hook gets to prove a reset before `evidence` is taken as proof. */
   readonly hookGraceMs: number;
 

@@ -2,6 +2,7 @@ import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/agent.ts";
 import { Reporter, subjectOf } from "../alerts/reporter.ts";
 import type { LoadedConfig } from "../config/source.ts";
+import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime.ts";
 import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
 import { type Cancel, sleep } from "../system/system.ts";
@@ -171,9 +172,10 @@ export class Supervisor {
   }
 
   private markOf(key: string): string {
-    const transcript = this.agents.get(key)?.session.transcriptPath;
-    const size = transcript && this.runtime.system.files.stat(transcript)?.size;
-    return `${this.runtime.agents.latestRevision(key)} ${size}`;
+    const agent = this.agents.get(key);
+    const paths = agent ? [agent.session.transcriptPath, kindNamed(agent.kind).sessionFile?.(agent)] : [];
+    const stamps = paths.map((path) => path && this.runtime.system.files.stat(path)?.stamp);
+    return `${this.runtime.agents.latestRevision(key)} ${stamps}`;
   }
 
   private wakeAll(): void {

@@ -20,7 +20,10 @@ const SCREEN_WAITS_THAT_PASS = ["working", "write-in-doubt"];
 export function standingOf(agent: Agent, situation: Situation, supervised: boolean): Standing {
   const wanted = plan(agent, situation, "");
   const phase = wanted.kind === "rest" || agent.unplaced ? "watching" : phaseOf(agent);
-  if (wanted.kind === "rest") return { phase, wait: null, needsPerson: false };
+  if (wanted.kind === "rest") {
+    const wait = supervised && agent.wait?.code === "unreported" ? agent.wait : null;
+    return { phase, wait, needsPerson: wait !== null };
+  }
 
   // What stands in the way in the pane itself, only the supervisor has seen.
   const onScreen = wanted.kind === "submit" || wanted.code === "turn-running";

@@ -56,6 +56,9 @@ export function nextStep(before: Agent, observation: Observation): { agent: Agen
 
   const wanted = plan(agent, situation, observation.resetCommand);
   if (wanted.kind === "rest") {
+    // Our count is of a session that has ended, so the agent may be due after all.
+    if (unreportedSession(agent, observation.evidence))
+      return { agent, action: sleepOn(agent, wait("unreported", "a new session"), situation) };
     agent.wait = null;
     agent.obstructedSince = null;
     return { agent, action: { kind: "sleep", ms: rest(agent, observation) } };

@@ -34,6 +34,7 @@ test.each([
   [508, "refused asks in a context that grows fast"],
   [4568, "a resumed session that went on after a turn with no recorded end"],
   [5617, "an older session resumed beside a newer one's memo"],
+  [7361, "a supervisor that loses its role as it takes it"],
 ])("seed %i breaks no promise: %s", async (seed) => {
   const { runSeed } = await loadSimulator();
   expect((await runSeed(seed)).violations).toEqual([]);
@@ -58,6 +59,19 @@ test.each([
   };
   await cross();
   expect(world.keys()).toEqual(keys);
+});
+
+test("a session that no hook reports gets a reason and one alert, and rotates once hooks run again", async () => {
+  const { world, agent, cross, say, codes } = await scene();
+  for (const event of ["SessionEnd", "SessionStart", "UserPromptSubmit", "Stop"]) world.rates[`failed-${event}`] = 1;
+  await say("/clear");
+  await say("Hello");
+  await cross();
+  expect(world.status(agent)).toMatchObject({ reason: expect.stringContaining("no hook reported"), needsPerson: true });
+  expect([world.keys(), codes()]).toEqual([[], ["unreported"]]);
+  world.rates = {};
+  await say("Go on.", {}, 120_000);
+  expect([agent.clears, world.status(agent).reason]).toEqual([["person", "us"], null]);
 });
 
 test("a memo whose Stop hook died after saving it is stale once another turn has run", async () => {

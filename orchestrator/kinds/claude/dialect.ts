@@ -45,8 +45,12 @@ export function compactionPoint(window: number, environment: Environment): numbe
   return Math.min(window, chosen || window) - COMPACTION_RESERVE;
 }
 
+export function sessionFileOf(home: string, pid: number): string {
+  return join(home, "sessions", `${pid}.json`);
+}
+
 export function readSessionFile(files: Files, home: string, pid: number): JsonObject {
-  return parseObject(files.read(join(home, "sessions", `${pid}.json`), 0, 65_536)?.toString());
+  return parseObject(files.read(sessionFileOf(home, pid), 0, 65_536)?.toString());
 }
 
 /** `additionalContext` also keeps a turn going at Stop, without the failure notice that a block draws. */

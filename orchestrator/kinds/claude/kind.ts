@@ -4,7 +4,7 @@ import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
-import { readCall, readSessionFile, renderAnswer } from "./dialect.ts";
+import { readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
 import { configuredVariables, rivals } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
 
@@ -36,6 +36,7 @@ export const claude: AgentKind = {
   transcriptLagMs: 600,
   resetCommand: () => "/clear",
   hookGraceMs: 2000,
+  sessionFile: (agent) => sessionFileOf(agent.home, agent.process.pid),
   rivals,
   configuredVariables,
   checkUp: (system, settings) => checkUp(system, home(system.environment), settings),
