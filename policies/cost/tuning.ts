@@ -45,9 +45,9 @@ export function tune(sessions: readonly SampledSession[], prices: Prices, given:
   const groups = [...byModel]
     .map(([model, own]) => {
       const fit = fitInputs(own, prices.of(model), given);
-      return { model, own, fit, outcomeAt: replayer(own, fit) };
+      return { model, own, fit, outcomeAt: replayer(own, fit), spentUsd: spentOn(own) };
     })
-    .sort((one, other) => spentOn(other.own) - spentOn(one.own));
+    .sort((one, other) => other.spentUsd - one.spentUsd);
   const together = (threshold: number): Outcome => {
     const outcomes = groups.map(({ outcomeAt }) => outcomeAt(threshold));
     const sum = (name: keyof Outcome): number => outcomes.reduce((total, outcome) => total + outcome[name], 0);
