@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import type { ModelInputs } from "../../policies/cost/model.ts";
 import { Sample, type SessionHistory } from "../../policies/cost/sample.ts";
 import { lowestAllowed, tune } from "../../policies/cost/tuning.ts";
+import { isOurRotation } from "../../policies/cycle/agent.ts";
 import { counted } from "../../policies/format.ts";
 import { decimal, tokenCount } from "../config/values.ts";
 import type { Runtime } from "../runtime.ts";
@@ -85,10 +86,10 @@ function runTune(runtime: Runtime, paths: string[], { json, svg, apply, largest,
 function sessionHistories(runtime: Runtime): (sessionId: string) => SessionHistory {
   const asked = new Map<string | null, number | null>();
   const resumed = new Set<string | null>();
-  for (const { trigger, askedAt, sessionBefore, sessionAfter } of runtime.history.newestFirst()) {
-    if (trigger !== "threshold" && trigger !== "command") continue;
-    asked.set(sessionBefore, askedAt);
-    resumed.add(sessionAfter);
+  for (const rotation of runtime.history.newestFirst()) {
+    if (!isOurRotation(rotation)) continue;
+    asked.set(rotation.sessionBefore, rotation.askedAt);
+    resumed.add(rotation.sessionAfter);
   }
   return (id) => ({ followsRotation: resumed.has(id), askedAt: asked.get(id) ?? null });
 }

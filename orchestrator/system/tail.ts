@@ -1,10 +1,17 @@
 import type { Files } from "./system.ts";
+import { type JsonObject, parseObject } from "./text.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 /** A longer line is skipped. */
 export const LINE_BYTES_MAX = 8 * 1024 * 1024;
 /** Reading stops this far from the end. */
 export const TAIL_BYTES_MAX = 64 * 1024 * 1024;
+
+/** The rows of a JSON line file that hold one of these texts, last first. No other line is parsed. */
+export function* rowsWith(files: Files, path: string, ...texts: string[]): Generator<JsonObject> {
+  for (const line of linesFromEnd(files, path))
+    if (texts.some((text) => line.includes(text))) yield parseObject(line.toString());
+}
 
 /** The lines of a file from its end, so that the cost does not grow with its size. */
 export function* linesFromEnd(files: Files, path: string): Generator<Buffer> {

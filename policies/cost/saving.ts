@@ -1,4 +1,4 @@
-import type { Rotation } from "../cycle/agent.ts";
+import { isOurRotation, type Rotation } from "../cycle/agent.ts";
 import { ASSUMED, restartCostOf } from "./assumptions.ts";
 import { costPerRequest } from "./model.ts";
 import type { Prices } from "./prices.ts";
@@ -8,11 +8,10 @@ import type { Prices } from "./prices.ts";
  * itself. It is negative for a rotation that came too early to pay, and null where it cannot be told or is not ours.
  */
 export function estimatedSavingUsd(rotation: Rotation, prices: Prices): number | null {
-  const { trigger, tokensBefore, baselineBefore, requestsBefore, compactsAt, model } = rotation;
+  const { tokensBefore, baselineBefore, requestsBefore, compactsAt, model } = rotation;
   const price = model ? prices.of(model) : null;
   const first = baselineBefore ?? rotation.tokensAfter;
-  const isOurs = trigger === "threshold" || trigger === "command";
-  if (!isOurs || !price || !tokensBefore || !first || !compactsAt) return null;
+  if (!isOurRotation(rotation) || !price || !tokensBefore || !first || !compactsAt) return null;
   const baseline = first + ASSUMED.rereadTokens;
   if (Math.min(tokensBefore, compactsAt) <= baseline) return null;
   // Requests were counted only from the moment that the context was first seen.

@@ -278,6 +278,16 @@ export function unconfirmedWriteAt({ typing, strayWriteAt }: Agent): number | nu
   return typing && !typing.acknowledged ? typing.lastWriteAt : strayWriteAt;
 }
 
+/** The resume prompt that we have pressed Enter on, and have no proof of yet. */
+export function submittedResume({ typing }: Agent): string | null {
+  return typing?.purpose === "resume" && typing.enters > 0 ? typing.text : null;
+}
+
+/** Whether we cleared, and not a person or a compaction. */
+export function isOurRotation({ trigger }: Pick<Rotation, "trigger">): boolean {
+  return trigger === "threshold" || trigger === "command";
+}
+
 /** Decisions edit a copy, so that they stay pure for their callers. */
 export function copyOf(agent: Agent): Agent {
   return deepCopy(agent);

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../../../pane-io/host.ts";
+import { submittedResume } from "../../../policies/cycle/agent.ts";
 import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
 import type { AgentKind } from "../kind.ts";
@@ -45,7 +46,7 @@ export const claude: AgentKind = {
     const { sessionId, status } = readSessionFile(files, agent.home, agent.process.pid);
     const id = stringIn(sessionId);
     const path = agent.session.transcriptPath;
-    const sentResume = agent.typing?.purpose === "resume" && agent.typing.enters > 0 ? agent.typing.text : null;
+    const sentResume = submittedResume(agent);
     return {
       session:
         id && /^[\w-]+$/.test(id) ? { sessionId: id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,

@@ -1,14 +1,12 @@
 import type { Files } from "../../system/system.ts";
-import { linesFromEnd } from "../../system/tail.ts";
-import { arrayIn, countIn, objectIn, parseObject, stringIn, timeIn } from "../../system/text.ts";
+import { rowsWith } from "../../system/tail.ts";
+import { arrayIn, countIn, objectIn, stringIn, timeIn } from "../../system/text.ts";
 import type { Reading } from "../kind.ts";
 import { contextSize } from "./context-size.ts";
 
 /** The context size, from the last response or compaction of the main conversation. */
 export function readTokens(files: Files, path: string): Reading | null {
-  for (const line of linesFromEnd(files, path)) {
-    if (!line.includes('"usage"') && !line.includes('"compact_boundary"')) continue;
-    const row = parseObject(line.toString());
+  for (const row of rowsWith(files, path, '"usage"', '"compact_boundary"')) {
     const at = timeIn(row.timestamp);
     if (row.isSidechain === true) continue;
     if (row.subtype === "compact_boundary") {
@@ -30,9 +28,7 @@ export function readTokens(files: Files, path: string): Reading | null {
 }
 
 export function heardPrompt(files: Files, path: string, prompt: string): boolean {
-  const quoted = JSON.stringify(prompt);
-  for (const line of linesFromEnd(files, path)) {
-    const row = line.includes(quoted) ? parseObject(line.toString()) : {};
+  for (const row of rowsWith(files, path, JSON.stringify(prompt))) {
     if (row.type === "user" && textOf(objectIn(row.message).content) === prompt) return true;
   }
   return false;

@@ -1,14 +1,15 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../../../pane-io/host.ts";
-import type { Agent } from "../../../policies/cycle/agent.ts";
+import { type Agent, submittedResume } from "../../../policies/cycle/agent.ts";
 import { isOurClear, type NewSession } from "../../../policies/cycle/reset.ts";
 import { homeOf } from "../../system/folders.ts";
 import type { Files } from "../../system/system.ts";
+import { rowsWith } from "../../system/tail.ts";
 import { shortHash, stringIn } from "../../system/text.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkCodex } from "./check-up.ts";
 import { NO_DAEMON_ADVICE, readCodexCall, renderCodexAnswer } from "./dialect.ts";
-import { findRollout, isInTurn, readRolloutTokens, rolloutHasPrompt, rowsWith } from "./rollout.ts";
+import { findRollout, isInTurn, readRolloutTokens, rolloutHasPrompt } from "./rollout.ts";
 
 function home(environment: Environment): string {
   return resolve(environment.CODEX_HOME || join(homeOf(environment), ".codex"));
@@ -42,9 +43,9 @@ export const codex: AgentKind = {
   checkUp: (system) => checkCodex(system, home(system.environment)),
 
   evidence(files, agent) {
-    const { session, typing } = agent;
+    const { session } = agent;
     const path = session.transcriptPath ?? (session.id && findRollout(files, agent.home, session.id));
-    const sentResume = typing?.purpose === "resume" && typing.enters > 0 ? typing.text : null;
+    const sentResume = submittedResume(agent);
     return {
       session: isOurClear(agent) ? successorOf(files, agent) : null,
       busy: path ? isInTurn(files, path) : null,

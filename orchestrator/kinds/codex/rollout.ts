@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Files } from "../../system/system.ts";
-import { linesFromEnd } from "../../system/tail.ts";
-import { countIn, type JsonObject, objectIn, parseObject, stringIn, timeIn } from "../../system/text.ts";
+import { rowsWith } from "../../system/tail.ts";
+import { countIn, objectIn, stringIn, timeIn } from "../../system/text.ts";
 import type { Reading } from "../kind.ts";
 
 /** Codex reports 95% of its window, and compacts at 90% of it. */
@@ -70,10 +70,4 @@ export function findRollout(files: Files, home: string, sessionId: string): stri
     if (name) return join(folder, name);
   }
   return null;
-}
-
-/** The rows of a JSON line file that hold one of these texts, last first. */
-export function* rowsWith(files: Files, path: string, ...texts: string[]): Generator<JsonObject> {
-  for (const line of linesFromEnd(files, path))
-    if (texts.some((text) => line.includes(text))) yield parseObject(line.toString());
 }
