@@ -50,3 +50,8 @@ export function clip(text: string, length: number): string {
 export function escapeXml(text: string): string {
   return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
+
+/** As "212k/300k". */
+export function contextOf({ tokens, threshold }: { tokens: number | null; threshold: number | null }): string {
+  return `${tokens === null ? "-" : formatTokens(tokens)}${threshold === null ? "" : `/${formatTokens(threshold)}`}`;
+}

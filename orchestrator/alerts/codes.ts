@@ -1,4 +1,4 @@
-import { WAITS } from "../../policies/cycle/waits.ts";
+import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 
 const OUTSIDE_WAITS = [
   "trust-prompt",

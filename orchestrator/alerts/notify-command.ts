@@ -1,6 +1,6 @@
 import type { LogEvent } from "../store/logs.ts";
 import type { Processes } from "../system/system.ts";
-import { describeEvent } from "../views/events.ts";
+import { describeEvent } from "./messages.ts";
 
 const TIMEOUT_MS = 30_000;
 

@@ -1,19 +1,16 @@
 import type { HostAddress } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent, Notice } from "../../policies/cycle/agent.ts";
-import type { Runtime } from "../runtime.ts";
-import type { LogEvent, Subject } from "../store/logs.ts";
+import { noticeId } from "../../policies/cycle/notices.ts";
+import type { Agent, Notice } from "../../policies/cycle/state.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { type LogEvent, subjectOf } from "../store/logs.ts";
 import { messageOf } from "../system/text.ts";
-import { describeEvent, describeRotation } from "../views/events.ts";
+import { describeEvent, describeRotation } from "./messages.ts";
 import { runNotifyCommand } from "./notify-command.ts";
 import { Toasts } from "./toasts.ts";
 
 const IDS_KEPT = 500;
 const FAULT_REPEAT_MS = 3_600_000;
-
-export function subjectOf({ pane, kind, project }: Agent): Subject {
-  return { host: pane?.host.name ?? null, pane: pane?.currentId ?? null, name: pane?.name ?? null, kind, project };
-}
 
 /** Tells people what happened: the log, the history, the host's notifications and the notify command. Never throws. */
 export class Reporter {
@@ -82,16 +79,12 @@ export class Reporter {
   /** Empties an agent's outbox, and gives the agent as it is then. */
   passOn(agent: Agent): Agent | null {
     if (agent.outbox.length === 0) return agent;
-    const ids = agent.outbox.map((notice) => idOf(agent, notice));
     for (const notice of agent.outbox) this.send(agent, notice);
-    return this.runtime.agents.update(agent.key, (current) => ({
-      ...current,
-      outbox: current.outbox.filter((notice) => !ids.includes(idOf(agent, notice))),
-    }));
+    return this.runtime.apply(agent.key, { type: "passed-on", notices: agent.outbox });
   }
 
   private send(agent: Agent, notice: Notice): void {
-    const id = idOf(agent, notice);
+    const id = noticeId(agent, notice);
     if (this.sent.has(id)) return;
     const subject = subjectOf(agent);
     if (notice.type === "alert") {
@@ -102,16 +95,14 @@ export class Reporter {
         agent.pane?.host,
       );
     } else {
-      if (this.runtime.history.latest(1)[0]?.id !== id) this.runtime.history.append({ ...subject, ...notice.rotation });
-      const { trigger, outcome, durationMs } = notice.rotation;
+      const { history, threads } = this.runtime;
+      const { trigger, outcome, durationMs, method, sessionBefore } = notice.rotation;
+      if (history.latest(1)[0]?.id !== id)
+        history.append({ ...subject, ...notice.rotation, thread: threads.idOf(sessionBefore) });
       const message = describeRotation(notice.rotation);
-      this.record({ ...subject, id, type: "rotation", message, rotation: { trigger, outcome, durationMs } });
+      this.record({ ...subject, id, type: "rotation", message, rotation: { trigger, outcome, durationMs, method } });
     }
     this.sent.add(id);
     if (this.sent.size > IDS_KEPT) this.sent.delete(this.sent.values().next().value as string);
   }
-}
-
-function idOf(agent: Agent, notice: Notice): string {
-  return notice.type === "alert" ? `${agent.key}-${notice.at}-${notice.code}` : notice.rotation.id;
 }

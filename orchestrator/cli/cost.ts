@@ -3,9 +3,9 @@ import { Spending } from "../../policies/cost/spending.ts";
 import { entryOf } from "../../policies/cost/tally.ts";
 import { TOKENS } from "../config/values.ts";
 import { homeOf } from "../system/folders.ts";
+import { localTime } from "../system/time.ts";
 import { readUsage } from "../usage/read-usage.ts";
 import { costJson, renderCost } from "../views/cost-report.ts";
-import { localTime } from "../views/events.ts";
 import { examples, openRuntime, optionOf, print, printJson } from "./output.ts";
 import { configuredPrices, PATHS_HELP, transcriptPaths, warnOfGaps } from "./usage-input.ts";
 

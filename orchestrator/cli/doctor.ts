@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import type { Hosts } from "../../pane-io/hosts.ts";
-import { openHosts } from "../../pane-io/hosts.ts";
+import { type Hosts, openHosts } from "../../pane-io/hosts.ts";
 import { oneLine } from "../../policies/format.ts";
 import { runNotifyCommand } from "../alerts/notify-command.ts";
 import type { Finding } from "../kinds/kind.ts";
-import type { Runtime } from "../runtime.ts";
+import { orNull } from "../runtime/hosts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { checkSetUp } from "../setup/checks.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { orNull } from "../supervisor/fleet-hosts.ts";
 import { configPath } from "../system/folders.ts";
 import { examples, openRuntime, print, printJson } from "./output.ts";
 

@@ -1,19 +1,18 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
-import type { Hosts } from "../../pane-io/hosts.ts";
-import { openHosts } from "../../pane-io/hosts.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
-import { gatesOf } from "../../policies/cycle/gates.ts";
-import { WAITS } from "../../policies/cycle/waits.ts";
-import type { Runtime } from "../runtime.ts";
+import { type Hosts, openHosts } from "../../pane-io/hosts.ts";
+import { courierInCharge } from "../../policies/cycle/courier.ts";
+import { verdictsOn } from "../../policies/cycle/standing.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { WAITS } from "../../policies/cycle/wait-reasons.ts";
+import { rowOf, rowWithoutHooks } from "../fleet/rows.ts";
+import { orNull } from "../runtime/hosts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { classify, decide } from "../supervisor/decide.ts";
-import { orNull } from "../supervisor/fleet-hosts.ts";
 import { homeOf } from "../system/folders.ts";
 import { UserError } from "../system/text.ts";
-import type { Explanation } from "../views/explanation.ts";
-import { renderExplanation } from "../views/explanation.ts";
-import { rowOf, rowWithoutHooks } from "../views/fleet.ts";
+import { type Explanation, renderExplanation } from "../views/explanation.ts";
 import { examples, openRuntime, print } from "./output.ts";
 import { agentNamed, agentsNamed, PANE_HELP, paneNamed } from "./pane-argument.ts";
 
@@ -54,11 +53,13 @@ async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Prom
   const screen = capture === null ? null : classify(agent.kind, capture);
   const supervision = runtime.supervision();
   const situation = runtime.situationOf(agent, supervision);
-  const row = rowOf(runtime, action.kind === "sleep" ? agent : stored, supervision, pane ?? undefined);
-  const held = situation.hold ?? (action.kind === "sleep" ? agent.wait?.code : null);
+  const row = rowOf(runtime, action.type === "sleep" ? agent : stored, supervision, pane ?? undefined);
+  const held =
+    courierInCharge(agent, situation).courier.holdOn(agent, situation) ??
+    (action.type === "sleep" ? agent.wait?.code : null);
   const going =
-    action.kind === "sleep"
-      ? "Nothing: it rotates at its threshold. `herd-resume rotate` does so now"
+    action.type === "sleep"
+      ? WAITS["not-due"].advice
       : supervision
         ? "Nothing: the next key is about to be sent"
         : WAITS["no-supervisor"].advice;
@@ -66,7 +67,7 @@ async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Prom
     row,
     capture,
     screen,
-    gates: gatesOf(agent, situation, pane && screen && { pane, screen }),
+    gates: verdictsOn(agent, situation, pane && screen && { pane, screen }),
     advice: held ? WAITS[held].advice : going,
   };
 }

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { locatePane } from "../../pane-io/locate.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
+import { type Agent, memoOf } from "../../policies/cycle/state.ts";
 import { counted } from "../../policies/format.ts";
-import { subjectOf } from "../alerts/reporter.ts";
 import { COUNT } from "../config/values.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { subjectOf } from "../store/logs.ts";
 import { UserError } from "../system/text.ts";
-import { localTime } from "../views/events.ts";
+import { localTime } from "../system/time.ts";
 import { examples, openRuntime, optionOf, print } from "./output.ts";
 import { agentNamed, agentsNamed, isNamedBy, PANE_HELP } from "./pane-argument.ts";
 
@@ -61,11 +61,15 @@ async function memosOf(runtime: Runtime, pane: string | undefined): Promise<Kept
 }
 
 function inRecord({ memos, system }: Runtime, agent: Agent, running: boolean): (KeptMemo & { at: number })[] {
-  const { delivery, answerPath } = agent;
-  const file = running ? memos.find(agent) : agent.memo;
-  const delivered = delivery ? [handedOver(delivery.memo.archivePath, delivery.answerPath, agent.resetAt)] : [];
+  const { delivery } = agent;
+  const { answerPath } = agent.work;
+  const known = memoOf(agent);
+  const file = running ? memos.find(agent) : known;
+  const delivered = delivery
+    ? [handedOver(delivery.memo.archivePath, delivery.work.answerPath, agent.resets.lastAt)]
+    : [];
   if (!file) return delivered;
-  const stale = agent.memo?.stamp === file.stamp && agent.memo.stale;
+  const stale = known?.stamp === file.stamp && known.stale;
   const path = system.files.stat(file.archivePath) ? file.archivePath : file.path;
   return [
     { path, answerPath, at: file.savedAt, state: `${stale ? "stale" : "current"}, saved ${localTime(file.savedAt)}` },

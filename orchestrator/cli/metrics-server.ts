@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { ValueType } from "../config/values.ts";
-import type { Runtime } from "../runtime.ts";
+import type { FleetFeed } from "../fleet/feed.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { LogEvent } from "../store/logs.ts";
 import { messageOf, UserError } from "../system/text.ts";
-import type { FleetFeed } from "../views/fleet-feed.ts";
 
 export interface ListenAddress {
   host: string;

@@ -1,6 +1,5 @@
-import type { ValueType } from "../config/values.ts";
-import { DURATION } from "../config/values.ts";
-import { localTime } from "../views/events.ts";
+import { DURATION, type ValueType } from "../config/values.ts";
+import { localTime } from "../system/time.ts";
 
 /** A local date, a date and time, or a time ago. A date alone stands for the `start` or `end` of that day. */
 export function momentType(edge: "start" | "end"): ValueType<number> {

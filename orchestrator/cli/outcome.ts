@@ -1,7 +1,7 @@
 import { openHosts } from "../../pane-io/hosts.ts";
 import { locatePane } from "../../pane-io/locate.ts";
 import { oneLine } from "../../policies/format.ts";
-import { orNull } from "../supervisor/fleet-hosts.ts";
+import { orNull } from "../runtime/hosts.ts";
 import { messageOf } from "../system/text.ts";
 import { print } from "./output.ts";
 

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { printable } from "../../policies/format.ts";
 import type { ValueType } from "../config/values.ts";
-import { Runtime } from "../runtime.ts";
+import { Runtime } from "../runtime/runtime.ts";
 import { nodeSystem } from "../system/node-system.ts";
 
 export class UsageError extends Error {}

@@ -1,13 +1,12 @@
 import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
-import type { Hosts } from "../../pane-io/hosts.ts";
-import { openHosts } from "../../pane-io/hosts.ts";
+import { type Hosts, openHosts } from "../../pane-io/hosts.ts";
 import { locatePane } from "../../pane-io/locate.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
-import { paneLabel } from "../../policies/cycle/asks.ts";
-import type { Runtime } from "../runtime.ts";
+import { agentLabel } from "../../policies/agent/facts.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { listPanes } from "../fleet/rows.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { Subject } from "../store/logs.ts";
 import { UserError } from "../system/text.ts";
-import { listPanes } from "../views/fleet.ts";
 import { UsageError } from "./output.ts";
 
 export const PANE_HELP = "a pane id or agent name, with HOST/ in front where that is ambiguous (default: this pane)";
@@ -64,14 +63,14 @@ export async function paneNamed(
 export async function agentNamed(runtime: Runtime, text: string | undefined): Promise<Agent> {
   const matches = await agentsNamed(runtime, text);
   // A pane can hold a suspended or nested agent beside the one that has its keyboard.
-  const [agent, ...others] = matches.some(({ pane }) => pane?.held)
-    ? matches.filter(({ pane }) => pane?.held !== false)
+  const [agent, ...others] = matches.some(({ pane }) => pane?.isInForeground)
+    ? matches.filter(({ pane }) => pane?.isInForeground !== false)
     : matches;
   if (!agent)
     throw new UserError(
       `No agent with our hooks runs in ${text === undefined ? "this pane" : `"${text}"`}. \`herd-resume status\` lists the panes.`,
     );
-  if (others.some((other) => paneLabel(other) !== paneLabel(agent))) {
+  if (others.some((other) => agentLabel(other) !== agentLabel(agent))) {
     throw new UsageError(
       `"${text}" could mean ${matches.map(({ pane }) => `${pane?.host.name}/${pane?.currentId}`).join(" or ")}.`,
     );

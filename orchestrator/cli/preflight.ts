@@ -1,4 +1,4 @@
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../system/text.ts";
 
 export function requireGoodSettings(runtime: Runtime): void {

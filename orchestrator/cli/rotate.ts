@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { Agent } from "../../policies/cycle/agent.ts";
-import { paneLabel } from "../../policies/cycle/asks.ts";
-import { requestRotation } from "../../policies/cycle/request.ts";
-import { WAITS } from "../../policies/cycle/waits.ts";
-import type { Runtime } from "../runtime.ts";
+import { agentLabel } from "../../policies/agent/facts.ts";
+import { courierInCharge } from "../../policies/cycle/courier.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { WAITS } from "../../policies/cycle/wait-reasons.ts";
+import { autostart } from "../runtime/autostart.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { noautoPathOf } from "../store/memo-paths.ts";
-import { autostart } from "../supervisor/autostart.ts";
 import { UserError } from "../system/text.ts";
 import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
 import { examples, openRuntime } from "./output.ts";
@@ -27,22 +27,23 @@ async function rotate(runtime: Runtime, panes: readonly string[]): Promise<strin
   for (const agent of agents) refuseIfHeld(runtime, agent);
   const lines = agents.map((agent) => {
     runtime.holds.unskip(agent);
-    runtime.agents.update(agent.key, (current) => requestRotation(current, runtime.system.clock.now()));
+    runtime.apply(agent.key, { type: "command", command: "rotate" });
     runtime.inbox.post(agent.key);
-    if (agent.resume) return `${paneLabel(agent)} has just been cleared, and is being resumed.`;
-    return `${paneLabel(agent)} rotates ${agent.turn.state === "running" ? "once its current step ends" : "as soon as its box is empty"}.`;
+    if (agent.cycle.phase === "resuming") return `${agentLabel(agent)} has just been cleared, and is being resumed.`;
+    return `${agentLabel(agent)} rotates ${agent.turn.state === "running" ? "once its current step ends" : "as soon as its box is empty"}.`;
   });
   autostart(runtime);
   return lines.join("\n");
 }
 
 function refuseIfHeld(runtime: Runtime, agent: Agent): void {
-  const { hold, rivals } = runtime.situationOf(agent, runtime.supervision());
-  const refuse = (why: string): UserError => new UserError(`${paneLabel(agent)} cannot be rotated: ${why}.`);
+  const situation = runtime.situationOf(agent, runtime.supervision());
+  const refuse = (why: string): UserError => new UserError(`${agentLabel(agent)} cannot be rotated: ${why}.`);
   if (runtime.holds.isFolderSkipped(agent))
     throw refuse(`${noautoPathOf(agent.folderMemoPath)} holds its whole folder. Remove that file`);
-  const unsupervised =
-    hold === "skipped" && !runtime.isSupervised(runtime.situationOf(agent, null).settings, runtime.supervision());
-  const code = rivals.length > 0 ? "measuring-only" : unsupervised ? "no-supervisor" : hold;
-  if (code && code !== "skipped") throw refuse(`${WAITS[code].reason}. ${WAITS[code].advice}`);
+  // `rotate` itself lifts a skip.
+  const unskipped = { ...situation, hold: situation.hold === "skipped" ? null : situation.hold };
+  const hold = courierInCharge(agent, unskipped).courier.holdOn(agent, unskipped);
+  const code = situation.otherRotators.length > 0 ? "measuring-only" : hold;
+  if (code) throw refuse(`${WAITS[code].reason}. ${WAITS[code].advice}`);
 }

@@ -1,14 +1,12 @@
 import type { Command } from "commander";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { anyRecord } from "../setup/install-record.ts";
 import { copyProgram, removeProgram } from "../setup/program.ts";
-import type { ServiceManager } from "../setup/service.ts";
-import { isServiceInstalled, serviceManager, serviceText } from "../setup/service.ts";
+import { isServiceInstalled, type ServiceManager, serviceManager, serviceText } from "../setup/service.ts";
 import { statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { UserError } from "../system/text.ts";
-import type { ListenAddress } from "./metrics-server.ts";
-import { formatAddress } from "./metrics-server.ts";
+import { formatAddress, type ListenAddress } from "./metrics-server.ts";
 import { examples, openRuntime, print, warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
 import { metricsOption } from "./watch.ts";

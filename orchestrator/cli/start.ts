@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { openHosts } from "../../pane-io/hosts.ts";
+import { fleetWarnings } from "../fleet/warnings.ts";
 import { KINDS } from "../kinds/index.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { hasOurHooks } from "../setup/install.ts";
 import { copyProgram } from "../setup/program.ts";
 import { superviseInBackground } from "../supervisor/lifetime.ts";
-import { fleetWarnings } from "../views/warnings.ts";
 import { examples, openRuntime, print, warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
 import { stopOnSignals } from "./signals.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { openHosts } from "../../pane-io/hosts.ts";
+import { fleetRows, listPanes } from "../fleet/rows.ts";
 import { homeOf } from "../system/folders.ts";
-import { fleetRows, listPanes } from "../views/fleet.ts";
 import { renderStatus } from "../views/status.ts";
 import { examples, openRuntime, print, printJson, warn } from "./output.ts";
 

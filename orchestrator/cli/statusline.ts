@@ -1,14 +1,12 @@
 import type { Command } from "commander";
-import { effectiveThreshold } from "../../policies/cycle/threshold.ts";
-import { oneLine } from "../../policies/format.ts";
+import { effectiveThreshold } from "../../policies/agent/threshold.ts";
+import { contextOf, oneLine } from "../../policies/format.ts";
+import { rowOf } from "../fleet/rows.ts";
 import { contextSize } from "../kinds/claude/context-size.ts";
 import { compactionPoint } from "../kinds/claude/dialect.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
-import type { JsonObject } from "../system/text.ts";
-import { countIn, objectIn, parseObject, stringIn } from "../system/text.ts";
-import { contextOf } from "../views/events.ts";
-import { rowOf } from "../views/fleet.ts";
+import { countIn, type JsonObject, objectIn, parseObject, stringIn } from "../system/text.ts";
 import { examples, openRuntime, print, UsageError } from "./output.ts";
 
 export function addStatusLineCommand(program: Command): void {

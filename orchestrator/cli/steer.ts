@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Agent } from "../../policies/cycle/agent.ts";
-import { paneLabel } from "../../policies/cycle/asks.ts";
-import type { Runtime } from "../runtime.ts";
+import { agentLabel } from "../../policies/agent/facts.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { EVERY_AGENT } from "../store/inbox.ts";
 import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
 import { examples, openRuntime, print } from "./output.ts";
@@ -36,13 +36,14 @@ export function addSteering(program: Command): void {
 async function skip(runtime: Runtime, pane: string | undefined): Promise<string> {
   const agent = await agentNamed(runtime, pane);
   runtime.holds.skip(agent);
-  runtime.agents.update(agent.key, (current) => ({ ...current, requestedAt: null }));
+  runtime.apply(agent.key, { type: "command", command: "skip" });
   runtime.inbox.post(agent.key);
-  return `${paneLabel(agent)} is skipped until its next /clear or compaction. Its memo is still handed over then.`;
+  return `${agentLabel(agent)} is skipped until its next /clear or compaction. Its memo is still handed over then.`;
 }
 
 async function setPaused(runtime: Runtime, pane: string | undefined, paused: boolean): Promise<void> {
-  const mark = (agent: Agent): unknown => runtime.agents.update(agent.key, (current) => ({ ...current, paused }));
+  const mark = (agent: Agent): unknown =>
+    runtime.apply(agent.key, { type: "command", command: paused ? "pause" : "unpause" });
   if (pane === undefined) {
     runtime.holds.setAllPaused(paused);
     if (!paused) runtime.agents.live().forEach(mark);
@@ -50,7 +51,7 @@ async function setPaused(runtime: Runtime, pane: string | undefined, paused: boo
   } else {
     const agent = await agentNamed(runtime, pane);
     mark(agent);
-    const label = paneLabel(agent);
+    const label = agentLabel(agent);
     if (paused) print(`${label} is paused: nothing is typed there until \`herd-resume unpause ${label}\`.`);
     else
       print(

@@ -1,16 +1,17 @@
-// What `cost` and `tune` share.
-
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Prices } from "../../policies/cost/prices.ts";
 import { oneLine } from "../../policies/format.ts";
 import { claude } from "../kinds/claude/kind.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { configPath } from "../system/folders.ts";
 import { UserError } from "../system/text.ts";
 import { type Skipped, skippedLines } from "../usage/read-usage.ts";
 import { warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
+
+// What `cost` and `tune` share.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 
 export const PATHS_HELP = "transcripts or folders of them (default: all of Claude Code's)";
 

@@ -9,6 +9,7 @@ import {
   DURATION,
   decimal,
   LANGUAGE,
+  METHOD,
   PROMPT,
   promptFault,
   SWITCH,
@@ -19,6 +20,7 @@ import {
 
 const OPTIONS = {
   threshold: TOKENS,
+  method: METHOD,
   wait_timeout: DURATION,
   quiet_period: DURATION,
   max_rotations: COUNT,

@@ -1,7 +1,7 @@
-import { type Settings, VARIABLE_NAMES, type Variables } from "../../policies/cycle/settings.ts";
+import { type Settings, VARIABLE_NAMES, type Variables } from "../../policies/agent/settings.ts";
 import type { JsonObject } from "../system/text.ts";
 import { badValue, type Config, type Options } from "./parse.ts";
-import { SWITCH, TOKENS, type ValueType } from "./values.ts";
+import { METHOD, SWITCH, TOKENS, type ValueType } from "./values.ts";
 
 /** Variables, and whose they are. */
 export interface Layer {
@@ -37,11 +37,16 @@ export function resolveSettings(
   }
 
   const threshold = variable("CLAUDE_CHECKPOINT_TOKENS", TOKENS);
-  const table = tables.findLast((candidate) => candidate.options.threshold !== undefined);
-  const fileSource = table ? `config.toml, for ${table.folder}` : options.threshold ? "config.toml" : "default";
+  const method = variable("HERD_RESUME_METHOD", METHOD);
+  const sourceOf = (key: keyof Options): string => {
+    const table = tables.findLast((candidate) => candidate.options[key] !== undefined);
+    return table ? `config.toml, for ${table.folder}` : options[key] ? "config.toml" : "default";
+  };
   const settings: Settings = {
     threshold: threshold?.value ?? options.threshold ?? 300_000,
-    thresholdSource: threshold?.source ?? fileSource,
+    thresholdSource: threshold?.source ?? sourceOf("threshold"),
+    method: method?.value ?? options.method ?? "auto",
+    methodSource: method?.source ?? sourceOf("method"),
     waitTimeoutMs: options.wait_timeout ?? 600_000,
     quietPeriodMs: options.quiet_period ?? 60_000,
     maxRotations: options.max_rotations ?? 3,

@@ -1,4 +1,5 @@
 import { configPath, homeOf, statePath } from "../system/folders.ts";
+import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
 import { messageOf, parseObject, readText, stringIn } from "../system/text.ts";
 import { type Config, parseConfig } from "./parse.ts";
@@ -34,7 +35,8 @@ export class ConfigSource {
   /** Keeps a good version for hooks and later supervisors. */
   remember(): void {
     const { text } = this.current();
-    if (text !== null) this.system.files.replace(this.lastGoodPath(), JSON.stringify({ version: 1, text }));
+    if (text !== null)
+      this.system.files.replace(this.lastGoodPath(), JSON.stringify({ version: VERSIONS.config, text }));
   }
 
   private load(): LoadedConfig {

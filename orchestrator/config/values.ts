@@ -1,3 +1,4 @@
+import type { Method } from "../../policies/agent/settings.ts";
 import { formatTokens } from "../../policies/format.ts";
 
 /** Reads one kind of setting. `parse` gives undefined for a value that is not `allowed`. */
@@ -88,6 +89,14 @@ export const LANGUAGE: ValueType<"en" | "ja"> = {
       : /^(ja([-_].+)?|japanese|日本語)$/.test(plain(value))
         ? "ja"
         : undefined,
+};
+
+export const METHOD: ValueType<Method | "auto"> = {
+  allowed: '"auto", "in-place" or "clear"',
+  parse: (value) =>
+    (["auto", "in-place", "clear"] as const).find(
+      (name) => name === plain(value).replace(/^in[ _]?place$/, "in-place"),
+    ),
 };
 
 export const TEXT: ValueType<string> = {

@@ -1,21 +1,14 @@
-import type { Agent, Delivery } from "../../policies/cycle/agent.ts";
-import type { AgentEvent } from "../../policies/cycle/events.ts";
-import {
-  type InjectionSource,
-  memoPart,
-  notesOf,
-  partCount,
-  partDue,
-  withNotes,
-} from "../../policies/cycle/injection.ts";
-import { PROMPTS } from "../../policies/cycle/prompts.ts";
-import type { Settings } from "../../policies/cycle/settings.ts";
+import type { Report } from "../../policies/agent/reports.ts";
+import type { Settings } from "../../policies/agent/settings.ts";
+import { isAskedInConversation } from "../../policies/couriers/clear/state.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { notesOf } from "../../policies/handoff/notes.ts";
+import { type InjectionSource, memoPart, partCount, withNotes } from "../../policies/handoff/parts.ts";
+import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import type { AgentKind } from "../kinds/kind.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { overflowPathOf } from "../store/notes.ts";
-
-const GIT_TIMEOUT_MS = 2000;
-const GIT_LINES_MAX = 40;
+import { readNotes } from "./notes.ts";
 
 export interface PreparedPart {
   text: string;
@@ -29,17 +22,17 @@ export async function prepareDelivery(
   runtime: Runtime,
   kind: AgentKind,
   agent: Agent,
-  event: AgentEvent,
+  report: Report,
   hookPart: number,
   settings: Settings,
 ): Promise<PreparedPart | null> {
   const { delivery } = agent;
-  const part = partDue(agent, event, hookPart);
+  const part = partDue(agent, report, hookPart);
   if (!delivery || part === null) return null;
   runtime.memos.archive(delivery.memo);
   const prompts = PROMPTS[settings.language];
   const path = delivery.memo.archivePath;
-  const answer = delivery.answerPath && runtime.memos.textAt(delivery.answerPath)?.trimEnd();
+  const answer = delivery.work.answerPath && runtime.memos.textAt(delivery.work.answerPath)?.trimEnd();
   const source = {
     delivery,
     memo: runtime.memos.text(delivery.memo) ?? "",
@@ -54,41 +47,35 @@ export async function prepareDelivery(
     ? prompts.pathOnly(path)
     : part < count
       ? memoPart(source, part)
-      : await lastPart(runtime, agent, source, part);
+      : await lastPart(runtime, kind, agent, source, part);
   const outcome = delivery.pathOnly
     ? "a memo over 6 hours old was not loaded"
     : `${delivery.memo.stale ? "stale " : ""}memo handed over`;
-  const isOpen = (candidate: Delivery | null): candidate is Delivery => candidate?.memo.stamp === delivery.memo.stamp;
+  const delivered = { stamp: delivery.memo.stamp, resetAt: agent.resets.lastAt, part, count };
   return {
     text,
     notice: part === 1 ? `herd-resume: ${outcome}. It is in ${path}` : undefined,
-    confirm: () =>
-      runtime.agents.update(agent.key, (current) => {
-        if (!isOpen(current.delivery) || current.resetAt !== agent.resetAt) return current;
-        const pending = current.delivery.pending.filter((other) => other !== part && other <= count);
-        return { ...current, delivery: { ...current.delivery, pending } };
-      }),
+    confirm: () => runtime.apply(agent.key, { type: "delivered", ...delivered }),
   };
 }
 
-async function lastPart({ system }: Runtime, agent: Agent, source: InjectionSource, part: number): Promise<string> {
-  // The agent's own git commands must not find the index locked by ours.
-  const args = [
-    "--no-optional-locks",
-    "-C",
-    agent.project,
-    "-c",
-    "color.ui=never",
-    "-c",
-    "core.quotePath=false",
-    "status",
-    "--short",
-    "--branch",
-  ];
-  const git = await system.processes.run("git", args, { timeoutMs: GIT_TIMEOUT_MS });
-  const lines = git.output.trimEnd().split("\n");
-  const status = [...lines.slice(0, GIT_LINES_MAX), ...(lines.length > GIT_LINES_MAX ? ["…"] : [])].join("\n");
-  const notes = notesOf(source, git.failure ? null : status);
+/** A start hook delivers its own part. A prompt or tool hook makes up for one that failed, unless it has to ask. */
+function partDue(agent: Agent, { type }: Report, hookPart: number): number | null {
+  const pending = agent.delivery?.pending ?? [];
+  if (type === "start") return pending.includes(hookPart) ? hookPart : null;
+  return (type === "prompt" || type === "tools") && !isAskedInConversation(agent) ? (pending[0] ?? null) : null;
+}
+
+async function lastPart(
+  { system }: Runtime,
+  kind: AgentKind,
+  agent: Agent,
+  source: InjectionSource,
+  part: number,
+): Promise<string> {
+  const { delivery, answer, prompts } = source;
+  const left = { session: delivery.session, promptsAfter: delivery.memo.promptsAfter, answer };
+  const notes = notesOf({ ...(await readNotes(system, kind, agent, delivery)), left }, prompts);
   const overflowPath = overflowPathOf(system.environment, agent);
   const { text, cut } = withNotes(source, memoPart(source, part), notes, overflowPath);
   if (cut) system.files.replace(overflowPath, notes);

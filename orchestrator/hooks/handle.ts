@@ -1,19 +1,17 @@
-import type { Agent } from "../../policies/cycle/agent.ts";
-import type { AgentEvent, HookAnswer } from "../../policies/cycle/events.ts";
-import { answerInReply, memoInReply } from "../../policies/cycle/memo.ts";
-import { acceptsMemo, type HookFacts, onEvent } from "../../policies/cycle/on-event.ts";
+import type { Report } from "../../policies/agent/reports.ts";
+import { isAskedInConversation } from "../../policies/couriers/clear/state.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import { clip } from "../../policies/format.ts";
-import { variablesIn } from "../config/settings.ts";
-import type { AgentKind, HookCall } from "../kinds/kind.ts";
-import type { Runtime } from "../runtime.ts";
+import { answerInReply, memoInReply } from "../../policies/handoff/memo.ts";
+import type { AgentKind, Caller } from "../kinds/kind.ts";
+import { autostart } from "../runtime/autostart.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
 import { answerPathOf } from "../store/notes.ts";
-import { autostart } from "../supervisor/autostart.ts";
-import { messageOf, parseObject } from "../system/text.ts";
+import { parseObject } from "../system/text.ts";
 import { prepareDelivery } from "./deliver.ts";
-import { enrol } from "./enrol.ts";
 import { measure } from "./measure.ts";
-import { noteUnplaced } from "./unplaced.ts";
+import { record, saveMemo } from "./record.ts";
 
 const ANSWER_LENGTH_MAX = 100_000;
 
@@ -29,70 +27,57 @@ export async function handleHook(
   if (typeof payload.hook_event_name !== "string") throw new Error("its input is not a hook's JSON");
   const call = kind.readCall(payload, runtime.system);
   if (!call) return;
-  if (call.unplaced) return noteUnplaced(runtime, kind, call, call.unplaced);
-  const { event } = call;
-  const known = runtime.agents.load(keyOf(call.process)).value;
-  if (!known && event.type === "end") return;
+  const { report, noPaneReason, compactsAt } = call;
+  const caller = { ...call, sessionId: report.sessionId };
+  const variables = runtime.ownVariables();
+  const known = runtime.load(keyOf(call.process)).value;
+  if (noPaneReason) return known ? undefined : noteUnplaced(runtime, kind, caller, noPaneReason);
+  if (!known && report.type === "end") return;
 
-  const replyMemo = known && saveMemo(runtime, kind, known, event);
-  const measured = await measure(runtime.system, kind, event, known, replyMemo === null);
-  const { agent, answer, facts } = record(runtime, kind, call, { ...measured, replyMemo });
+  const memo = known && askedMemoIn(report, known);
+  const savedMemo = known && memo ? saveMemo(runtime, kind, known, memo) : null;
+  const measured = await measure(runtime.system, kind, report, known, savedMemo === null);
+  const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
+    type: "hook",
+    ...{ report, variables, compactsAt, savedMemo, ...measured },
+    answerPath: saveAnswer(runtime, stored, report),
+    memoFile: runtime.memos.find(stored),
+  }));
 
-  const delivery = await prepareDelivery(runtime, kind, agent, event, part, facts.situation.settings);
-  const context = delivery?.text ?? answer.context;
-  const notice = answer.notice ?? delivery?.notice;
+  const answers = effects.filter((effect) => effect.type === "answer");
+  const delivery = await prepareDelivery(runtime, kind, agent, report, part, situation.settings);
+  const context = delivery?.text ?? answers.find((answer) => answer.context)?.context;
+  const notice = answers.find((answer) => answer.notice)?.notice ?? delivery?.notice;
   if (context || notice) write(JSON.stringify(kind.renderAnswer(payload, { context, notice })));
   delivery?.confirm();
 
   runtime.inbox.post(agent.key);
-  const mayNeedSupervisor =
-    event.type === "start" || event.type === "stop" || event.type === "failure" || agent.ask.open;
-  if (mayNeedSupervisor && agent.pane && part === 1 && facts.situation.settings.autostart) autostart(runtime);
+  const mayNeedSupervisor = ["start", "stop", "failure"].includes(report.type) || agent.cycle.phase === "asked";
+  if (mayNeedSupervisor && agent.pane && part === 1 && situation.settings.autostart) autostart(runtime);
 }
 
-function saveMemo(runtime: Runtime, kind: AgentKind, agent: Agent, event: AgentEvent): HookFacts["replyMemo"] {
-  const memo = event.type === "stop" && acceptsMemo(agent, event) ? memoInReply(event.reply) : null;
-  if (memo === null) return null;
-  try {
-    runtime.agents.update(agent.key, (current) => ({ ...current, ask: { ...current.ask, saving: true } }));
-    runtime.memos.save(agent, memo);
-    return { size: kind.sizeOf(memo.trimEnd()) };
-  } catch (error) {
-    return { error: messageOf(error) };
-  }
+/**
+ * A process that serves the sessions of many panes gets one record, with no pane, which waits and alerts. Its reports
+ * are dropped: a memo could otherwise reach the wrong session.
+ */
+function noteUnplaced(runtime: Runtime, kind: AgentKind, caller: Caller, reason: string): void {
+  const event = { type: "unplaced", reason, variables: runtime.ownVariables() } as const;
+  const { agent, situation } = record(runtime, kind, caller, () => event);
+  runtime.inbox.post(agent.key);
+  if (situation.settings.autostart) autostart(runtime);
 }
 
-function record(
-  runtime: Runtime,
-  kind: AgentKind,
-  call: HookCall,
-  found: Pick<HookFacts, "measurement" | "settled" | "replyMemo">,
-): { agent: Agent; answer: HookAnswer; facts: HookFacts } {
-  for (;;) {
-    const entry = runtime.agents.load(keyOf(call.process));
-    const stored = entry.value ?? enrol(runtime, kind, call, entry.damaged.length > 0);
-    const before: Agent = {
-      ...stored,
-      variables: variablesIn(runtime.system.environment),
-      context: { ...stored.context, compactsAt: call.compactsAt ?? stored.context.compactsAt },
-      answerPath: saveAnswer(runtime, stored, call.event) ?? stored.answerPath,
-    };
-    const facts = {
-      ...found,
-      situation: runtime.situationOf(before, runtime.supervision()),
-      memoFile: runtime.memos.find(before),
-    };
-    const { agent, answer } = onEvent(before, call.event, facts);
-    if (!runtime.agents.commit(entry, agent)) continue;
-    if (agent.resetAt !== before.resetAt && facts.situation.rivals.length === 0) runtime.holds.afterReset(agent);
-    return { agent, answer, facts };
-  }
+/** A memo in a reply counts only after an ask in the conversation, and in the session that was asked. */
+function askedMemoIn(report: Report, agent: Agent): string | null {
+  const counts = report.type === "stop" && isAskedInConversation(agent) && agent.session.id === report.sessionId;
+  return counts ? memoInReply(report.reply) : null;
 }
 
 /** What an agent says around its memo is not an answer to the person, so an open ask keeps the earlier one. */
-function saveAnswer({ system }: Runtime, agent: Agent, event: AgentEvent): string | null {
-  if (event.type !== "stop" || (agent.ask.open && (event.continued || agent.answerPath !== null))) return null;
-  const answer = agent.ask.open ? answerInReply(event.reply) : event.reply.trim();
+function saveAnswer({ system }: Runtime, agent: Agent, report: Report): string | null {
+  const isAsked = isAskedInConversation(agent);
+  if (report.type !== "stop" || (isAsked && (report.continued || agent.work.answerPath !== null))) return null;
+  const answer = isAsked ? answerInReply(report.reply) : report.reply.trim();
   if (answer === "") return null;
   const path = answerPathOf(system.environment, agent);
   system.files.replace(path, `${clip(answer, ANSWER_LENGTH_MAX)}\n`);

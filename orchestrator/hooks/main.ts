@@ -1,6 +1,6 @@
 import { readSync, writeSync } from "node:fs";
 import { kindNamed } from "../kinds/index.ts";
-import { Runtime } from "../runtime.ts";
+import { Runtime } from "../runtime/runtime.ts";
 import { HOOK_FAILED } from "../store/logs.ts";
 import { nodeSystem } from "../system/node-system.ts";
 import { messageOf } from "../system/text.ts";

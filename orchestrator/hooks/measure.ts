@@ -1,6 +1,5 @@
-import type { Agent } from "../../policies/cycle/agent.ts";
-import type { AgentEvent } from "../../policies/cycle/events.ts";
-import type { HookFacts } from "../../policies/cycle/on-event.ts";
+import type { Measurement, Report } from "../../policies/agent/reports.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import type { AgentKind, Reading } from "../kinds/kind.ts";
 import { type System, sleep } from "../system/system.ts";
 
@@ -10,17 +9,17 @@ const POLL_MS = 10;
 export async function measure(
   { files, clock }: System,
   kind: AgentKind,
-  event: AgentEvent,
+  report: Report,
   agent: Agent | null,
   patient: boolean,
-): Promise<Pick<HookFacts, "measurement" | "settled">> {
-  const path = event.transcriptPath;
-  if (!path || event.type === "end") return { measurement: null, settled: true };
+): Promise<{ measurement: Measurement | null; settled: boolean }> {
+  const path = report.transcriptPath;
+  if (!path || report.type === "end") return { measurement: null, settled: true };
   const isCurrent = (reading: Reading | null): boolean =>
-    event.type !== "stop" ||
+    report.type !== "stop" ||
     kind.transcriptLagMs === 0 ||
     (reading?.finalText != null &&
-      event.reply.trim().endsWith(reading.finalText.trim()) &&
+      report.reply.trim().endsWith(reading.finalText.trim()) &&
       (reading.at ?? Infinity) >= (agent?.turn.at ?? 0));
 
   let size: number | undefined;
@@ -31,7 +30,7 @@ export async function measure(
       if (sizeNow !== size) measurement = kind.readTokens(files, path);
       size = sizeNow;
     } catch {
-      // An unreadable transcript must not cost the event, which may be what makes a memo stale.
+      // An unreadable transcript must not cost the report, which may be what makes a memo stale.
       return { measurement: null, settled: true };
     }
     const settled = isCurrent(measurement);

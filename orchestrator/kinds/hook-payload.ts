@@ -1,18 +1,22 @@
-import type { AgentEvent, EventDetail } from "../../policies/cycle/events.ts";
+import type { Report, ReportDetail } from "../../policies/agent/reports.ts";
 import { ancestors, type Processes, type ProcessInfo } from "../system/system.ts";
 import { type JsonObject, stringIn } from "../system/text.ts";
 
 // What the hooks of different agents have in common.
 
-export function sessionIn(payload: JsonObject): Pick<AgentEvent, "sessionId" | "transcriptPath"> | null {
+export function sessionIn(payload: JsonObject): Pick<Report, "sessionId" | "transcriptPath" | "folder"> | null {
   const sessionId = stringIn(payload.session_id);
-  const path = stringIn(payload.transcript_path);
   if (!sessionId || sessionId.length > 200) return null;
-  return { sessionId, transcriptPath: path && path.length <= 4096 && !path.includes("\0") ? path : null };
+  return { sessionId, transcriptPath: pathIn(payload.transcript_path), folder: pathIn(payload.cwd) };
 }
 
-export function startEvent({ source }: JsonObject, sessionId: string): EventDetail {
-  const known = source === "startup" || source === "clear" || source === "compact" ? source : "resume";
+function pathIn(value: unknown): string | null {
+  const path = stringIn(value);
+  return path && path.length <= 4096 && !path.includes("\0") ? path : null;
+}
+
+export function startReport({ source }: JsonObject, sessionId: string): ReportDetail {
+  const known = (["startup", "clear", "compact", "fork"] as const).find((name) => name === source) ?? "resume";
   return { type: "start", source: known, opening: `${known} ${sessionId}` };
 }
 

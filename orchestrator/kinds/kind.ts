@@ -1,21 +1,28 @@
 import type { Environment } from "../../pane-io/host.ts";
-import type { Agent, ProcessIdentity } from "../../policies/cycle/agent.ts";
-import type { AgentEvent, HookAnswer, Measurement } from "../../policies/cycle/events.ts";
-import type { SizeOf } from "../../policies/cycle/injection.ts";
-import type { Settings, Variables } from "../../policies/cycle/settings.ts";
-import type { Evidence } from "../../policies/cycle/step.ts";
+import type { ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
+import type { Evidence, HookAnswer, Measurement, Report } from "../../policies/agent/reports.ts";
+import type { Settings, Variables } from "../../policies/agent/settings.ts";
+import type { Courier } from "../../policies/cycle/courier.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import type { OpenWork } from "../../policies/handoff/notes.ts";
+import type { SizeOf } from "../../policies/handoff/parts.ts";
 import type { Files, System } from "../system/system.ts";
 import type { JsonObject } from "../system/text.ts";
 
-/** One hook call, in terms that every kind shares. */
-export interface HookCall {
-  event: AgentEvent;
+/** The agent that a call comes from. */
+export interface Caller {
   process: ProcessIdentity;
   project: string;
+  sessionId: string;
+}
+
+/** One hook call, in terms that every kind shares. */
+export interface HookCall extends Omit<Caller, "sessionId"> {
+  report: Report;
   /** The size at which the agent would compact by itself, where this call tells. */
   compactsAt: number | null;
   /** Why the pane in the hook's environment may not be this session's, and what to do about it. */
-  unplaced?: string | undefined;
+  noPaneReason?: string | undefined;
 }
 
 export interface Reading extends Measurement {
@@ -54,6 +61,9 @@ export interface AgentKind {
   /** How long the turn's last response can take to reach the transcript after Stop. */
   readonly transcriptLagMs: number;
 
+  /** The ways in which it can be rotated, the best first. */
+  readonly couriers: readonly Courier[];
+  readOpenWork(files: Files, home: string, session: SessionRef): OpenWork;
   resetCommand(agent: Agent): string;
   evidence(files: Files, agent: Agent): Evidence;
   /** A file that changes when the agent moves to another session, if it keeps one. */
@@ -62,7 +72,7 @@ export interface AgentKind {
   readonly hookGraceMs: number;
 
   /** Registered scripts that do our job. */
-  rivals(files: Files, home: string, project: string | null): string[];
+  otherRotators(files: Files, home: string, project: string | null): string[];
   /** Variables that the agent's own settings give to every session. */
   configuredVariables(files: Files, home: string): Variables;
   /** What `doctor` checks for this kind alone. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { Variables } from "../../policies/cycle/settings.ts";
+import type { Variables } from "../../policies/agent/settings.ts";
 import { oneLine } from "../../policies/format.ts";
 import { KINDS } from "../kinds/index.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { setConfigKey } from "./config-edit.ts";
 
 const VARIABLE = "CLAUDE_CHECKPOINT_TOKENS";

@@ -4,13 +4,13 @@ import type { Hosts } from "../../pane-io/hosts.ts";
 import { formatTokens } from "../../policies/format.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { AgentKind, Finding } from "../kinds/kind.ts";
-import type { Runtime } from "../runtime.ts";
+import { hostsOf, orNull } from "../runtime/hosts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { memoFolder } from "../store/memo-paths.ts";
-import { hostsOf, orNull } from "../supervisor/fleet-hosts.ts";
 import { configPath, programPath, statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
-import { localTime } from "../views/events.ts";
+import { localTime } from "../system/time.ts";
 import { missingHooks } from "./hook-entries.ts";
 import { hasOurHooks, hooksPathOf, readSettings } from "./install.ts";
 import { isProgramInstalled, LAUNCHER, outdatedFiles } from "./program.ts";
@@ -97,7 +97,9 @@ async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> 
   const { output } = await system.processes.run(kind.name, ["--version"], { timeoutMs: TIMEOUT_MS });
   const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
   const projects = new Set(runtime.agents.live().flatMap((agent) => (agent.kind === kind.name ? agent.project : [])));
-  const rivals = [...new Set([null, ...projects].flatMap((project) => kind.rivals(system.files, home, project)))];
+  const rivals = [
+    ...new Set([null, ...projects].flatMap((project) => kind.otherRotators(system.files, home, project))),
+  ];
   return [
     !version
       ? warning(

@@ -1,5 +1,5 @@
-import { FORMAT_VERSION } from "../store/journal.ts";
 import { statePath } from "../system/folders.ts";
+import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
 import { parseObject, shortHash } from "../system/text.ts";
 import type { RemovedHook } from "./hook-entries.ts";
@@ -15,11 +15,11 @@ export interface InstallRecord {
 
 export function loadRecord(system: System, path: string): InstallRecord | null {
   const record = parseObject(system.files.read(recordPath(system, path))?.toString());
-  return record.path === path && record.version === FORMAT_VERSION ? (record as unknown as InstallRecord) : null;
+  return record.path === path && record.version === VERSIONS.install ? (record as unknown as InstallRecord) : null;
 }
 
 export function saveRecord(system: System, record: InstallRecord): void {
-  system.files.replace(recordPath(system, record.path), JSON.stringify({ version: FORMAT_VERSION, ...record }));
+  system.files.replace(recordPath(system, record.path), JSON.stringify({ version: VERSIONS.install, ...record }));
 }
 
 export function removeRecord(system: System, path: string): void {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Environment } from "../../pane-io/host.ts";
-import { VARIABLE_NAMES } from "../../policies/cycle/settings.ts";
+import { VARIABLE_NAMES } from "../../policies/agent/settings.ts";
 import { escapeXml } from "../../policies/format.ts";
 import { homeOf, programPath, statePath, xdgFolder } from "../system/folders.ts";
 import type { System } from "../system/system.ts";

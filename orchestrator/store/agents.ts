@@ -1,8 +1,13 @@
-import type { Agent, ProcessIdentity } from "../../policies/cycle/agent.ts";
-import { afterDamage } from "../../policies/cycle/recovery.ts";
+import type { ProcessIdentity } from "../../policies/agent/facts.ts";
+import { assertInvariants } from "../../policies/cycle/invariants.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
+import { VERSIONS } from "../system/format-versions.ts";
 import { isAlive, type System } from "../system/system.ts";
-import { type Entry, Journal } from "./journal.ts";
+import { fromRecordV1, type RecordV1 } from "./formats/record-v1.ts";
+import { type Entry, type Format, Journal } from "./journal.ts";
+
+const FORMAT: Format<Agent> = { version: VERSIONS.record, upgrade: (record) => fromRecordV1(record as RecordV1) };
 
 export function keyOf({ pid, started }: ProcessIdentity): string {
   return `${pid}-${started}`;
@@ -13,7 +18,7 @@ export function processOf(key: string): ProcessIdentity {
   return { pid: Number(pid), started };
 }
 
-/** The record of each agent. Hooks, the supervisor and commands all change it through here. */
+/** The record of each agent. */
 export class AgentStore {
   readonly folder: string;
   readonly damagedFolder: string;
@@ -44,23 +49,13 @@ export class AgentStore {
   }
 
   load(key: string): Entry<Agent> {
-    const entry = this.journal(key).load();
-    if (entry.damaged.length === 0 || !entry.value) return entry;
-    return { ...entry, value: afterDamage(entry.value, this.damagedFolder, this.system.clock.now()) };
+    return this.journal(key).load();
   }
 
   /** False if the record has changed since `entry` was loaded. */
   commit(entry: Entry<Agent>, agent: Agent): boolean {
+    assertInvariants(agent);
     return this.journal(agent.key).commit(entry, agent);
-  }
-
-  /** `change` runs again whenever another writer came first. */
-  update(key: string, change: (agent: Agent) => Agent): Agent | null {
-    for (;;) {
-      const entry = this.load(key);
-      const agent = entry.value && change(entry.value);
-      if (!agent || this.commit(entry, agent)) return agent;
-    }
   }
 
   /** For a record of which no revision can be read. */
@@ -77,6 +72,6 @@ export class AgentStore {
   }
 
   private journal(key: string): Journal<Agent> {
-    return new Journal(this.system.files, `${this.folder}/${key}`, this.damagedFolder);
+    return new Journal(this.system.files, `${this.folder}/${key}`, this.damagedFolder, FORMAT);
   }
 }

@@ -1,8 +1,8 @@
-import type { Agent } from "../../policies/cycle/agent.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
+import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
 import type { AgentStore } from "./agents.ts";
-import { FORMAT_VERSION } from "./journal.ts";
 import { noautoPathOf } from "./memo-paths.ts";
 
 /** The files by which a person holds rotation back: `.noauto` and the pause of all agents. */
@@ -21,7 +21,7 @@ export class Holds {
   }
 
   setAllPaused(paused: boolean): void {
-    if (paused) this.system.files.replace(this.pausePath, `{"version":${FORMAT_VERSION}}\n`);
+    if (paused) this.system.files.replace(this.pausePath, `{"version":${VERSIONS.pause}}\n`);
     else this.system.files.remove(this.pausePath);
   }
 
@@ -31,7 +31,7 @@ export class Holds {
 
   /** The folder's file covers a pane until that pane has cleared. */
   isFolderSkipped(agent: Agent): boolean {
-    return (this.system.files.stat(noautoPathOf(agent.folderMemoPath))?.modifiedAt ?? -1) >= agent.resetAt;
+    return (this.system.files.stat(noautoPathOf(agent.folderMemoPath))?.modifiedAt ?? -1) >= agent.resets.lastAt;
   }
 
   skip(agent: Agent): void {

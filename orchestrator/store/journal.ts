@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import type { Files } from "../system/system.ts";
 import { shortHash, UserError } from "../system/text.ts";
 
-export const FORMAT_VERSION = 1;
 const REVISIONS_KEPT = 4;
 const RECORD_BYTES_MAX = 1024 * 1024;
 
@@ -16,6 +15,12 @@ export interface Entry<T> {
   body: string | null;
 }
 
+/** The version that is written, and how a record of an earlier one is read. */
+export interface Format<T> {
+  version: number;
+  upgrade?(record: unknown, version: number): T;
+}
+
 /**
  * One record that several processes change with no lock that a kill could leave behind. Each revision is a new,
  * immutable file, and of two writers that start from the same revision only one can create the next.
@@ -25,6 +30,7 @@ export class Journal<T> {
     private readonly files: Files,
     private readonly folder: string,
     private readonly damagedFolder: string,
+    private readonly format: Format<T>,
   ) {}
 
   latestRevision(): number {
@@ -38,8 +44,8 @@ export class Journal<T> {
     for (const candidate of revisions) {
       const text = this.files.read(this.pathOf(candidate), 0, RECORD_BYTES_MAX)?.toString();
       if (text === undefined && this.latestRevision() !== revision) return this.load();
-      const body = this.bodyOf(text ?? "", candidate);
-      if (body !== null) return { revision, value: JSON.parse(body), damaged, body: damaged.length > 0 ? null : body };
+      const found = this.recordIn(text ?? "", candidate);
+      if (found) return { revision, value: found.value, damaged, body: damaged.length > 0 ? null : found.body };
       damaged.push(candidate);
     }
     return { revision, value: null, damaged, body: null };
@@ -50,7 +56,7 @@ export class Journal<T> {
     const body = JSON.stringify(value);
     if (body === before) return true;
     const next = revision + 1;
-    const text = `{"version":${FORMAT_VERSION},"check":"${shortHash(body)}","record":${body}}\n`;
+    const text = `{"version":${this.format.version},"check":"${shortHash(body)}","record":${body}}\n`;
     if (!this.files.create(this.pathOf(next), text)) return false;
     const revisions = this.revisions();
     for (const old of damaged)
@@ -60,15 +66,18 @@ export class Journal<T> {
     return revisions.indexOf(next) < REVISIONS_KEPT;
   }
 
-  private bodyOf(text: string, revision: number): string | null {
+  private recordIn(text: string, revision: number): { value: T; body: string } | null {
     const [head = "", version, check] = /^\{"version":(\d+)(?:,"check":"(\w+)","record":)?/.exec(text) ?? [];
     const body = text.slice(head.length, text.lastIndexOf("}"));
-    if (Number(version) > FORMAT_VERSION) {
+    if (Number(version) > this.format.version) {
       throw new UserError(
         `${this.pathOf(revision)} has format ${version}, from a newer herd-resume. Upgrade this one.`,
       );
     }
-    return check === shortHash(body) ? body : null;
+    if (check !== shortHash(body)) return null;
+    const record = JSON.parse(body);
+    const isCurrent = Number(version) === this.format.version;
+    return { body, value: isCurrent ? record : (this.format.upgrade?.(record, Number(version)) ?? record) };
   }
 
   private revisions(): number[] {

@@ -1,6 +1,6 @@
+import { VERSIONS } from "../system/format-versions.ts";
 import type { Files } from "../system/system.ts";
-import type { LogEvent } from "./logs.ts";
-import { entryIn } from "./logs.ts";
+import { entryIn, type LogEvent } from "./logs.ts";
 
 /** Gives the events that any process has logged since the last call. */
 export class LogFollower {
@@ -38,6 +38,6 @@ export class LogFollower {
     return bytes
       .toString("utf8", 0, length)
       .split("\n")
-      .flatMap((line) => entryIn<LogEvent>(line) ?? []);
+      .flatMap((line) => entryIn<LogEvent>(line, VERSIONS.log) ?? []);
   }
 }

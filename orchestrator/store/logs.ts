@@ -1,9 +1,11 @@
-import type { Rotation } from "../../policies/cycle/agent.ts";
+import type { Rotation } from "../../policies/cycle/rotation.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
+import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
 import { linesFromEnd } from "../system/tail.ts";
 import { parseObject } from "../system/text.ts";
-import { FORMAT_VERSION } from "./journal.ts";
+import { withMethod } from "./formats/history-v1.ts";
 
 /** The agent that a line is about. */
 export interface Subject {
@@ -12,6 +14,13 @@ export interface Subject {
   name: string | null;
   kind: string | null;
   project: string | null;
+  /** Names an agent that has no pane. */
+  pid?: number;
+}
+
+export function subjectOf({ pane, kind, project, process }: Agent): Subject {
+  const place = { host: pane?.host.name ?? null, pane: pane?.currentId ?? null, name: pane?.name ?? null };
+  return { ...place, kind, project, pid: process.pid };
 }
 
 export interface LogEvent extends Partial<Subject> {
@@ -22,10 +31,10 @@ export interface LogEvent extends Partial<Subject> {
   code?: string;
   /** Lets a restarted supervisor see that this was passed on. */
   id?: string;
-  rotation?: Pick<Rotation, "trigger" | "outcome" | "durationMs">;
+  rotation?: Pick<Rotation, "trigger" | "outcome" | "durationMs" | "method">;
 }
 
-export type HistoryEntry = Subject & Rotation;
+export type HistoryEntry = Subject & Rotation & { thread?: string | null };
 
 /** The code of the one event that a hook logs itself. */
 export const HOOK_FAILED = "hook-failed";
@@ -39,6 +48,9 @@ export class LineFile<T extends { at: number }> {
     private readonly system: System,
     readonly path: string,
     private readonly bytesMax: number,
+    private readonly version: number,
+    /** Gives an entry of an earlier release the fields that were added since. */
+    private readonly complete: (entry: T) => T = (entry) => entry,
   ) {}
 
   append(entry: T): void {
@@ -47,14 +59,14 @@ export class LineFile<T extends { at: number }> {
     // A line cut short by a full disk must not take the next one with it.
     const torn = size > 0 && files.read(this.path, size - 1, 1)?.[0] !== 10;
     if (size > this.bytesMax) files.move(this.path, `${this.path}.1`);
-    files.append(this.path, `${torn ? "\n" : ""}${JSON.stringify({ version: FORMAT_VERSION, ...entry })}\n`);
+    files.append(this.path, `${torn ? "\n" : ""}${JSON.stringify({ version: this.version, ...entry })}\n`);
   }
 
   *newestFirst(): Generator<T> {
     for (const path of [this.path, `${this.path}.1`]) {
       for (const line of linesFromEnd(this.system.files, path)) {
-        const entry = entryIn<T>(line.toString());
-        if (entry) yield entry;
+        const entry = entryIn<T>(line.toString(), this.version);
+        if (entry) yield this.complete(entry);
       }
     }
   }
@@ -67,15 +79,21 @@ export class LineFile<T extends { at: number }> {
 }
 
 /** Null for a line that was cut short. */
-export function entryIn<T>(line: string): T | null {
+export function entryIn<T>(line: string, wanted: number): T | null {
   const { version, ...entry } = parseObject(line);
-  return version === FORMAT_VERSION && typeof entry.at === "number" ? (entry as T) : null;
+  return version === wanted && typeof entry.at === "number" ? (entry as T) : null;
 }
 
 export function openLog(system: System): LineFile<LogEvent> {
-  return new LineFile(system, statePath(system.environment, "log.jsonl"), LOG_BYTES_MAX);
+  return new LineFile(system, statePath(system.environment, "log.jsonl"), LOG_BYTES_MAX, VERSIONS.log);
 }
 
 export function openHistory(system: System): LineFile<HistoryEntry> {
-  return new LineFile(system, statePath(system.environment, "history.jsonl"), HISTORY_BYTES_MAX);
+  return new LineFile<HistoryEntry>(
+    system,
+    statePath(system.environment, "history.jsonl"),
+    HISTORY_BYTES_MAX,
+    VERSIONS.history,
+    withMethod,
+  );
 }

@@ -1,5 +1,5 @@
-import type { Agent, MemoFile } from "../../policies/cycle/agent.ts";
-import { hasSubstance, MEMO_AGE_MAX_MS, nextActionOf } from "../../policies/cycle/memo.ts";
+import { type Agent, memoOf } from "../../policies/cycle/state.ts";
+import { hasSubstance, MEMO_AGE_MAX_MS, type MemoFile, nextActionOf } from "../../policies/handoff/memo.ts";
 import type { System } from "../system/system.ts";
 import type { AgentStore } from "./agents.ts";
 import { archivePathOf } from "./memo-paths.ts";
@@ -15,16 +15,18 @@ export class MemoStore {
 
   /** The newest memo on disk that is this agent's. */
   find(agent: Agent): MemoFile | null {
-    const paths = new Set([agent.memoPath, agent.folderMemoPath, agent.memo?.path ?? agent.memoPath]);
+    const known = memoOf(agent);
+    const paths = new Set([agent.memoPath, agent.folderMemoPath, known?.path ?? agent.memoPath]);
     const found = [...paths].flatMap((path) => this.at(path, agent) ?? []);
     // Another agent outside any pane may have saved its own memo at the shared path.
-    if (agent.memo && this.system.files.stat(agent.memo.archivePath)) found.push(agent.memo);
+    if (known && this.system.files.stat(known.archivePath)) found.push(known);
     return found.sort((one, other) => other.savedAt - one.savedAt)[0] ?? null;
   }
 
   save(agent: Agent, text: string): void {
     if (Buffer.byteLength(text) > MEMO_BYTES_MAX) throw new Error(`it is over the limit of ${MEMO_BYTES_MAX} bytes`);
-    if (agent.memo) this.archive(agent.memo);
+    const known = memoOf(agent);
+    if (known) this.archive(known);
     for (let attempt = 0; attempt < 3; attempt++) {
       this.archivePath(agent.memoPath);
       if (this.system.files.create(agent.memoPath, text, "synced")) return;
@@ -58,7 +60,7 @@ export class MemoStore {
   private at(path: string, agent: Agent): MemoFile | null {
     const info = this.system.files.stat(path);
     if (!info || info.size === 0 || info.stamp === agent.delivery?.memo.stamp) return null;
-    if (info.stamp === agent.memo?.stamp) return agent.memo;
+    if (info.stamp === memoOf(agent)?.stamp) return memoOf(agent);
     const abandoned =
       info.modifiedAt < agent.context.startedAt && this.system.clock.now() - info.modifiedAt > MEMO_AGE_MAX_MS;
     if (abandoned || (path === agent.folderMemoPath && this.mayBeAnothers(agent, info.stamp))) return null;
@@ -78,6 +80,6 @@ export class MemoStore {
       .live()
       .filter((other) => other.key !== agent.key && other.folderMemoPath === agent.folderMemoPath);
     if (agent.pane) return others.length > 0;
-    return others.some((other) => other.memo?.stamp === stamp || other.delivery?.memo.stamp === stamp);
+    return others.some((other) => memoOf(other)?.stamp === stamp || other.delivery?.memo.stamp === stamp);
   }
 }

@@ -1,5 +1,5 @@
 import type { Environment } from "../../pane-io/host.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
 
 // Text that goes with a memo but is not part of it. Each rotation has its own files.
@@ -8,10 +8,10 @@ export function notesFolder(environment: Environment): string {
   return statePath(environment, "notes");
 }
 
-export function answerPathOf(environment: Environment, { key, rotations }: Agent): string {
+export function answerPathOf(environment: Environment, { key, resets: { rotations } }: Agent): string {
   return `${notesFolder(environment)}/${key}-${rotations + 1}-answer.md`;
 }
 
-export function overflowPathOf(environment: Environment, { key, rotations }: Agent): string {
+export function overflowPathOf(environment: Environment, { key, resets: { rotations } }: Agent): string {
   return `${notesFolder(environment)}/${key}-${rotations}-notes.md`;
 }

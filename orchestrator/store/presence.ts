@@ -1,6 +1,7 @@
-import type { ProcessIdentity } from "../../policies/cycle/agent.ts";
-import type { Variables } from "../../policies/cycle/settings.ts";
+import type { ProcessIdentity } from "../../policies/agent/facts.ts";
+import type { Variables } from "../../policies/agent/settings.ts";
 import { statePath } from "../system/folders.ts";
+import { VERSIONS } from "../system/format-versions.ts";
 import { isAlive, ownIdentity, type System } from "../system/system.ts";
 import { Journal } from "./journal.ts";
 
@@ -20,7 +21,9 @@ export class Presence {
     role: "supervisor" | "dry-run",
   ) {
     const { files, environment } = system;
-    this.journal = new Journal(files, statePath(environment, role), statePath(environment, "damaged"));
+    this.journal = new Journal(files, statePath(environment, role), statePath(environment, "damaged"), {
+      version: VERSIONS.role,
+    });
   }
 
   holder(): Holder | null {

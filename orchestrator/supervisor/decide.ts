@@ -1,17 +1,19 @@
 import { readAnsi } from "../../pane-io/ansi.ts";
 import { HostError, type PaneHost } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
-import { type Action, nextStep, type Observation } from "../../policies/cycle/step.ts";
+import type { Situation } from "../../policies/cycle/courier.ts";
+import type { Action, Effect, Observation } from "../../policies/cycle/events.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { type Transition, transition } from "../../policies/cycle/transition.ts";
 import { SCREEN_RULES } from "../../policies/screens/index.ts";
 import { type Verdict, verdict } from "../../policies/screens/verdict.ts";
 import { kindNamed } from "../kinds/index.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
-export interface Decision {
-  agent: Agent;
-  action: Exclude<Action, { kind: "read" | "confirm" }>;
-  observation: Observation;
+export interface Decision extends Transition {
+  action: Exclude<Action, { type: "read" | "confirm" }>;
+  situation: Situation;
+  look: Observation["look"];
 }
 
 export function classify(kind: string, capture: string): Verdict {
@@ -35,22 +37,25 @@ export async function decide<T>(
   act: (decision: Decision) => T,
 ): Promise<T> {
   const { clock } = runtime.system;
-  const observation = observe(runtime, agent);
+  let { observation, situation } = observe(runtime, agent);
   for (;;) {
     // The machine may have slept during a read.
     observation.calmSince = calmSince();
-    observation.situation.now = clock.now();
-    const { agent: next, action } = nextStep(agent, observation);
-    if (action.kind !== "read" && action.kind !== "confirm") return act({ agent: next, action, observation });
+    situation.now = clock.now();
+    const outcome = transition(agent, { type: "pass", ...observation }, situation);
+    const action = outcome.effects.find(isAction);
+    if (!action) throw new Error("No courier gave the pass its action.");
+    if (action.type !== "read" && action.type !== "confirm")
+      return act({ ...outcome, action, situation, look: observation.look });
     if (!agent.pane) throw new Error("An agent outside any pane has no screen.");
     const host: PaneHost = hosts.open(agent.pane.host);
     const paneId = agent.pane.currentId;
     const { look } = observation;
     try {
-      if (action.kind === "confirm" && look && "screen" in look) {
+      if (action.type === "confirm" && look && "screen" in look) {
         const startedAt = clock.now();
         const pane = await host.inspect(paneId);
-        Object.assign(observation, observe(runtime, agent));
+        ({ observation, situation } = observe(runtime, agent));
         observation.look = {
           ...look,
           confirmation: { pane, startedAt, screen: classify(agent.kind, await host.read(pane.id)) },
@@ -65,15 +70,21 @@ export async function decide<T>(
   }
 }
 
-function observe(runtime: Runtime, agent: Agent): Observation {
+function isAction(effect: Effect): effect is Action {
+  return ["read", "confirm", "paste", "enter", "sleep"].includes(effect.type);
+}
+
+function observe(runtime: Runtime, agent: Agent): { observation: Observation; situation: Situation } {
   const kind = kindNamed(agent.kind);
   return {
     situation: runtime.situationOf(agent, runtime.supervision() ?? runtime.ownVariables()),
-    evidence: kind.evidence(runtime.system.files, agent),
-    memoFile: runtime.memos.find(agent),
-    resetCommand: kind.resetCommand(agent),
-    hookGraceMs: kind.hookGraceMs,
-    calmSince: 0,
-    look: null,
+    observation: {
+      evidence: kind.evidence(runtime.system.files, agent),
+      memoFile: runtime.memos.find(agent),
+      resetCommand: kind.resetCommand(agent),
+      hookGraceMs: kind.hookGraceMs,
+      calmSince: 0,
+      look: null,
+    },
   };
 }

@@ -1,11 +1,9 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { describeWait } from "../../policies/cycle/waits.ts";
-import { subjectOf } from "../alerts/reporter.ts";
-import type { Runtime } from "../runtime.ts";
-import type { LogEvent } from "../store/logs.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { type LogEvent, subjectOf } from "../store/logs.ts";
 import { sleep } from "../system/system.ts";
-import type { Decision } from "./decide.ts";
-import { decide } from "./decide.ts";
+import { type Decision, decide } from "./decide.ts";
 
 const ROUND_MS = 1000;
 
@@ -42,7 +40,7 @@ export async function rehearse(
 }
 
 function intentOf({ agent, action }: Decision): string | null {
-  if (action.kind === "paste") return `would type "${action.text}"`;
-  if (action.kind === "enter") return "would press Enter";
+  if (action.type === "paste") return `would type "${action.text}"`;
+  if (action.type === "enter") return "would press Enter";
   return agent.wait && `would wait: ${describeWait(agent.wait)}`;
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { MEMO_AGE_MAX_MS } from "../../policies/cycle/memo.ts";
+import { memoOf } from "../../policies/cycle/state.ts";
+import { MEMO_AGE_MAX_MS } from "../../policies/handoff/memo.ts";
 import { KINDS } from "../kinds/index.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { isOurArchive, memoFolder } from "../store/memo-paths.ts";
 import { notesFolder } from "../store/notes.ts";
 import { TEMPORARY_SUFFIX } from "../system/node-files.ts";
@@ -20,19 +21,19 @@ export function keepHouse(runtime: Runtime): void {
   const ended = agents.ended();
 
   const inUse = new Set(
-    live.flatMap(({ memo, delivery, answerPath }) => [
-      memo?.path,
-      memo?.archivePath,
-      delivery?.memo.archivePath,
-      delivery?.answerPath,
-      answerPath,
+    live.flatMap((agent) => [
+      memoOf(agent)?.path,
+      memoOf(agent)?.archivePath,
+      agent.delivery?.memo.archivePath,
+      agent.delivery?.work.answerPath,
+      agent.work.answerPath,
     ]),
   );
   for (const kind of KINDS) {
     const homes = [...live, ...ended].filter((agent) => agent.kind === kind.name).map((agent) => agent.home);
     for (const home of new Set([kind.home(environment), ...homes])) {
       // While the scripts that we replace are registered, the folder is theirs.
-      if (kind.rivals(files, home, null).length > 0) continue;
+      if (kind.otherRotators(files, home, null).length > 0) continue;
       const folder = memoFolder(home);
       for (const { path, modifiedAt } of filesIn(
         system,
@@ -51,6 +52,7 @@ export function keepHouse(runtime: Runtime): void {
     }
   }
   prune(system, notesFolder(environment), () => true, inUse);
+  prune(system, runtime.threads.folder, () => true, inUse);
   prune(system, agents.damagedFolder, () => true, inUse);
 
   // The record of an ended agent is kept for as long as its memo is, in case its session is resumed.

@@ -1,9 +1,8 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Runtime } from "../runtime.ts";
+import { startingMarker } from "../runtime/autostart.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { GIVE_WAY } from "../store/inbox.ts";
-
 import { sleep } from "../system/system.ts";
-import { startingMarker } from "./autostart.ts";
 import { Supervisor } from "./supervisor.ts";
 
 const CHECK_MS = 250;

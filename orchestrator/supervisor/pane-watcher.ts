@@ -1,10 +1,10 @@
 import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent, AgentPane } from "../../policies/cycle/agent.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import type { Reporter } from "../alerts/reporter.ts";
-import type { Runtime } from "../runtime.ts";
-import type { Listing } from "../views/fleet.ts";
-import { hostsOf, orNull } from "./fleet-hosts.ts";
+import type { Listing } from "../fleet/rows.ts";
+import { hostsOf, orNull } from "../runtime/hosts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { TrustWatch } from "./trust-watch.ts";
 
 /** Lists each host's panes, to follow moves and names and to see agents that no hook has reported. */
@@ -56,14 +56,18 @@ export class PaneWatcher {
     const byId = new Map(unclaimed);
     for (const { key, pane, process } of [...this.agents.values()]) {
       if (pane?.host.endpoint !== host.address.endpoint) continue;
-      const unsure = pane.held === null || (idsChanged && !byId.has(pane.currentId));
+      const unsure = pane.isInForeground === null || (idsChanged && !byId.has(pane.currentId));
       const details = unsure ? await orNull(host.inspect(pane.currentId)) : null;
       const currentId = details?.id ?? pane.currentId;
-      const held = details ? details.foregroundPids.includes(process.pid) : unsure ? false : pane.held;
-      const change: Partial<AgentPane> = { currentId, held, name: byId.get(currentId)?.name ?? null };
+      const isInForeground = details
+        ? details.foregroundPids.includes(process.pid)
+        : unsure
+          ? false
+          : pane.isInForeground;
+      const change = { currentId, isInForeground, name: byId.get(currentId)?.name ?? null };
       unclaimed.delete(currentId);
       if (JSON.stringify({ ...pane, ...change }) === JSON.stringify(pane)) continue;
-      this.runtime.agents.update(key, (agent) => ({ ...agent, pane: agent.pane && { ...agent.pane, ...change } }));
+      this.runtime.apply(key, { type: "pane-seen", pane: change });
       this.runtime.inbox.post(key);
     }
     await this.trust.look(host, [...unclaimed.values()]);

@@ -1,11 +1,12 @@
 import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent, AgentPane } from "../../policies/cycle/agent.ts";
-import { afterExit, afterWrite } from "../../policies/cycle/step.ts";
-import { isMidTyping } from "../../policies/cycle/typing.ts";
-import { type Reporter, subjectOf } from "../alerts/reporter.ts";
-import type { Runtime } from "../runtime.ts";
+import type { AgentPane } from "../../policies/agent/facts.ts";
+import { isMidTyping } from "../../policies/couriers/clear/typing.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import type { Reporter } from "../alerts/reporter.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { Entry } from "../store/journal.ts";
+import { subjectOf } from "../store/logs.ts";
 import { type Decision, decide } from "./decide.ts";
 
 export interface PassContext {
@@ -32,8 +33,8 @@ const REFUSED_MS = 1000;
 /** Brings one agent one step on. A restart takes the same path, as nothing is remembered outside the record. */
 export async function passOver(context: PassContext, key: string): Promise<PassResult> {
   const { runtime, hosts, reporter } = context;
-  const { agents, system } = runtime;
-  const entry = agents.load(key);
+  const { agents } = runtime;
+  const entry = runtime.load(key);
   const stored = entry.value;
   if (!stored) {
     if (entry.damaged.length > 0) {
@@ -48,7 +49,7 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
 
   if (stored.life !== "running" || !agents.isRunning(key)) {
     context.typedInto.delete(key);
-    const agent = agents.update(key, (current) => afterExit(current, system.clock.now()));
+    const agent = runtime.apply(key, { type: "exited" });
     return { agent: agent && reporter.passOn(agent), againInMs: null };
   }
   const result = await decide(runtime, hosts, stored, context.calmSince, (decision) =>
@@ -63,33 +64,26 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
   return { ...result, agent: result.agent && reporter.passOn(result.agent) };
 }
 
-async function carryOut(
-  context: PassContext,
-  entry: Entry<Agent>,
-  { agent, action, observation }: Decision,
-): Promise<PassResult> {
+async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Decision): Promise<PassResult> {
+  const { agent, action, situation, look } = decision;
   const { runtime, hosts, reporter } = context;
   const before = entry.value as Agent;
-  const intent = agent.typing;
-  if (action.kind === "paste" && context.stopping && intent?.purpose !== "resume")
+  const intent = agent.keys.typing;
+  if (action.type === "paste" && context.stopping && intent?.purpose !== "resume")
     return { agent: before, againInMs: null };
   // A reply can be slow, and by now the pane may be a shell's or another agent's.
-  if (action.kind !== "sleep" && !runtime.agents.isRunning(agent.key)) return { agent: before, againInMs: 0 };
+  if (action.type !== "sleep" && !runtime.agents.isRunning(agent.key)) return { agent: before, againInMs: 0 };
   // The intent is saved before the key. If a hook has reported anything since the record was loaded, this fails.
-  if (!runtime.agents.commit(entry, agent)) return { agent: before, againInMs: 0 };
-  if (agent.resetAt !== before.resetAt) runtime.holds.afterReset(agent);
-  if (action.kind === "sleep") return { agent, againInMs: action.ms };
+  if (!runtime.save(entry, decision, situation)) return { agent: before, againInMs: 0 };
+  if (action.type === "sleep") return { agent, againInMs: action.ms };
 
-  const { look, situation } = observation;
   const pane = look && "confirmation" in look ? look.confirmation?.pane : undefined;
   if (!pane || !intent || !agent.pane) throw new Error("A key was decided on without a confirming read.");
   const outcome = await send(hosts, agent.pane.host, pane, action);
   context.typedInto.set(agent.key, agent.pane);
-  const written = runtime.agents.update(agent.key, (current) =>
-    afterWrite(current, intent, before.typing, outcome, situation),
-  );
+  const written = runtime.apply(agent.key, { type: "wrote", sent: intent, previous: before.keys.typing, outcome });
   const what =
-    action.kind === "paste" ? `pasted "${intent.text}"` : `pressed Enter${intent.enters > 1 ? " again" : ""}`;
+    action.type === "paste" ? `pasted "${intent.text}"` : `pressed Enter${intent.enters > 1 ? " again" : ""}`;
   reporter.record({
     ...subjectOf(agent),
     type: "typed",
@@ -102,8 +96,8 @@ function send(
   hosts: Hosts,
   address: NonNullable<Agent["pane"]>["host"],
   pane: PaneDetails,
-  action: Extract<Decision["action"], { kind: "paste" | "enter" }>,
+  action: Extract<Decision["action"], { type: "paste" | "enter" }>,
 ): Promise<WriteOutcome> {
   const host = hosts.open(address);
-  return action.kind === "paste" ? host.paste(pane, action.text) : host.press(pane, "enter");
+  return action.type === "paste" ? host.paste(pane, action.text) : host.press(pane, "enter");
 }

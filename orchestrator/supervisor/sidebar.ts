@@ -1,9 +1,10 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent, AgentPane } from "../../policies/cycle/agent.ts";
-import type { Runtime } from "../runtime.ts";
-import { contextOf } from "../views/events.ts";
-import { rowOf } from "../views/fleet.ts";
-import { orNull } from "./fleet-hosts.ts";
+import type { AgentPane } from "../../policies/agent/facts.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { contextOf } from "../../policies/format.ts";
+import { rowOf } from "../fleet/rows.ts";
+import { orNull } from "../runtime/hosts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 interface Shown {
   pane: AgentPane;
@@ -45,7 +46,7 @@ export class Sidebar {
 
   private async update(key: string): Promise<void> {
     const agent = this.agents.get(key);
-    if (!agent?.pane?.held) return;
+    if (!agent?.pane?.isInForeground) return;
     const row = rowOf(this.runtime, agent, this.runtime.ownVariables());
     const next = { pane: agent.pane, context: contextOf(row), phase: row.needsPerson ? `${row.phase}!` : row.phase };
     const last = this.shown.get(key);

@@ -1,10 +1,11 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Agent } from "../../policies/cycle/agent.ts";
-import { Reporter, subjectOf } from "../alerts/reporter.ts";
+import { type Agent, resumingOf } from "../../policies/cycle/state.ts";
+import { Reporter } from "../alerts/reporter.ts";
 import type { LoadedConfig } from "../config/source.ts";
 import { kindNamed } from "../kinds/index.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
+import { subjectOf } from "../store/logs.ts";
 import { type Cancel, sleep } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -104,7 +105,7 @@ export class Supervisor {
     const { clock } = this.runtime.system;
     const deadline = clock.now() + FINISH_MS;
     const underWay = (agent: Agent): boolean =>
-      agent.wait?.code === "typing" || (agent.resume?.acceptedAt === null && !agent.wait);
+      agent.wait?.code === "typing" || (resumingOf(agent)?.acceptedAt === null && !agent.wait);
     this.context.stopping = true;
     while (clock.now() < deadline && (this.scheduler.isBusy() || [...this.agents.values()].some(underWay)))
       await sleep(clock, 20);

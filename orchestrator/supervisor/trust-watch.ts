@@ -2,9 +2,9 @@ import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import { SCREEN_RULES } from "../../policies/screens/index.ts";
 import type { ScreenState } from "../../policies/screens/verdict.ts";
 import type { Reporter } from "../alerts/reporter.ts";
-import type { Runtime } from "../runtime.ts";
+import { orNull } from "../runtime/hosts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { classify } from "./decide.ts";
-import { orNull } from "./fleet-hosts.ts";
 
 const TRUST_PATIENCE_MS = 30_000;
 /** A screen that shows nothing known yet may still be starting. */

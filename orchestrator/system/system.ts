@@ -1,5 +1,5 @@
 import type { Environment } from "../../pane-io/host.ts";
-import type { ProcessIdentity } from "../../policies/cycle/agent.ts";
+import type { ProcessIdentity } from "../../policies/agent/facts.ts";
 
 /** All that hooks and the supervisor use of the machine, so that the same code also runs on a simulated one. */
 export interface System {

@@ -1,16 +1,16 @@
-import type { Gate } from "../../policies/cycle/gates.ts";
-import { clip, oneLine } from "../../policies/format.ts";
+import type { GateVerdict } from "../../policies/cycle/standing.ts";
+import { clip, contextOf, oneLine } from "../../policies/format.ts";
 import type { Verdict } from "../../policies/screens/verdict.ts";
+import { paneName } from "../alerts/messages.ts";
+import type { AgentRow } from "../fleet/rows.ts";
 import { table, withTilde } from "./columns.ts";
-import { contextOf, paneName } from "./events.ts";
-import type { AgentRow } from "./fleet.ts";
 
 export interface Explanation {
   row: AgentRow;
   /** Null, like `screen`, if the pane cannot be read. */
   capture: string | null;
   screen: Verdict | null;
-  gates: readonly Gate[];
+  gates: readonly GateVerdict[];
   advice: string;
 }
 
@@ -21,6 +21,7 @@ export function renderExplanation({ row, screen, gates, advice }: Explanation, h
       `${paneName(row)}${row.name ? ` "${row.name}"` : ""}, ${row.kind} in ${withTilde(row.project ?? "an unknown folder", home)}`,
     ],
     ["Context", `${contextOf(row)}${row.thresholdSource ? ` (threshold: ${row.thresholdSource})` : ""}`],
+    ...(row.method ? [["Method", `${row.method} (${row.methodReason})`]] : []),
     ["Phase", `${row.phase}${row.reason ? `: ${row.reason}` : ""}`],
     ["Screen", screen ? `${screen.state}, by the rule "${screen.rule}"` : "cannot be read"],
     [

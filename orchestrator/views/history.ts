@@ -1,7 +1,8 @@
 import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
+import { paneName } from "../alerts/messages.ts";
 import type { HistoryEntry } from "../store/logs.ts";
+import { localTime } from "../system/time.ts";
 import { table, withTilde } from "./columns.ts";
-import { localTime, paneName } from "./events.ts";
 
 type HistoryRow = HistoryEntry & { estimatedSavingUsd: number | null };
 

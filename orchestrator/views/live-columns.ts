@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { formatDuration } from "../../policies/format.ts";
+import { contextOf, formatDuration } from "../../policies/format.ts";
+import { paneName } from "../alerts/messages.ts";
+import type { AgentRow } from "../fleet/rows.ts";
 import { withTilde } from "./columns.ts";
-import { contextOf, paneName } from "./events.ts";
-import type { AgentRow } from "./fleet.ts";
 import type { Tone } from "./paint.ts";
 
 export interface Column {

@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import { counted, oneLine } from "../../policies/format.ts";
+import { paneName } from "../alerts/messages.ts";
+import type { AgentRow } from "../fleet/rows.ts";
 import type { LogEvent } from "../store/logs.ts";
+import { localTime } from "../system/time.ts";
 import { pad, truncate, widthOf, withTilde } from "./columns.ts";
-import { localTime, paneName } from "./events.ts";
-import type { AgentRow } from "./fleet.ts";
 import { columnsFor } from "./live-columns.ts";
 import type { Paint, Tone } from "./paint.ts";
 

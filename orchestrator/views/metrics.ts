@@ -1,11 +1,11 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { PHASES } from "../../policies/cycle/phase.ts";
+import { PHASES } from "../../policies/cycle/state.ts";
 import { oneLine } from "../../policies/format.ts";
 import { ALERT_CODES } from "../alerts/codes.ts";
-import type { Runtime } from "../runtime.ts";
+import { OUTCOMES } from "../alerts/messages.ts";
+import type { FleetFeed } from "../fleet/feed.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { OUTCOMES } from "./events.ts";
-import type { FleetFeed } from "./fleet-feed.ts";
 
 const AGENT_LABELS = ["host", "pane", "kind", "project"] as const;
 

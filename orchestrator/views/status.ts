@@ -1,7 +1,7 @@
-import { formatTokens, oneLine } from "../../policies/format.ts";
+import { contextOf, formatTokens, oneLine } from "../../policies/format.ts";
+import { paneName } from "../alerts/messages.ts";
+import type { AgentRow } from "../fleet/rows.ts";
 import { table, withTilde } from "./columns.ts";
-import { contextOf, paneName } from "./events.ts";
-import type { AgentRow } from "./fleet.ts";
 
 export function renderStatus(rows: readonly AgentRow[], home: string): string {
   if (rows.length === 0) return "No agents are running.";

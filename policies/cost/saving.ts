@@ -1,4 +1,4 @@
-import { isOurRotation, type Rotation } from "../cycle/agent.ts";
+import { isOurRotation, type Rotation } from "../cycle/rotation.ts";
 import { ASSUMED, restartCostOf } from "./assumptions.ts";
 import { costPerRequest } from "./model.ts";
 import type { Prices } from "./prices.ts";

@@ -1,4 +1,4 @@
-import { GROWTH_MIN } from "../cycle/threshold.ts";
+import { GROWTH_MIN } from "../agent/threshold.ts";
 import { type Curve, type CurveRow, curveOf, formulaCurve, thresholdsFrom } from "./curve.ts";
 import { type Fit, fitInputs, valuesOf } from "./fit.ts";
 import type { ModelInputs } from "./model.ts";

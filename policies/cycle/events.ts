@@ -1,36 +1,84 @@
-import type { BackgroundTask } from "./agent.ts";
+import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
+import type { AgentPane } from "../agent/facts.ts";
+import type { Typing } from "../agent/keys.ts";
+import type { ModOrders, ModReport } from "../agent/mod-protocol.ts";
+import type { Evidence, HookAnswer, Measurement, Report } from "../agent/reports.ts";
+import type { Variables } from "../agent/settings.ts";
+import type { MemoFile } from "../handoff/memo.ts";
+import type { Verdict } from "../screens/verdict.ts";
+import type { Agent, Notice } from "./state.ts";
 
-/** What an agent of any kind reports through its hooks. */
-export type AgentEvent = EventDetail & {
-  sessionId: string;
-  transcriptPath: string | null;
-  /** The agent can turn to another of its sessions with no start event. */
-  switchesSilently?: boolean;
-};
+/** What happened, with all that was read from the machine to decide on it. */
+export type Event =
+  | ({ type: "hook"; report: Report } & Findings & HookFindings)
+  | ({ type: "mod"; report: ModReport } & Findings)
+  | ({ type: "pass" } & Observation)
+  /** A look by a view, whose result is not saved. */
+  | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null }
+  | { type: "command"; command: "rotate" | "skip" | "pause" | "unpause" }
+  /** `previous` is the intent from before this write. */
+  | { type: "wrote"; sent: Typing; previous: Typing | null; outcome: WriteOutcome }
+  | { type: "saving-memo" }
+  | { type: "delivered"; stamp: string; resetAt: number; part: number; count: number }
+  | { type: "passed-on"; notices: readonly Notice[] }
+  | { type: "pane-seen"; pane: Pick<AgentPane, "currentId" | "name" | "isInForeground"> }
+  /** `former` had this session in an earlier process; `memoFile` lies at this one's path. */
+  | { type: "enrolled"; former: Agent | null; inPane: readonly Agent[]; memoFile: MemoFile | null }
+  | { type: "unplaced"; reason: string; variables: Variables }
+  /** The newest record was unreadable, so this older one lacks a step. */
+  | { type: "damaged"; folder: string }
+  | { type: "exited" };
 
-export type EventDetail =
-  | { type: "start"; source: "startup" | "resume" | "clear" | "compact"; opening: string }
-  /** `automatic`: the agent started the turn by itself, as when a background task ends. */
-  | { type: "prompt"; text: string; automatic: boolean }
-  | { type: "tools" }
-  /** `continued`: a hook kept this turn going after an earlier Stop. */
-  | { type: "stop"; reply: string; continued: boolean; tasks: BackgroundTask[] }
-  | { type: "failure"; error: string }
-  | { type: "end"; cleared: boolean };
+export type EventOf<Type> = Extract<Event, { type: Type }>;
 
-export interface Measurement {
-  tokens: number;
-  /** When the measured response was made. */
-  at: number | null;
-  model: string | null;
-  /** The figure is a compaction's own estimate, not a request's. */
-  estimate: boolean;
+/** What a call from inside the agent found on disk. */
+export interface Findings {
+  variables: Variables;
+  measurement: Measurement | null;
+  memoFile: MemoFile | null;
+  /** What became of a memo that came with the call. */
+  savedMemo: { size: number } | { error: string } | null;
 }
 
-/** What a hook answers. */
-export interface HookAnswer {
-  /** For the model. At the end of a turn it keeps the turn going. */
-  context?: string;
-  /** For the person. */
-  notice?: string;
+export interface HookFindings {
+  /** Whether the measurement includes the latest response. */
+  settled: boolean;
+  compactsAt: number | null;
+  /** Where an answer to the person in this call was saved. */
+  answerPath: string | null;
 }
+
+/** What the supervisor knows in one pass. */
+export interface Observation {
+  evidence: Evidence;
+  memoFile: MemoFile | null;
+  resetCommand: string;
+  /** How long the start hook gets to prove our reset before the agent's files are taken as proof. */
+  hookGraceMs: number;
+  /** The last time that the host or this machine was out of action, which no deadline counts. */
+  calmSince: number;
+  /** Null until the pass asks for it. */
+  look: Look | { error: string } | null;
+}
+
+export interface Look {
+  screen: Verdict;
+  /** A second read, made after the host was asked about the pane. No key is sent without it. */
+  confirmation: { pane: PaneDetails; screen: Verdict; startedAt: number } | null;
+}
+
+export type Effect =
+  | Action
+  | ({ type: "answer" } & HookAnswer)
+  | { type: "orders"; orders: ModOrders }
+  /** Asks the mod for a report. */
+  | { type: "ring" };
+
+/** A pass ends in exactly one of these. */
+export type Action =
+  | { type: "read" }
+  | { type: "confirm" }
+  | { type: "paste"; text: string }
+  | { type: "enter" }
+  /** With no time, only a hook or a command makes the next pass worth it. */
+  | { type: "sleep"; ms: number | null };

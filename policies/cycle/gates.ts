@@ -1,76 +1,91 @@
 import type { PaneDetails } from "../../pane-io/host.ts";
-import { counted, formatDuration, formatTokens } from "../format.ts";
+import { rateLimitedUntil, startsTooLarge, thresholdOf } from "../agent/threshold.ts";
+import { formatTokens } from "../format.ts";
 import type { Verdict } from "../screens/verdict.ts";
-import type { Agent } from "./agent.ts";
-import { quietPeriodOf } from "./asks.ts";
-import type { Situation } from "./settings.ts";
-import { isDue, rateLimitedUntil, startsTooLarge, thresholdOf } from "./threshold.ts";
-import { WAITS } from "./waits.ts";
+import { courierInCharge, type Situation } from "./courier.ts";
+import type { Agent } from "./state.ts";
+import { type Waiting, wait } from "./waits.ts";
 
-export interface Gate {
+/** One condition of the next step. The cycle stops at the first that is closed; `explain` prints them all. */
+export type Gate = {
   name: string;
-  /** Null where the pane could not be looked at. */
-  open: boolean | null;
-  detail: string;
+  /** A gate with neither holds before the reset and after it. */
+  during?: "rotation" | "resume";
+  /** What to print beside it, where that is not the reason of its wait. */
+  detail?(agent: Agent, situation: Situation): string;
+} & ({ closed(agent: Agent, situation: Situation): Waiting | null } | PaneCheck);
+
+export interface PaneCheck {
+  closedOn(seen: Seen, agent: Agent): Waiting | null;
 }
 
-/** Each condition of a `/clear` on its own, for people. The cycle itself stops at the first that fails. */
-export function gatesOf(
-  agent: Agent,
-  situation: Situation,
-  seen: { pane: PaneDetails; screen: Verdict } | null,
-): Gate[] {
-  return [...recordGates(agent, situation), ...paneGates(agent, seen)];
+export interface Seen {
+  pane: PaneDetails;
+  screen: Verdict;
 }
 
-function recordGates(agent: Agent, situation: Situation): Gate[] {
-  const { now, settings, hold, rivals } = situation;
-  const { context, turn, memo, ask } = agent;
-  const size = `${context.tokens === null ? "not measured" : formatTokens(context.tokens)} of ${formatTokens(thresholdOf(agent, settings))}`;
-  const tooLarge = startsTooLarge(agent, settings);
-  const guard = tooLarge
-    ? WAITS["starts-too-large"]
-    : rateLimitedUntil(agent, situation) !== null
-      ? WAITS["too-frequent"]
-      : null;
-  const insisted = (agent.requestedAt ?? 0) > turn.at;
-  const subagents = agent.tasks.filter(({ type }) => type === "subagent").length;
-  const quietMs = Math.max(turn.at, agent.disturbedAt) + quietPeriodOf(agent, situation) - now;
-  return [
-    gate("rotation is due", isDue(agent, settings), agent.requestedAt === null ? size : `${size}, on request`),
-    gate("no other script does the job", rivals.length === 0, rivals.join(", ")),
-    gate("nobody holds it back", hold === null, hold ? WAITS[hold].reason : ""),
-    gate("no loop guard", guard === null, guard?.reason ?? ""),
-    gate("the turn has ended", turn.state === "ended" || (insisted && turn.state !== "running"), turn.state),
-    gate(
-      "a fresh memo is on disk",
-      memo?.stale === false && (memo.next !== "wait" || insisted),
-      memo ? (memo.stale ? "stale" : `next: ${memo.next}`) : "none yet",
-    ),
-    gate(
-      "no subagent is waited for",
-      subagents === 0 || now >= (ask.firstAt ?? turn.at) + settings.waitTimeoutMs,
-      subagents > 0 ? counted(subagents, "subagent") : "",
-    ),
-    gate("the quiet period has passed", quietMs <= 0, quietMs > 0 ? `${formatDuration(quietMs)} left` : ""),
-  ];
+/** The rows that hold for every courier. The courier in charge adds its own below them. */
+const GATES: readonly Gate[] = [
+  {
+    name: "its hooks know their pane",
+    closed: ({ noPaneReason }) => (noPaneReason ? wait("unplaced", noPaneReason) : null),
+  },
+  {
+    name: "no other script does the job",
+    closed: (_, { otherRotators }) =>
+      otherRotators.length > 0 ? wait("measuring-only", otherRotators.join(", ")) : null,
+  },
+  {
+    name: "rotation is due",
+    during: "rotation",
+    closed: ({ cycle }) => (cycle.phase === "watching" ? wait("not-due") : null),
+    detail(agent, { settings }) {
+      const { tokens } = agent.context;
+      const size = `${tokens === null ? "not measured" : formatTokens(tokens)} of ${formatTokens(thresholdOf(agent, settings))}`;
+      return agent.requestedAt === null ? size : `${size}, on request`;
+    },
+  },
+  {
+    name: "the conversation is in use",
+    during: "rotation",
+    closed: ({ context, requestedAt }) =>
+      context.origin === "reopened" && requestedAt === null ? wait("reopened") : null,
+  },
+  {
+    name: "nobody holds it back",
+    closed(agent, situation) {
+      const hold = courierInCharge(agent, situation).courier.holdOn(agent, situation);
+      const isOver = agent.cycle.phase === "resuming" && agent.cycle.acceptedAt !== null;
+      return hold && !isOver ? wait(hold) : null;
+    },
+  },
+  {
+    name: "no loop guard",
+    during: "rotation",
+    closed(agent, { settings, now }) {
+      if (startsTooLarge(agent, settings))
+        return wait("starts-too-large", `at ${formatTokens(agent.context.baseline ?? 0)}`);
+      const allowedAt = rateLimitedUntil(agent, settings, now);
+      return allowedAt === null ? null : wait("too-frequent", "", allowedAt);
+    },
+  },
+  {
+    name: "the new context has answered",
+    during: "resume",
+    closed: ({ cycle }) => (cycle.phase === "resuming" && cycle.acceptedAt !== null ? wait("first-response") : null),
+  },
+];
+
+export function gatesOf(agent: Agent, situation: Situation): Gate[] {
+  const now = agent.cycle.phase === "resuming" ? "resume" : "rotation";
+  return [...GATES, ...courierInCharge(agent, situation).courier.gates].filter(({ during = now }) => during === now);
 }
 
-function paneGates(agent: Agent, seen: { pane: PaneDetails; screen: Verdict } | null): Gate[] {
-  const screen = seen?.screen;
-  return [
-    gate("the screen is idle", seen && screen?.state === "idle", screen?.state ?? ""),
-    gate("the box is empty", seen && screen?.draft === "", screen?.draft === null ? "no box" : ""),
-    gate("a reset disturbs nothing", seen && screen?.atRisk === null, screen?.atRisk ?? ""),
-    gate("the host does not say blocked", seen && !seen.pane.blocked, ""),
-    gate(
-      "the agent holds the pane",
-      seen ? seen.pane.foregroundPids.includes(agent.process.pid) : null,
-      `process ${agent.process.pid}`,
-    ),
-  ];
-}
-
-function gate(name: string, open: boolean | null, detail: string): Gate {
-  return { name, open, detail };
+/** The first closed gate of those that need no look at the pane. */
+export function firstClosed(agent: Agent, situation: Situation): Waiting | null {
+  for (const gate of gatesOf(agent, situation)) {
+    const waiting = "closed" in gate && gate.closed(agent, situation);
+    if (waiting) return waiting;
+  }
+  return null;
 }

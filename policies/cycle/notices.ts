@@ -1,6 +1,6 @@
-import { type Agent, abandonTyping, type Notice, type Rotation } from "./agent.ts";
+import type { Agent, Notice } from "./state.ts";
 
-/** The outbox fills only while no supervisor runs. */
+/** The outbox fills only while nothing passes it on. */
 const OUTBOX_MAX = 20;
 
 /** Raises an alert, once per cycle for each code. */
@@ -10,24 +10,17 @@ export function raise(agent: Agent, code: string, text: string, now: number): vo
   post(agent, { type: "alert", code, text, at: now });
 }
 
-/** Closes the rotation whose resume was outstanding. */
-export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: number): void {
-  if (!agent.resume) return;
-  const { rotation, acceptedAt } = agent.resume;
-  const durationMs = rotation.durationMs + (acceptedAt ?? now) - rotation.at;
-  const after = { tokensAfter: agent.context.baseline, sessionAfter: agent.session.id };
-  post(agent, { type: "rotation", rotation: { ...rotation, ...after, outcome, durationMs } });
-  agent.resume = null;
-  agent.obstructedSince = null;
-  agent.alerted = agent.alerted.filter(outlivesCycle);
-  if (agent.typing?.purpose === "resume") abandonTyping(agent);
-}
-
 /** A bad setting is the same fault in the next cycle. */
-export function outlivesCycle(code: string): boolean {
-  return code === "bad-setting";
+export function forgetAlerts(agent: Agent): void {
+  agent.alerted = agent.alerted.filter((code) => code === "bad-setting");
+  agent.stepBlockedSince = null;
 }
 
 export function post(agent: Agent, notice: Notice): void {
   agent.outbox = [...agent.outbox, notice].slice(-OUTBOX_MAX);
+}
+
+/** The same for a notice in every process, so that it is passed on once. */
+export function noticeId({ key }: Agent, notice: Notice): string {
+  return notice.type === "alert" ? `${key}-${notice.at}-${notice.code}` : notice.rotation.id;
 }

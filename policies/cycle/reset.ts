@@ -1,148 +1,138 @@
-import { type Agent, abandonTyping, type Delivery, newAsk, newContext, type Rotation } from "./agent.ts";
-import { MEMO_AGE_MAX_MS } from "./memo.ts";
-import { finishResume, outlivesCycle, post, raise } from "./notices.ts";
-import type { Situation } from "./settings.ts";
-import { ROTATION_WINDOW_MS } from "./threshold.ts";
+import { type Context, newContext, type SessionRef, setTurn } from "../agent/facts.ts";
+import { abandonTyping } from "../agent/keys.ts";
+import { ROTATION_WINDOW_MS } from "../agent/threshold.ts";
+import type { Delivery } from "../handoff/delivery.ts";
+import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
+import { courierInCharge, type Reset, type Situation } from "./courier.ts";
+import { forgetAlerts, post } from "./notices.ts";
+import type { Rotation } from "./rotation.ts";
+import { type Agent, attemptOf, type CourierState, memoOf, resumingOf } from "./state.ts";
 
-export interface NewSession {
-  sessionId: string | null;
-  transcriptPath: string | null;
+/** What a courier says of a reset of its own. */
+export interface OurReset {
+  origin: Context["origin"];
+  /** The state in which the courier sees the work going on, or null if none is to follow. */
+  resumes: CourierState | null;
+  /** False if the new context holds the handoff already. */
+  needsDelivery: boolean;
 }
 
 const FORMER_IDS_KEPT = 4;
+/** A second clear within this time may be our own late Enter, which must not cost the memo. */
+const DOUBLE_CLEAR_MS = 30_000;
 
-/** Whether a clear that happens now is the one that we typed. */
-export function isOurClear({ typing }: Agent): boolean {
-  return typing?.purpose === "clear" && typing.enters > 0 && (typing.halted ?? "enter-ignored") === "enter-ignored";
+/** A clear or compaction was reported. It is a courier's own, or else a person's or the agent's. */
+export function takeReset(agent: Agent, reset: Reset, situation: Situation): void {
+  if (!situation.couriers.some((courier) => courier.claimReset(agent, reset, situation)))
+    applyReset(agent, reset, null, situation);
 }
 
-/** A clear or compaction has emptied the context: the memo is claimed for the new one, and a new cycle begins. */
-export function applyReset(agent: Agent, how: "clear" | "compact", session: NewSession, situation: Situation): void {
+/** The context has been emptied: the memo is claimed for the new one, and a new cycle begins. */
+export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, situation: Situation): void {
   const { now } = situation;
-  const { memo, typing } = agent;
-  const ours = how === "clear" && isOurClear(agent);
+  const { how, session } = reset;
+  const memo = situation.otherRotators.length === 0 ? memoOf(agent) : null;
+  const rotation = memo && describeRotation(agent, memo, reset, ours !== null, situation);
+  const delivery = memo ? claim(agent, memo, ours, now) : carriedOver(agent, how, now);
   // A compaction in the new context does not excuse the resume prompt; a person's clear does.
   if (how === "clear") finishResume(agent, "taken-over", now);
+  const outstanding = resumingOf(agent);
+  const { id, transcriptPath, previous } = agent.session;
+  if (ours && agent.requestedAt === null)
+    agent.resets.automaticAt = [...agent.resets.automaticAt.filter((at) => now - at < ROTATION_WINDOW_MS), now];
 
-  const claimed = memo && situation.rivals.length === 0 ? memo : null;
-  const rotation = claimed && describeRotation(agent, claimed.archivePath, how, ours, session, now);
-  const resumes = ours && claimed !== null && (claimed.next === "continue" || claimed.stale);
-  if (claimed) agent.delivery = claim(agent, claimed, !ours && now - claimed.savedAt > MEMO_AGE_MAX_MS);
-  else agent.delivery = carriedOver(agent);
-  if (rotation) {
-    agent.rotations += 1;
-    if (resumes) agent.resume = { rotation, acceptedAt: null };
-    else post(agent, { type: "rotation", rotation });
-  }
-  if (ours && agent.requestedAt === null) {
-    agent.rotatedAt = [...agent.rotatedAt.filter((at) => now - at < ROTATION_WINDOW_MS), now];
-  }
-
-  // After a prompt in between, this may be a person's clear, with our Enter still on its way.
-  if (ours && agent.activityAt <= (typing?.lastWriteAt ?? 0)) agent.typing = null;
-  beginContext(agent, how === "compact" ? "compaction" : resumes ? "rotation" : "fresh", session, now);
-  agent.resetAt = now;
+  beginContext(agent, ours?.origin ?? (how === "compact" ? "compaction" : "fresh"), session, now);
+  // A person's clear with no memo waiting means "forget", and so starts a new thread.
+  agent.session.previous = how === "compact" ? previous : (ours ?? delivery) ? { id, transcriptPath } : null;
+  agent.delivery = delivery;
+  agent.resets.lastAt = now;
+  if (rotation) agent.resets.rotations += 1;
+  if (rotation && ours?.resumes) agent.cycle = { phase: "resuming", rotation, courier: ours.resumes, acceptedAt: null };
+  else if (rotation) post(agent, { type: "rotation", rotation });
+  else if (outstanding) agent.cycle = outstanding;
   if (how === "clear") {
-    agent.turn = { state: "ended", at: now, error: null };
-    agent.answerPath = null;
-  } else if (typing && (typing.purpose === "resume" || typing.enters > 0)) {
-    // Keys already sent are not undone by a compaction.
-    agent.typing = typing;
-  } else if (typing && !typing.halted) {
-    raise(agent, "text-left", `a compaction came before our Enter, so "${typing.text}" may be left in the box`, now);
+    setTurn(agent, "ended", now);
+    agent.work.answerPath = null;
   }
 }
 
 /** Forgets all that belonged to the previous context. */
-export function beginContext(agent: Agent, origin: Agent["context"]["origin"], next: NewSession, now: number): void {
+export function beginContext(agent: Agent, origin: Context["origin"], next: SessionRef, now: number): void {
   const { id, formerIds } = agent.session;
-  const former = id === null || id === next.sessionId ? formerIds : [...formerIds, id].slice(-FORMER_IDS_KEPT);
   agent.session = {
-    id: next.sessionId,
+    id: next.id,
     transcriptPath: next.transcriptPath,
-    formerIds: former,
+    previous: null,
+    formerIds: id === null || id === next.id ? formerIds : [...formerIds, id].slice(-FORMER_IDS_KEPT),
     cleared: false,
     opening: null,
   };
   agent.context = { ...agent.context, ...newContext(origin, now) };
-  agent.ask = newAsk();
-  agent.memo = null;
-  abandonTyping(agent);
+  agent.cycle = { phase: "watching", memo: null };
+  agent.work.goal = null;
   agent.wait = null;
-  agent.obstructedSince = null;
   agent.requestedAt = null;
-  agent.alerted = agent.alerted.filter(outlivesCycle);
+  if (agent.mod) agent.mod.failure = null;
+  abandonTyping(agent.keys);
+  forgetAlerts(agent);
 }
 
-function claim(agent: Agent, memo: Delivery["memo"], pathOnly: boolean): Delivery {
-  const { session, answerPath, tasks } = agent;
+/** Closes the rotation whose resume was outstanding. */
+export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: number): void {
+  const resuming = resumingOf(agent);
+  if (!resuming) return;
+  const { rotation, acceptedAt } = resuming;
+  const { baseline, carriedTokens } = agent.context;
+  const durationMs = rotation.durationMs + (acceptedAt ?? now) - rotation.at;
+  const after = { tokensAfter: baseline && baseline + carriedTokens, sessionAfter: agent.session.id };
+  post(agent, { type: "rotation", rotation: { ...rotation, ...after, outcome, durationMs } });
+  agent.cycle = { phase: "watching", memo: null };
+  forgetAlerts(agent);
+  if (agent.keys.typing?.purpose === "resume") abandonTyping(agent.keys);
+}
+
+function claim({ session, work }: Agent, memo: Memo, ours: OurReset | null, now: number): Delivery {
   return {
     memo,
-    pending: [1, 2],
-    pathOnly,
-    sessionId: session.id,
-    transcriptPath: session.transcriptPath,
-    answerPath,
-    tasks,
+    pending: ours?.needsDelivery === false ? [] : [1, 2],
+    pathOnly: !ours && now - memo.savedAt > MEMO_AGE_MAX_MS,
+    session: { id: session.id, transcriptPath: session.transcriptPath },
+    work: { ...work },
   };
 }
 
-/** A memo that was injected but never used would vanish with its context, so the next context gets it again. */
-function carriedOver(agent: Agent): Delivery | null {
-  const { delivery } = agent;
-  if (!delivery || agent.activityAt > agent.resetAt) return null;
-  return { ...delivery, pending: [1, 2] };
+/** A memo that was injected but never used would vanish with its context. It goes on unless a person meant that. */
+function carriedOver(agent: Agent, how: Reset["how"], now: number): Delivery | null {
+  const { delivery, turn, resets, context } = agent;
+  if (!delivery || turn.activityAt > resets.lastAt || context.origin === "swap") return null;
+  const isWaiting = how === "compact" || resumingOf(agent) !== null || now - resets.lastAt < DOUBLE_CLEAR_MS;
+  return isWaiting ? { ...delivery, pending: [1, 2] } : null;
 }
 
-function describeRotation(
-  agent: Agent,
-  memoPath: string,
-  how: "clear" | "compact",
-  ours: boolean,
-  session: NewSession,
-  now: number,
-): Rotation {
+function describeRotation(agent: Agent, memo: Memo, reset: Reset, ours: boolean, situation: Situation): Rotation {
+  const { now } = situation;
+  const { context } = agent;
+  const askedAt = attemptOf(agent)?.askedAt ?? null;
+  const choice = ours ? courierInCharge(agent, situation) : null;
   const byUs = agent.requestedAt === null ? "threshold" : "command";
   return {
     id: `${agent.key}-${now}`,
     at: now,
-    askedAt: agent.ask.firstAt,
-    trigger: ours ? byUs : how === "clear" ? "person" : "compaction",
+    askedAt,
+    trigger: ours ? byUs : reset.how === "clear" ? "person" : "compaction",
+    method: choice?.courier.method ?? null,
+    methodReason: choice?.why ?? null,
     outcome: "injected",
-    tokensBefore: agent.context.tokens,
+    tokensBefore: context.tokens,
     tokensAfter: null,
-    baselineBefore: agent.context.baseline,
-    requestsBefore: agent.context.requests,
-    compactsAt: agent.context.compactsAt,
-    model: agent.context.model,
-    durationMs: now - (agent.ask.firstAt ?? now),
-    memoPath,
-    answerPath: agent.answerPath,
+    baselineBefore: context.baseline,
+    requestsBefore: context.requests,
+    compactsAt: context.compactsAt,
+    model: context.model,
+    durationMs: now - (askedAt ?? now),
+    memoPath: memo.archivePath,
+    answerPath: agent.work.answerPath,
     sessionBefore: agent.session.id,
-    sessionAfter: session.sessionId,
-  };
-}
-
-/** A resumed session in a new process, as after a herdr restart, takes over where the old process stood. */
-export function adopt(fresh: Agent, former: Agent): Agent {
-  const { session, context, activityAt, answerPath, ask, memo, requestedAt, paused, resetAt, rotatedAt, rotations } =
-    former;
-  const resume = former.resume?.acceptedAt === null ? former.resume : null;
-  // Injected text that no request has used yet is not part of the saved session.
-  const delivery = former.delivery && context.baseline === null ? { ...former.delivery, pending: [1, 2] } : null;
-  const kept = { session, context, activityAt, answerPath, memo, requestedAt, paused, resetAt, rotatedAt, rotations };
-  // The old process may have taken the resume prompt just before it ended; its transcript will tell.
-  const typing = resume && former.typing?.enters ? former.typing : null;
-  // The last report of the old turn shows whether the transcript has gone on since.
-  const turn = { ...fresh.turn, at: former.turn.at };
-  return {
-    ...fresh,
-    ...kept,
-    ask: { ...ask, open: false },
-    resume,
-    delivery,
-    typing,
-    turn,
-    disturbedAt: fresh.turn.at,
+    sessionAfter: reset.session.id,
   };
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { handleHook } from "../../orchestrator/hooks/handle.ts";
 import { claude } from "../../orchestrator/kinds/claude/kind.ts";
-import { Runtime } from "../../orchestrator/runtime.ts";
+import { Runtime } from "../../orchestrator/runtime/runtime.ts";
 import { nodeSystem } from "../../orchestrator/system/node-system.ts";
 import { usageRow } from "../support/hook-caller.js";
 

@@ -5,7 +5,7 @@ import { useSandbox } from "../support/use.js";
 
 function setUp() {
   const sandbox = useSandbox();
-  const journal = new Journal(nodeFiles, sandbox.path("record"), sandbox.path("damaged"));
+  const journal = new Journal(nodeFiles, sandbox.path("record"), sandbox.path("damaged"), { version: 1 });
   return { sandbox, journal, write: (value) => journal.commit(journal.load(), value) };
 }
 

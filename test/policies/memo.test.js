@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MEMO_SIZE_MAX, memoPart, PART_SIZE_MAX, partCount } from "../../policies/cycle/injection.ts";
-import { answerInReply, memoInReply, nextActionOf } from "../../policies/cycle/memo.ts";
-import { PROMPTS } from "../../policies/cycle/prompts.ts";
+import { answerInReply, memoInReply, nextActionOf } from "../../policies/handoff/memo.ts";
+import { MEMO_SIZE_MAX, memoPart, PART_SIZE_MAX, partCount } from "../../policies/handoff/parts.ts";
+import { PROMPTS } from "../../policies/handoff/prompts.ts";
 
 test.each([
   ["Here it is.\n<handoff>\nGo on.\n</handoff>\nBye.", "Go on.\n"],

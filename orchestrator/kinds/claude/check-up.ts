@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Settings } from "../../../policies/cycle/settings.ts";
-import { COMPACTION_MARGIN, effectiveThreshold } from "../../../policies/cycle/threshold.ts";
+import type { Settings } from "../../../policies/agent/settings.ts";
+import { COMPACTION_MARGIN, effectiveThreshold } from "../../../policies/agent/threshold.ts";
 import { formatTokens } from "../../../policies/format.ts";
 import type { System } from "../../system/system.ts";
 import { objectIn } from "../../system/text.ts";

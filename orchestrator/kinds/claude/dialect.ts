@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Environment } from "../../../pane-io/host.ts";
-import type { BackgroundTask } from "../../../policies/cycle/agent.ts";
-import type { EventDetail, HookAnswer } from "../../../policies/cycle/events.ts";
+import type { BackgroundTask, ScheduledJob } from "../../../policies/agent/facts.ts";
+import type { HookAnswer, ReportDetail } from "../../../policies/agent/reports.ts";
 import { clip } from "../../../policies/format.ts";
 import { parseCount } from "../../config/values.ts";
 import type { Files, System } from "../../system/system.ts";
 import { arrayIn, countIn, type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
-import { callingProcess, sessionIn, startEvent } from "../hook-payload.ts";
+import { callingProcess, sessionIn, startReport } from "../hook-payload.ts";
 import type { HookCall } from "../kind.ts";
 
 export const COMPACTION_RESERVE = 33_000;
@@ -32,7 +32,7 @@ export function readCall(
   if ((readSessionFile(files, home, process.pid).kind ?? "interactive") !== "interactive") return null;
   const window = countIn(objectIn(payload.context_window).context_window_size);
   return {
-    event: { ...session, ...detail },
+    report: { ...session, ...detail },
     process,
     project,
     compactsAt: window ? compactionPoint(window, environment) : null,
@@ -61,10 +61,10 @@ export function renderAnswer(payload: JsonObject, { context, notice }: HookAnswe
   return { systemMessage: notice, hookSpecificOutput };
 }
 
-function detailOf(payload: JsonObject, sessionId: string): EventDetail | null {
+function detailOf(payload: JsonObject, sessionId: string): ReportDetail | null {
   switch (payload.hook_event_name) {
     case "SessionStart":
-      return startEvent(payload, sessionId);
+      return startReport(payload, sessionId);
     case "UserPromptSubmit": {
       const text = stringIn(payload.prompt) ?? "";
       return { type: "prompt", text, automatic: text.startsWith("<task-notification>") };
@@ -80,7 +80,8 @@ function detailOf(payload: JsonObject, sessionId: string): EventDetail | null {
         type: "stop",
         reply,
         continued: payload.stop_hook_active === true,
-        tasks: tasks.slice(0, TASKS_MAX).map(taskOf),
+        background: tasks.slice(0, TASKS_MAX).map(taskOf),
+        jobs: arrayIn(payload.session_crons).slice(0, TASKS_MAX).map(objectIn).map(jobOf),
       };
     }
     case "StopFailure":
@@ -100,4 +101,9 @@ function taskOf(task: JsonObject): BackgroundTask {
     type: clip(stringIn(task.type) ?? "", 40),
     description: clip(description, 200),
   };
+}
+
+function jobOf(job: JsonObject): ScheduledJob {
+  const text = (value: unknown, length: number): string => clip(stringIn(value) ?? "", length);
+  return { id: text(job.id, 80), schedule: text(job.schedule, 80), prompt: text(job.prompt, 1000) };
 }

@@ -1,12 +1,15 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../../../pane-io/host.ts";
-import { submittedResume } from "../../../policies/cycle/agent.ts";
+import { submittedResume } from "../../../policies/agent/keys.ts";
+import { clear } from "../../../policies/couriers/clear/courier.ts";
+import { attemptOf } from "../../../policies/cycle/state.ts";
 import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
 import { readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
-import { configuredVariables, rivals } from "./settings-files.ts";
+import { readGoal, readOpenWork } from "./open-work.ts";
+import { configuredVariables, otherRotators } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
 
 function home(environment: Environment): string {
@@ -35,10 +38,12 @@ export const claude: AgentKind = {
   sizeOf: (text) => text.length,
   readTokens,
   transcriptLagMs: 600,
+  couriers: [clear],
+  readOpenWork,
   resetCommand: () => "/clear",
   hookGraceMs: 2000,
   sessionFile: (agent) => sessionFileOf(agent.home, agent.process.pid),
-  rivals,
+  otherRotators,
   configuredVariables,
   checkUp: (system, settings) => checkUp(system, home(system.environment), settings),
 
@@ -46,13 +51,15 @@ export const claude: AgentKind = {
     const { sessionId, status } = readSessionFile(files, agent.home, agent.process.pid);
     const id = stringIn(sessionId);
     const path = agent.session.transcriptPath;
-    const sentResume = submittedResume(agent);
+    const sentResume = submittedResume(agent.keys);
+    const mayClear = attemptOf(agent)?.courier.method === "clear" && agent.turn.state !== "running";
     return {
-      session:
-        id && /^[\w-]+$/.test(id) ? { sessionId: id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,
+      session: id && /^[\w-]+$/.test(id) ? { id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,
       busy: status === undefined ? null : status === "busy" || status === "waiting",
       measurement: path ? readTokens(files, path) : null,
       heardResume: path !== null && sentResume !== null && heardPrompt(files, path, sentResume),
+      // This reads the whole transcript, so only where a `/clear` may be next.
+      goal: path && mayClear ? readGoal(files, path, agent.work.goal) : agent.work.goal,
     };
   },
 };

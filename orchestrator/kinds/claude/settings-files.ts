@@ -1,16 +1,15 @@
 import { join } from "node:path";
-import type { Variables } from "../../../policies/cycle/settings.ts";
+import type { Variables } from "../../../policies/agent/settings.ts";
 import { variablesIn } from "../../config/settings.ts";
 import type { Files } from "../../system/system.ts";
-import type { JsonObject } from "../../system/text.ts";
-import { objectIn, parseObject } from "../../system/text.ts";
+import { type JsonObject, objectIn, parseObject } from "../../system/text.ts";
 import { registeredHooks, SETTINGS_BYTES_MAX } from "../hooks-file.ts";
 
 /** The shell scripts that herd-resume replaces. */
 export const RIVAL_SCRIPT =
   /(?<![\w-])(stop-auto-resume|stop-bye-trigger|handoff-inject|context-bye-reminder)\.sh(?![\w.-])/;
 
-export function rivals(files: Files, home: string, project: string | null): string[] {
+export function otherRotators(files: Files, home: string, project: string | null): string[] {
   const inProject = project
     ? ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name))
     : [];

@@ -28,6 +28,8 @@ export function readTokens(files: Files, path: string): Reading | null {
 }
 
 export function heardPrompt(files: Files, path: string, prompt: string): boolean {
+  // A command is stored as its name and its arguments.
+  if (prompt.startsWith("/goal ")) return !rowsWith(files, path, '"goal_status"').next().done;
   for (const row of rowsWith(files, path, JSON.stringify(prompt))) {
     if (row.type === "user" && textOf(objectIn(row.message).content) === prompt) return true;
   }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import type { EventDetail, HookAnswer } from "../../../policies/cycle/events.ts";
+import type { HookAnswer, ReportDetail } from "../../../policies/agent/reports.ts";
 import type { Files, System } from "../../system/system.ts";
 import { countIn, type JsonObject, stringIn, withoutBom } from "../../system/text.ts";
-import { callingProcess, sessionIn, startEvent } from "../hook-payload.ts";
+import { callingProcess, sessionIn, startReport } from "../hook-payload.ts";
 import type { HookCall } from "../kind.ts";
 import { isMainConversation, readCompactionPoint } from "./rollout.ts";
 
@@ -26,11 +26,11 @@ export function readCodexCall(payload: JsonObject, { processes, files }: System,
     configuredLimit(files, home),
   );
   return {
-    event: { ...session, ...detail, switchesSilently: true },
+    report: { ...session, ...detail, switchesSilently: true },
     process,
     project,
     compactsAt: Number.isFinite(compactsAt) ? compactsAt : null,
-    unplaced: isShared ? `Codex runs under its shared daemon. ${NO_DAEMON_ADVICE}` : undefined,
+    noPaneReason: isShared ? `Codex runs under its shared daemon. ${NO_DAEMON_ADVICE}` : undefined,
   };
 }
 
@@ -41,10 +41,10 @@ export function renderCodexAnswer({ hook_event_name: event }: JsonObject, { cont
     : { systemMessage: notice, hookSpecificOutput: { hookEventName: event, additionalContext: context } };
 }
 
-function detailOf(payload: JsonObject, sessionId: string): EventDetail | null {
+function detailOf(payload: JsonObject, sessionId: string): ReportDetail | null {
   switch (payload.hook_event_name) {
     case "SessionStart":
-      return startEvent(payload, sessionId);
+      return startReport(payload, sessionId);
     case "UserPromptSubmit":
       return { type: "prompt", text: stringIn(payload.prompt) ?? "", automatic: false };
     case "PostToolUse":
@@ -52,7 +52,7 @@ function detailOf(payload: JsonObject, sessionId: string): EventDetail | null {
     case "Stop": {
       // The ask reaches the model with its tags escaped, and may be answered in kind.
       const reply = (stringIn(payload.last_assistant_message) ?? "").replace(/&lt;(\/?handoff)&gt;/g, "<$1>");
-      return { type: "stop", reply, continued: payload.stop_hook_active === true, tasks: [] };
+      return { type: "stop", reply, continued: payload.stop_hook_active === true, background: [], jobs: [] };
     }
     case "SessionEnd":
       // It also comes a minute after a person's `/clear`. An exit shows in the process table.

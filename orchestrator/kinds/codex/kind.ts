@@ -1,7 +1,9 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../../../pane-io/host.ts";
-import { type Agent, submittedResume } from "../../../policies/cycle/agent.ts";
-import { isOurClear, type NewSession } from "../../../policies/cycle/reset.ts";
+import type { SessionRef } from "../../../policies/agent/facts.ts";
+import { isOurClear, submittedResume } from "../../../policies/agent/keys.ts";
+import { clear } from "../../../policies/couriers/clear/courier.ts";
+import type { Agent } from "../../../policies/cycle/state.ts";
 import { homeOf } from "../../system/folders.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
@@ -35,33 +37,36 @@ export const codex: AgentKind = {
   sizeOf: (text) => Buffer.byteLength(text),
   readTokens: readRolloutTokens,
   transcriptLagMs: 0,
+  couriers: [clear],
+  readOpenWork: () => ({ goal: null, tasks: [], planPath: null }),
   resetCommand: (agent) => `/clear ${successorName(agent)}`,
   // SessionStart comes only with the next prompt.
   hookGraceMs: 0,
-  rivals: () => [],
+  otherRotators: () => [],
   configuredVariables: () => ({}),
   checkUp: (system) => checkCodex(system, home(system.environment)),
 
   evidence(files, agent) {
     const { session } = agent;
     const path = session.transcriptPath ?? (session.id && findRollout(files, agent.home, session.id));
-    const sentResume = submittedResume(agent);
+    const sentResume = submittedResume(agent.keys);
     return {
-      session: isOurClear(agent) ? successorOf(files, agent) : null,
+      session: isOurClear(agent.keys) ? successorOf(files, agent) : null,
       busy: path ? isInTurn(files, path) : null,
       measurement: path ? readRolloutTokens(files, path) : null,
       heardResume: Boolean(path && sentResume && rolloutHasPrompt(files, path, sentResume)),
+      goal: null,
     };
   },
 };
 
 /** The name is the proof of our reset, so no other cycle may have it. */
-function successorName({ key, session, resetAt }: Agent): string {
-  return `handoff-${shortHash(`${key} ${session.id} ${resetAt}`)}`;
+function successorName({ key, session, resets }: Agent): string {
+  return `handoff-${shortHash(`${key} ${session.id} ${resets.lastAt}`)}`;
 }
 
-function successorOf(files: Files, agent: Agent): NewSession | null {
+function successorOf(files: Files, agent: Agent): SessionRef | null {
   const [named] = rowsWith(files, join(agent.home, "session_index.jsonl"), `"${successorName(agent)}"`);
   const sessionId = stringIn(named?.id);
-  return sessionId ? { sessionId, transcriptPath: null } : null;
+  return sessionId ? { id: sessionId, transcriptPath: null } : null;
 }

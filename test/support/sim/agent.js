@@ -1,6 +1,6 @@
 import { handleHook } from "../../../orchestrator/hooks/handle.ts";
 import { claude } from "../../../orchestrator/kinds/claude/kind.ts";
-import { Runtime } from "../../../orchestrator/runtime.ts";
+import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
 import { ModelProcess } from "./process.js";
 import { ModelTerminal } from "./terminal.js";
 

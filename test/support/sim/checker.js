@@ -1,4 +1,4 @@
-import { PROMPTS } from "../../../policies/cycle/prompts.ts";
+import { PROMPTS } from "../../../policies/handoff/prompts.ts";
 
 const READ_AGE_MAX_MS = 1100;
 const HOOK_MS_MAX = 3000;

@@ -1,6 +1,7 @@
-const TYPING = "policies/cycle/typing.ts";
-const STEP = "policies/cycle/step.ts";
-const PLAN = "policies/cycle/plan.ts";
+const TYPING = "policies/couriers/clear/typing.ts";
+const PASS = "policies/couriers/clear/pass.ts";
+const GATES = "policies/couriers/clear/gates.ts";
+const ASKS = "policies/couriers/clear/asks.ts";
 
 /**
  * Each guard, the edits that switch it off, and the promise whose checker has to notice. Where two guards cover for
@@ -10,7 +11,7 @@ export const GUARDS = [
   {
     name: "an empty box before a paste",
     breaks: "never harm",
-    edits: [[TYPING, 'if (!typing && draft !== "")', "if (false)"]],
+    edits: [[TYPING, "draftOn(screen, agent) ??", ""]],
   },
   {
     name: "only our text before Enter",
@@ -35,30 +36,27 @@ export const GUARDS = [
   {
     name: "the same process holds the pane",
     breaks: "never harm",
-    edits: [[TYPING, "!confirmation.pane.foregroundPids.includes(agent.process.pid)", "false"]],
+    edits: [[GATES, "pane.foregroundPids.includes(process.pid)", "true"]],
   },
   {
     name: "the turn has ended",
     breaks: "never harm",
     edits: [
-      [PLAN, 'turn.state === "running"', 'turn.state === "never"'],
-      [STEP, "evidence.busy &&", "false &&"],
+      [GATES, 'return wait("turn-running")', "return null"],
+      [PASS, "evidence.busy &&", "false &&"],
     ],
   },
-  { name: "opt-out", breaks: "never harm", edits: [[PLAN, "if (situation.hold)", "if (false)"]] },
-  { name: "next: wait", breaks: "never harm", edits: [[PLAN, 'memo?.next === "wait"', "false"]] },
+  { name: "opt-out", breaks: "never harm", edits: [["policies/cycle/gates.ts", "hold && !isOver", "false"]] },
+  { name: "next: wait", breaks: "never harm", edits: [[GATES, 'freshMemo(agent)?.next === "wait"', "false"]] },
   {
     name: "a memo before /clear",
     breaks: "never lose",
-    edits: [
-      [PLAN, 'if (!memo) return { kind: "submit"', 'if (false) return { kind: "submit"'],
-      [PLAN, "memo.savedAt > turn.at", "false"],
-    ],
+    edits: [[GATES, 'return wait("memo-wanted")', "return null"]],
   },
   {
     name: "a fresh memo",
     breaks: "never lose",
-    edits: [[PLAN, "agent.memo?.stale === false ? agent.memo : null", "agent.memo"]],
+    edits: [[GATES, "memo?.stale === false ? memo : null", "memo"]],
   },
   {
     name: "an archived copy",
@@ -74,8 +72,8 @@ export const GUARDS = [
     name: "the repair of a failed injection",
     breaks: "never lose",
     edits: [
-      ["policies/cycle/injection.ts", "delivery?.pending[0] ?? null", "null"],
-      ["policies/cycle/on-event.ts", "context: prompts.pointer(resume.rotation.memoPath)", ""],
+      ["orchestrator/hooks/deliver.ts", "pending[0] ?? null", "null"],
+      ["policies/couriers/clear/answers.ts", "prompts.pointer(resuming.rotation.memoPath)", "undefined"],
     ],
   },
   {
@@ -84,8 +82,8 @@ export const GUARDS = [
     edits: [
       [
         "orchestrator/supervisor/pass.ts",
-        "runtime.agents.commit(entry, agent)",
-        'runtime.agents.commit(entry, action.kind === "enter" ? { ...agent, typing: null } : agent)',
+        "runtime.save(entry, decision, situation)",
+        'runtime.save(entry, action.type === "enter" ? { agent: { ...agent, keys: { ...agent.keys, typing: null } } } : decision, situation)',
       ],
     ],
   },
@@ -99,7 +97,7 @@ export const GUARDS = [
   {
     name: "the transcript as proof of the resume",
     breaks: "once",
-    edits: [[STEP, "&& evidence.heardResume", "&& false"]],
+    edits: [[PASS, "&& evidence.heardResume", "&& false"]],
   },
   {
     name: "an alert at the deadline",
@@ -109,17 +107,17 @@ export const GUARDS = [
   {
     name: "a reason for each wait",
     breaks: "never silent",
-    edits: [["orchestrator/views/fleet.ts", "shown ? describeWait(shown)", "shown ? null"]],
+    edits: [["orchestrator/fleet/rows.ts", "shown ? describeWait(shown)", "shown ? null"]],
   },
   {
     name: "three asks at most",
     breaks: "never in the way",
     rates: { "memo-refused": 1 },
-    edits: [["policies/cycle/asks.ts", "ASKS_MAX = 3", "ASKS_MAX = 9"]],
+    edits: [["policies/couriers/clear/state.ts", "ASKS_MAX = 3", "ASKS_MAX = 9"]],
   },
   {
     name: "no mid-turn ask without a resume",
     breaks: "never in the way",
-    edits: [["policies/cycle/asks.ts", "!isHeld(agent, situation) &&", ""]],
+    edits: [[ASKS, "!isHeld(agent, situation) &&", ""]],
   },
 ];

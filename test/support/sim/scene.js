@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import { PROMPTS } from "../../../policies/cycle/prompts.ts";
+import { PROMPTS } from "../../../policies/handoff/prompts.ts";
 import { World } from "./world.js";
 
 export const RESUME = PROMPTS.en.resume;

@@ -1,6 +1,6 @@
-import { Runtime } from "../../../orchestrator/runtime.ts";
+import { rowOf } from "../../../orchestrator/fleet/rows.ts";
+import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
 import { superviseInBackground, superviseInForeground } from "../../../orchestrator/supervisor/lifetime.ts";
-import { rowOf } from "../../../orchestrator/views/fleet.ts";
 import { ModelAgent } from "./agent.js";
 import { Checker } from "./checker.js";
 import { VirtualClock } from "./clock.js";

@@ -1,0 +1,136 @@
+import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
+import { secondsUntil } from "../../policies/agent/pace.ts";
+import type { Method } from "../../policies/agent/settings.ts";
+import { thresholdOf } from "../../policies/agent/threshold.ts";
+import { courierInCharge } from "../../policies/cycle/courier.ts";
+import type { Event } from "../../policies/cycle/events.ts";
+import { standingOf } from "../../policies/cycle/standing.ts";
+import { type Agent, type Cycle, memoOf } from "../../policies/cycle/state.ts";
+import { describeWait } from "../../policies/cycle/waits.ts";
+import { formatTokens } from "../../policies/format.ts";
+import { KINDS, kindNamed } from "../kinds/index.ts";
+import { hostsOf, orNull } from "../runtime/hosts.ts";
+import type { Runtime, Supervision } from "../runtime/runtime.ts";
+import { type Subject, subjectOf } from "../store/logs.ts";
+import { memoPathOf } from "../store/memo-paths.ts";
+
+/** One agent as `status --json` gives it. Fields are only ever added. */
+export interface AgentRow extends Subject {
+  tokens: number | null;
+  threshold: number | null;
+  thresholdSource: string | null;
+  state: "idle" | "working" | "blocked" | "unknown";
+  method: Method | null;
+  methodReason: string | null;
+  phase: Cycle["phase"] | "unhooked" | "unsupported";
+  reason: string | null;
+  needsPerson: boolean;
+  rotations: number;
+  memoPath: string | null;
+  /** The working time until the threshold, at the agent's recent pace. */
+  etaSeconds: number | null;
+}
+
+export interface Listing {
+  host: PaneHost;
+  panes: PaneSummary[];
+}
+
+export async function listPanes(hosts: Hosts, agents: Iterable<Agent>): Promise<Listing[]> {
+  const listings = await Promise.all(
+    hostsOf(hosts, agents).map(async (host) => ({ host, panes: await orNull(host.list()) })),
+  );
+  return listings.filter((listing): listing is Listing => listing.panes !== null);
+}
+
+/** Every agent that hooks or hosts know of. Those that need a person come first, then the fullest. */
+export function fleetRows(runtime: Runtime, agents: readonly Agent[], listings: readonly Listing[]): AgentRow[] {
+  const supervision = runtime.supervision();
+  const unclaimed = new Map<string, { host: PaneHost; pane: PaneSummary }>(
+    listings.flatMap(({ host, panes }) =>
+      panes.map((pane) => [`${host.address.endpoint} ${pane.id}`, { host, pane }] as const),
+    ),
+  );
+  const hooked = agents.map((agent) => {
+    const place = `${agent.pane?.host.endpoint} ${agent.pane?.currentId}`;
+    const row = rowOf(runtime, agent, supervision, unclaimed.get(place)?.pane);
+    unclaimed.delete(place);
+    return row;
+  });
+  const others = [...unclaimed.values()].map(({ host, pane }) => rowWithoutHooks(runtime, host, pane, supervision));
+  const fullness = (row: AgentRow): number => (row.tokens ?? -1) / (row.threshold ?? 1);
+  return [...hooked, ...others].sort(
+    (one, other) => Number(other.needsPerson) - Number(one.needsPerson) || fullness(other) - fullness(one),
+  );
+}
+
+export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision, pane?: PaneSummary): AgentRow {
+  const { agent, situation } = runtime.decide(stored, glanceAt(runtime, stored, supervision), supervision);
+  const { settings, problems } = situation;
+  const { phase, wait, needsPerson } = standingOf(agent, situation);
+  const { courier, why } = courierInCharge(agent, situation);
+  const hold = courier.holdOn(agent, situation);
+  const threshold = thresholdOf(agent, settings);
+  const lowered = `lowered from ${formatTokens(settings.threshold)} (${settings.thresholdSource}), as the agent compacts at ${formatTokens(agent.context.compactsAt ?? 0)}`;
+  const blocked = pane?.blocked === true || wait?.code === "blocked";
+  // A hold is worth knowing before the rotation is due.
+  const shown = wait ?? (hold && hold !== "no-pane" ? { code: hold, detail: "" } : null);
+  return {
+    ...subjectOf(agent),
+    name: pane?.name ?? agent.pane?.name ?? null,
+    tokens: agent.context.tokens,
+    threshold,
+    thresholdSource: threshold < settings.threshold ? lowered : settings.thresholdSource,
+    state: blocked ? "blocked" : agent.turn.state === "running" ? "working" : "idle",
+    method: courier.method,
+    methodReason: why,
+    phase,
+    reason: shown ? describeWait(shown) : (problems[0] ?? null),
+    needsPerson: needsPerson || blocked || problems.length > 0,
+    rotations: agent.resets.rotations,
+    memoPath: agent.memoPath,
+    etaSeconds: secondsUntil(agent.context, threshold),
+  };
+}
+
+/** With no supervisor, nothing keeps a record up to date between two hooks. */
+function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
+  if (supervision) return { type: "glance", memoFile: memoOf(agent), measurement: null };
+  const path = agent.turn.state === "running" ? agent.session.transcriptPath : null;
+  const measurement = path === null ? null : kindNamed(agent.kind).readTokens(runtime.system.files, path);
+  return { type: "glance", memoFile: runtime.memos.find(agent), measurement };
+}
+
+export function rowWithoutHooks(
+  runtime: Runtime,
+  { address }: PaneHost,
+  pane: PaneSummary,
+  supervision: Supervision,
+): AgentRow {
+  const kind = KINDS.find(({ name }) => name === pane.agent);
+  const settings = kind && runtime.generalSettings(pane.folder, supervision ?? runtime.ownVariables()).settings;
+  const home = kind?.home(runtime.system.environment);
+  const unhooked = pane.blocked
+    ? "blocked before any hook has run, as at the trust prompt"
+    : "no hook has run in it yet";
+  return {
+    host: address.name,
+    pane: pane.id,
+    name: pane.name,
+    kind: pane.agent,
+    project: pane.folder,
+    tokens: null,
+    threshold: settings?.threshold ?? null,
+    thresholdSource: settings?.thresholdSource ?? null,
+    state: pane.blocked ? "blocked" : "unknown",
+    method: null,
+    methodReason: null,
+    phase: kind ? "unhooked" : "unsupported",
+    reason: kind ? unhooked : `${pane.agent} is not supported, and is never typed into`,
+    needsPerson: kind !== undefined && pane.blocked,
+    rotations: 0,
+    memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,
+    etaSeconds: null,
+  };
+}

@@ -1,0 +1,40 @@
+import type { Situation } from "../../policies/cycle/courier.ts";
+import type { Event } from "../../policies/cycle/events.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import type { Transition } from "../../policies/cycle/transition.ts";
+import type { AgentKind, Caller } from "../kinds/kind.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { keyOf } from "../store/agents.ts";
+import { messageOf } from "../system/text.ts";
+import { enrol } from "./enrol.ts";
+
+/** Applies an event from inside an agent, which gets its record first if it has none. */
+export function record(
+  runtime: Runtime,
+  kind: AgentKind,
+  caller: Caller,
+  eventFor: (agent: Agent) => Event,
+): Transition & { situation: Situation } {
+  for (;;) {
+    const entry = runtime.load(keyOf(caller.process));
+    const agent = entry.value ?? enrol(runtime, kind, caller, entry.damaged.length > 0);
+    const outcome = runtime.decide(agent, eventFor(agent));
+    if (runtime.save(entry, outcome, outcome.situation)) return outcome;
+  }
+}
+
+/** Saves a memo that came with a call, and says what became of it. */
+export function saveMemo(
+  runtime: Runtime,
+  kind: AgentKind,
+  agent: Agent,
+  memo: string,
+): { size: number } | { error: string } {
+  try {
+    runtime.apply(agent.key, { type: "saving-memo" });
+    runtime.memos.save(agent, memo);
+    return { size: kind.sizeOf(memo.trimEnd()) };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}

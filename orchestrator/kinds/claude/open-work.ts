@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import type { GoalReading, SessionRef } from "../../../policies/agent/facts.ts";
+import { clip } from "../../../policies/format.ts";
+import type { OpenWork } from "../../../policies/handoff/notes.ts";
+import type { Files } from "../../system/system.ts";
+import { rowsWith } from "../../system/tail.ts";
+import { objectIn, parseObject, stringIn } from "../../system/text.ts";
+
+/** A longer paste is drawn as a chip, and cannot be read back. */
+const TYPED_LENGTH_MAX = 700;
+/** A control character, a last word that opens a picker, or a backslash that would swallow Enter. */
+const CANNOT_BE_TYPED = /\p{Cc}|\s[@/:#]\S*$|\\$/u;
+
+export function readOpenWork(files: Files, home: string, { id, transcriptPath: path }: SessionRef): OpenWork {
+  const folder = join(home, "tasks", id ?? "");
+  const tasks = (id ? files.list(folder) : [])
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => parseObject(files.read(join(folder, name))?.toString()))
+    .filter(({ status }) => status === "pending" || status === "in_progress")
+    .sort((one, other) => Number(one.id) - Number(other.id))
+    .map((task) => clip(`#${task.id} [${task.status}] ${task.subject}: ${task.description}`, 400));
+  const planPath = path && attached(files, path, "planFilePath", (attachment) => stringIn(attachment.planFilePath));
+  return {
+    goal: path ? openGoal(files, path) : null,
+    tasks,
+    planPath: planPath && files.stat(planPath) ? planPath : null,
+  };
+}
+
+/** `known` is given back while the transcript has not changed. */
+export function readGoal(files: Files, path: string, known: GoalReading | null): GoalReading | null {
+  const stamp = files.stat(path)?.stamp;
+  if (!stamp || stamp === known?.stamp) return known;
+  const goal = openGoal(files, path);
+  if (goal === null) return { stamp, open: null };
+  const command = `/goal ${goal.replace(/\s+/g, " ").trim()}`;
+  return {
+    stamp,
+    open: { command: command.length > TYPED_LENGTH_MAX || CANNOT_BE_TYPED.test(command) ? null : command },
+  };
+}
+
+/** `/goal clear` is recorded as met. */
+export function openGoal(files: Files, path: string): string | null {
+  const status = attached(files, path, "goal_status", (attachment) =>
+    attachment.type === "goal_status" ? attachment : null,
+  );
+  return status?.met === false && !status.failed ? stringIn(status.condition) : null;
+}
+
+function attached<T>(
+  files: Files,
+  path: string,
+  word: string,
+  pick: (attachment: Readonly<Record<string, unknown>>) => T | null,
+): T | null {
+  for (const row of rowsWith(files, path, `"${word}"`)) {
+    const found = row.isSidechain === true ? null : pick(objectIn(row.attachment));
+    if (found) return found;
+  }
+  return null;
+}

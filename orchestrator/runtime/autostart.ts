@@ -1,0 +1,30 @@
+import type { Environment } from "../../pane-io/host.ts";
+import { statePath } from "../system/folders.ts";
+import type { Runtime } from "./runtime.ts";
+
+/** Agents that start together would otherwise each start a supervisor, all but one in vain. */
+const STARTING_MS = 3000;
+/** What belongs to one agent or pane, credentials included. */
+const AGENTS_OWN =
+  /^(CLAUDE|ANTHROPIC|CODEX|OPENAI|AUTO_RESUME_|HERD_RESUME_(PANE|METHOD)|HERDR_(PANE|TAB|WORKSPACE|PLUGIN)_)/;
+const FOLDERS = ["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
+
+/** Starts a background supervisor unless one runs, or a dry run has promised that nothing is typed. */
+export function autostart(runtime: Runtime): void {
+  const { files, clock, processes, environment } = runtime.system;
+  if (runtime.supervisor.holder() || runtime.dryRun.holder()) return;
+  const marker = startingMarker(environment);
+  if (Math.abs(clock.now() - (files.stat(marker)?.modifiedAt ?? 0)) < STARTING_MS) return;
+  files.replace(marker, "");
+  processes.startSupervisor(withoutAgentsOwn(environment));
+}
+
+export function startingMarker(environment: Environment): string {
+  return statePath(environment, "starting");
+}
+
+export function withoutAgentsOwn(environment: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(environment).filter(([name]) => FOLDERS.includes(name) || !AGENTS_OWN.test(name)),
+  );
+}

@@ -1,0 +1,135 @@
+import type { Settings, Variables } from "../../policies/agent/settings.ts";
+import type { Hold, Situation } from "../../policies/cycle/courier.ts";
+import type { Event } from "../../policies/cycle/events.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { type Transition, transition } from "../../policies/cycle/transition.ts";
+import { resolveSettings, variablesIn } from "../config/settings.ts";
+import { ConfigSource } from "../config/source.ts";
+import { KINDS, kindNamed } from "../kinds/index.ts";
+import { AgentStore } from "../store/agents.ts";
+import { Holds } from "../store/holds.ts";
+import { Inbox } from "../store/inbox.ts";
+import type { Entry } from "../store/journal.ts";
+import { type HistoryEntry, type LineFile, type LogEvent, openHistory, openLog } from "../store/logs.ts";
+import { MemoStore } from "../store/memos.ts";
+import { Presence } from "../store/presence.ts";
+import { Threads } from "../store/threads.ts";
+import type { System } from "../system/system.ts";
+
+/** The running supervisor's variables, or null if none runs. */
+export type Supervision = Variables | null;
+
+/** The stores that hooks, the supervisor and commands share, and what they add up to for one agent. */
+export class Runtime {
+  readonly config: ConfigSource;
+  readonly agents: AgentStore;
+  readonly memos: MemoStore;
+  readonly holds: Holds;
+  readonly threads: Threads;
+  readonly inbox: Inbox;
+  readonly supervisor: Presence;
+  readonly dryRun: Presence;
+  readonly log: LineFile<LogEvent>;
+  readonly history: LineFile<HistoryEntry>;
+
+  constructor(readonly system: System) {
+    this.config = new ConfigSource(system);
+    this.agents = new AgentStore(system);
+    this.memos = new MemoStore(system, this.agents);
+    this.holds = new Holds(system, this.agents);
+    this.threads = new Threads(system);
+    this.inbox = new Inbox(system);
+    this.supervisor = new Presence(system, "supervisor");
+    this.dryRun = new Presence(system, "dry-run");
+    this.log = openLog(system);
+    this.history = openHistory(system);
+  }
+
+  load(key: string): Entry<Agent> {
+    const entry = this.agents.load(key);
+    if (entry.damaged.length === 0 || !entry.value) return entry;
+    return { ...entry, value: this.decide(entry.value, { type: "damaged", folder: this.agents.damagedFolder }).agent };
+  }
+
+  /** What an event would do. Nothing is saved. */
+  decide(agent: Agent, event: Event, supervision = this.supervision()): Transition & { situation: Situation } {
+    const situation = this.situationOf(
+      "variables" in event ? { ...agent, variables: event.variables } : agent,
+      supervision,
+    );
+    return { ...transition(agent, event, situation), situation };
+  }
+
+  /** Saves an outcome, and brings the files beside the record into line. False if another writer came first. */
+  save(entry: Entry<Agent>, { agent }: Transition, situation: Situation): boolean {
+    if (!this.agents.commit(entry, agent)) return false;
+    const { id, previous } = agent.session;
+    if (id && previous) this.threads.link(id, previous);
+    const wasReset = entry.value !== null && agent.resets.lastAt !== entry.value.resets.lastAt;
+    if (wasReset && situation.otherRotators.length === 0) this.holds.afterReset(agent);
+    return true;
+  }
+
+  /** Decides and saves, again whenever another writer came first. Null if the agent has no record. */
+  apply(key: string, event: Event): Agent | null {
+    for (;;) {
+      const entry = this.load(key);
+      const outcome = entry.value && this.decide(entry.value, event);
+      if (!outcome || this.save(entry, outcome, outcome.situation)) return outcome?.agent ?? null;
+    }
+  }
+
+  supervision(): Supervision {
+    return this.supervisor.holder()?.variables ?? null;
+  }
+
+  ownVariables(): Variables {
+    return variablesIn(this.system.environment);
+  }
+
+  situationOf(agent: Agent, supervision: Supervision): Situation {
+    const { config, problem, blind } = this.config.current();
+    const kind = kindNamed(agent.kind);
+    const layers = [
+      { owner: "the agent", variables: agent.variables },
+      { owner: "the supervisor", variables: supervision ?? {} },
+    ];
+    const { settings, problems } = resolveSettings(config, agent.project, layers);
+    const absent = settings.autostart ? "on-demand" : "none";
+    return {
+      now: this.system.clock.now(),
+      settings,
+      hold: blind ? "broken-config" : this.holdOn(agent, settings),
+      supervisor: supervision ? "running" : this.dryRun.holder() ? "dry-run" : absent,
+      otherRotators: kind.otherRotators(this.system.files, agent.home, agent.project),
+      // A running supervisor reports a broken file once, for all agents.
+      problems: problem && !supervision ? [problem, ...problems] : problems,
+      couriers: kind.couriers,
+    };
+  }
+
+  /** For what concerns no known agent, such as a pane in which no hook has run. */
+  generalSettings(project: string | null, supervision: Supervision): { settings: Settings; problems: string[] } {
+    const { files, environment } = this.system;
+    const configured = KINDS.map((kind) => ({
+      owner: kind.hooksFile,
+      variables: kind.configuredVariables(files, kind.home(environment)),
+    }));
+    return resolveSettings(this.config.current().config, project, [
+      ...configured,
+      { owner: "the environment", variables: supervision ?? {} },
+    ]);
+  }
+
+  /** Faults in the config file, in this process's variables and in those of the agents' settings. */
+  settingProblems(): string[] {
+    const { fault } = this.config.current();
+    return [...(fault ? [fault] : []), ...this.generalSettings(null, this.ownVariables()).problems];
+  }
+
+  private holdOn(agent: Agent, settings: Settings): Hold | null {
+    if (!settings.autoResume) return "opted-out";
+    if (agent.paused || this.holds.isAllPaused()) return "paused";
+    return this.holds.isSkipped(agent) ? "skipped" : null;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Facts } from "./facts.ts";
+import { paceAfter } from "./pace.ts";
+import type { Measurement } from "./reports.ts";
+import type { Settings } from "./settings.ts";
+
+/** Room for the memo before the agent would compact by itself. */
+export const COMPACTION_MARGIN = 30_000;
+/** A context is not rotated before it has grown by this much. */
+export const GROWTH_MIN = 40_000;
+const OVERDUE_MARGIN = 50_000;
+/** Memos and reminders that nothing else calls for come this many tokens apart. */
+const REPEAT_TOKENS = 25_000;
+export const ROTATION_WINDOW_MS = 15 * 60_000;
+
+export function effectiveThreshold(compactsAt: number | null, settings: Settings): number {
+  return Math.max(1, Math.min(settings.threshold, (compactsAt ?? Infinity) - COMPACTION_MARGIN));
+}
+
+export function thresholdOf(agent: Facts, settings: Settings): number {
+  return effectiveThreshold(agent.context.compactsAt, settings);
+}
+
+/** So far past the threshold that a talking person is no longer waited for. */
+export function isOverdue(agent: Facts, settings: Settings): boolean {
+  return (agent.context.tokens ?? 0) >= thresholdOf(agent, settings) + OVERDUE_MARGIN;
+}
+
+export function hasGrownSince(agent: Facts, tokens: number | null): boolean {
+  return tokens === null || (agent.context.tokens ?? 0) >= tokens + REPEAT_TOKENS;
+}
+
+/**
+ * Rotating would gain too little, and loop. A first request that is already past the threshold may only be a huge
+ * first prompt, so one rotation finds out.
+ */
+export function startsTooLarge(agent: Facts, settings: Settings): boolean {
+  const { baseline, origin } = agent.context;
+  const threshold = thresholdOf(agent, settings);
+  if (agent.requestedAt !== null || baseline === null || baseline <= threshold - GROWTH_MIN) return false;
+  return baseline < threshold || origin === "rotation" || origin === "swap" || threshold <= GROWTH_MIN;
+}
+
+/** When the limit on automatic rotations allows the next, or null if it does now. */
+export function rateLimitedUntil(agent: Facts, settings: Settings, now: number): number | null {
+  const until = (agent.resets.automaticAt.at(-settings.maxRotations) ?? -Infinity) + ROTATION_WINDOW_MS;
+  return agent.requestedAt === null && until > now ? until : null;
+}
+
+export function takeMeasurement({ context }: Facts, measurement: Measurement | null): void {
+  if (!measurement) return;
+  // These keep the transcript, whose last count is the old context's until a new response lands.
+  const sharesTranscript = context.origin === "compaction" || context.origin === "swap";
+  if (sharesTranscript && !measurement.estimate && (measurement.at ?? Infinity) < context.startedAt) return;
+  if (measurement.tokens !== context.tokens && !measurement.estimate) {
+    context.requests += 1;
+    context.pace = paceAfter(context, measurement);
+  }
+  context.tokens = measurement.tokens;
+  context.model = measurement.model ?? context.model;
+  if (context.origin !== "joined" && context.origin !== "reopened" && !measurement.estimate)
+    context.baseline ??= Math.max(1, measurement.tokens - context.carriedTokens);
+}

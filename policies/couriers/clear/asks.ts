@@ -1,0 +1,102 @@
+import { agentLabel } from "../../agent/facts.ts";
+import { hasGrownSince, isOverdue, rateLimitedUntil, startsTooLarge, thresholdOf } from "../../agent/threshold.ts";
+import type { Situation } from "../../cycle/courier.ts";
+import { moveToAsked } from "../../cycle/moves.ts";
+import { finishResume } from "../../cycle/reset.ts";
+import { type Agent, memoOf } from "../../cycle/state.ts";
+import { formatDuration, formatTokens } from "../../format.ts";
+import { PROMPTS } from "../../handoff/prompts.ts";
+import { causeOf } from "../../triggers/index.ts";
+import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
+
+export function asksAtStop(agent: Agent, situation: Situation): boolean {
+  const { askedAtTokens, unanswered, unattended } = clearStateOf(agent);
+  const isOpen = agent.cycle.phase === "asked";
+  if (!needsMemo(agent, situation)) return false;
+  if (isHeld(agent, situation) || unanswered >= ASKS_MAX) return !isOpen && hasGrownSince(agent, askedAtTokens);
+  return (
+    askedAtTokens === null ||
+    isOpen ||
+    unattended ||
+    memoOf(agent)?.next === "wait" ||
+    agent.requestedAt !== null ||
+    // Our text is waiting in the box, so the supervisor could not type an ask.
+    agent.keys.typing !== null ||
+    isOverdue(agent, situation.settings)
+  );
+}
+
+/** Only where we can clear and resume: otherwise the ask would just stop the work. */
+export function asksMidTurn(agent: Agent, situation: Situation): boolean {
+  const { askedAtTokens, unanswered } = clearStateOf(agent);
+  const canResume =
+    !isHeld(agent, situation) &&
+    agent.pane?.isInForeground !== false &&
+    rateLimitedUntil(agent, situation.settings, situation.now) === null;
+  return canResume && needsMemo(agent, situation) && unanswered < ASKS_MAX && hasGrownSince(agent, askedAtTokens);
+}
+
+/** Records an ask and gives its text. */
+export function makeAsk(agent: Agent, situation: Situation, when: "stop" | "mid-turn" | "typed"): string {
+  const { settings, now } = situation;
+  const prompts = PROMPTS[settings.language];
+  // The new context has filled up before our resume prompt got through. The next rotation brings its own.
+  finishResume(agent, "taken-over", now);
+  moveToAsked(agent, situation);
+  const state = clearStateOf(agent);
+  state.askedAtTokens = agent.context.tokens ?? 0;
+  if (when === "stop") state.unanswered += 1;
+  else state.unattended = true;
+  return [
+    prompts.situation(formatTokens(state.askedAtTokens)),
+    ...(when === "mid-turn" ? [prompts.wrapUp] : []),
+    ...(settings.checkpoint && state.unanswered <= 1 ? [prompts.checkpoint(settings.checkpoint)] : []),
+    prompts.ask,
+  ].join("\n");
+}
+
+export function makeReminder(agent: Agent, { settings }: Situation): string | undefined {
+  const { tokens, compactsAt, remindedAtTokens } = agent.context;
+  const threshold = thresholdOf(agent, settings);
+  if (tokens === null || tokens < threshold || startsTooLarge(agent, settings)) return undefined;
+  if (!hasGrownSince(agent, remindedAtTokens)) return undefined;
+  agent.context.remindedAtTokens = tokens;
+  const room = compactsAt === null ? null : formatTokens(Math.max(0, compactsAt - tokens));
+  return PROMPTS[settings.language].reminder(formatTokens(tokens), formatTokens(threshold), room);
+}
+
+/** Tells a person who may be reading what comes next, and how to prevent it. */
+export function announce(agent: Agent, situation: Situation): string {
+  const { settings } = situation;
+  const memo = memoOf(agent);
+  const saved = memo?.stale === false && agent.cycle.phase !== "asked";
+  const lead = saved
+    ? "herd-resume: memo saved."
+    : `herd-resume: context at ${formatTokens(agent.context.tokens ?? 0)} of ${formatTokens(thresholdOf(agent, settings))}, asking for a memo.`;
+  if (saved && memo.next === "wait") return `${lead} The rotation waits for your answer.`;
+  if (typingHold(agent, situation))
+    return `${lead} Type /clear ${saved ? "when you are ready" : "after it"}; the memo is handed over.`;
+  const when =
+    quietPeriodOf(agent, situation) > 0 ? `after ${formatDuration(settings.quietPeriodMs)} of quiet` : "next";
+  return `${lead} /clear follows ${when}. To skip it: herd-resume skip ${agentLabel(agent)}`;
+}
+
+export function quietPeriodOf(agent: Agent, { settings }: Situation): number {
+  const isUnread = clearStateOf(agent).unattended || agent.requestedAt !== null || isOverdue(agent, settings);
+  return isUnread ? 0 : settings.quietPeriodMs;
+}
+
+function isHeld(agent: Agent, situation: Situation): boolean {
+  return typingHold(agent, situation) !== null || agent.wait?.code === "at-risk";
+}
+
+function needsMemo(agent: Agent, { settings, now }: Situation): boolean {
+  const { phase } = agent.cycle;
+  const isDue = phase === "resuming" ? causeOf(agent, settings, now) !== null : phase !== "watching";
+  return (
+    isDue &&
+    memoOf(agent)?.stale !== false &&
+    !startsTooLarge(agent, settings) &&
+    clearStateOf(agent).memosInTurn < MEMOS_IN_TURN_MAX
+  );
+}

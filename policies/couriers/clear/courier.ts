@@ -1,0 +1,103 @@
+import { isOurClear } from "../../agent/keys.ts";
+import { type Courier, courierInCharge, type Reset, type Situation } from "../../cycle/courier.ts";
+import type { Effect, Event } from "../../cycle/events.ts";
+import { setClearing } from "../../cycle/moves.ts";
+import { raise } from "../../cycle/notices.ts";
+import { applyReset } from "../../cycle/reset.ts";
+import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
+import { answerTo } from "./answers.ts";
+import { CLEAR_GATES } from "./gates.ts";
+import { afterWrite, nextAction } from "./pass.ts";
+import { clearStateOf, newClearState, type ResumeState, typingHold } from "./state.ts";
+
+/** Asks for the memo in the conversation, types the reset command, and types the resume prompt. */
+export const clear: Courier = {
+  method: "clear",
+  gates: CLEAR_GATES,
+  objection: () => null,
+  isEngaged: ({ keys }) => keys.typing !== null,
+  holdOn: typingHold,
+  begin: newClearState,
+  canUse: ({ stale }) => !stale,
+  claimReset,
+
+  onEvent(agent, event, situation) {
+    if (event.type === "wrote") afterWrite(agent, event, situation);
+    if (courierInCharge(agent, situation).courier !== clear) return [];
+    const effects = respond(agent, event, situation);
+    if (agent.cycle.phase !== "watching" && agent.cycle.courier.method === "clear")
+      setClearing(agent, agent.keys.typing?.purpose === "clear");
+    return effects;
+  },
+
+  shownWait(agent, closed, { supervisor }) {
+    const gate = closed?.code === "memo-wanted" ? null : closed;
+    if (gate && gate.code !== "turn-running") return gate;
+    // What stands in the way in the pane itself, only the supervisor has seen.
+    return supervisor === "running" ? (agent.wait ?? gate) : { code: "no-supervisor", detail: "" };
+  },
+};
+
+function respond(agent: Agent, event: Event, situation: Situation): Effect[] {
+  const { now } = situation;
+  const { keys } = agent;
+  const state = clearStateOf(agent);
+  switch (event.type) {
+    case "hook":
+      return [{ type: "answer", ...answerTo(agent, event, situation) }];
+    case "pass":
+      return [nextAction(agent, event, situation)];
+    case "saving-memo":
+      state.saving = true;
+      break;
+    case "command":
+      if (event.command !== "rotate") break;
+      Object.assign(state, { unanswered: 0, memosInTurn: 0 });
+      if (agent.cycle.phase !== "asked") state.askedAtTokens = null;
+      agent.alerted = agent.alerted.filter((code) => code !== "no-memo" && code !== "endless-turn");
+      break;
+    case "damaged":
+      // The step that is lost may have been a key of ours.
+      keys.typing &&= { ...keys.typing, enters: keys.typing.enters + 1, lastWriteAt: now, acknowledged: false };
+      break;
+    case "exited": {
+      // Its memo stays where it is, for a resumed session or the archive.
+      const cleared = resumingOf(agent)?.acceptedAt === null || isOurClear(keys);
+      const killed = agent.life === "running" && (keys.typing !== null || state.unattended);
+      const path = memoOf(agent)?.path ?? agent.delivery?.memo.archivePath;
+      if (cleared || killed)
+        raise(agent, "agent-gone", `the agent ended during its rotation${path ? `. Its memo is in ${path}` : ""}`, now);
+    }
+  }
+  return [];
+}
+
+function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
+  const { keys } = agent;
+  const { typing } = keys;
+  if (typing && reset.how === "compact") {
+    applyReset(agent, reset, null, situation);
+    // Keys already sent are not undone by a compaction.
+    if (typing.purpose === "resume" || typing.enters > 0) keys.typing = typing;
+    else if (!typing.halted) {
+      const text = `a compaction came before our Enter, so "${typing.text}" may be left in the box`;
+      raise(agent, "text-left", text, situation.now);
+    }
+    return true;
+  }
+  if (!typing || !isOurClear(keys)) return false;
+
+  const memo = memoOf(agent);
+  const goalCommand = agent.work.goal?.open?.command ?? undefined;
+  const goesOn = memo !== null && (memo.next === "continue" || memo.stale || goalCommand !== undefined);
+  const resumes: ResumeState = { method: "clear", why: courierInCharge(agent, situation).why, goalCommand };
+  // After a prompt in between, this may be a person's clear, with our Enter still on its way.
+  if (agent.turn.activityAt <= typing.lastWriteAt) keys.typing = { ...typing, acknowledged: true };
+  const ours = {
+    origin: goesOn ? "rotation" : "fresh",
+    resumes: goesOn ? resumes : null,
+    needsDelivery: true,
+  } as const;
+  applyReset(agent, reset, ours, situation);
+  return true;
+}

@@ -1,0 +1,49 @@
+import type { Situation } from "../../cycle/courier.ts";
+import { type Agent, attemptOf, type CourierState } from "../../cycle/state.ts";
+import type { WaitCode } from "../../cycle/wait-reasons.ts";
+
+export const ASKS_MAX = 3;
+export const MEMOS_IN_TURN_MAX = 3;
+
+export interface ClearState extends CourierState {
+  method: "clear";
+  /** The context size at the last ask. */
+  askedAtTokens: number | null;
+  /** Asks at the end of a turn that have brought no memo. */
+  unanswered: number;
+  /** Memos given since the last prompt that was not ours. */
+  memosInTurn: number;
+  /** Nobody is reading an answer, so the quiet period does not apply. */
+  unattended: boolean;
+  shortening: boolean;
+  /** A Stop hook is saving a memo from the reply, or died doing so. */
+  saving: boolean;
+}
+
+/** After the reset. `goalCommand` stands in for the resume prompt where a goal was open. */
+export interface ResumeState extends CourierState {
+  method: "clear";
+  goalCommand?: string | undefined;
+}
+
+export function newClearState(why: string): ClearState {
+  const counts = { askedAtTokens: null, unanswered: 0, memosInTurn: 0 };
+  return { method: "clear", why, ...counts, unattended: false, shortening: false, saving: false };
+}
+
+/** Outside an attempt of ours this is a blank state, so that nothing has to ask which it is. */
+export function clearStateOf(agent: Agent): ClearState {
+  const state = attemptOf(agent)?.courier;
+  return state?.method === "clear" ? (state as ClearState) : newClearState("");
+}
+
+/** The next reply may be a memo. */
+export function isAskedInConversation({ cycle }: Agent): boolean {
+  return cycle.phase === "asked" && cycle.courier.method === "clear";
+}
+
+/** Why nothing may be typed. */
+export function typingHold({ pane }: Agent, { hold, supervisor }: Situation): WaitCode | null {
+  if (!pane && hold !== "broken-config") return "no-pane";
+  return hold ?? (supervisor === "running" || supervisor === "on-demand" ? null : "no-supervisor");
+}

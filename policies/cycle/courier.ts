@@ -1,0 +1,79 @@
+import type { Method, Settings } from "../agent/settings.ts";
+import type { Memo } from "../handoff/memo.ts";
+import type { Effect, Event } from "./events.ts";
+import type { Gate } from "./gates.ts";
+import { type Agent, attemptOf, type CourierState } from "./state.ts";
+import type { WaitCode } from "./wait-reasons.ts";
+import type { Wait } from "./waits.ts";
+
+/** A person's word that no context be replaced. Memos are still written, and a person's own clear hands them over. */
+export type Hold = "opted-out" | "skipped" | "paused" | "broken-config";
+
+/** What surrounds an agent at one moment. */
+export interface Situation {
+  now: number;
+  settings: Settings;
+  hold: Hold | null;
+  /** `on-demand`: none runs, and a hook would start one. `dry-run`: only one that has promised to do nothing. */
+  supervisor: "running" | "on-demand" | "dry-run" | "none";
+  /** Registered scripts that do the same job. While there are any, we only measure. */
+  otherRotators: string[];
+  /** Settings that could not be read, each as a sentence. */
+  problems: string[];
+  /** Those that this kind of agent can have, the best first. The last has no objections. */
+  couriers: readonly Courier[];
+}
+
+/** One way of replacing a context. */
+export interface Courier {
+  readonly method: Method;
+  /** Its rows in the table of gates. */
+  readonly gates: readonly Gate[];
+  /** Why `auto` should pass it over now, if so. */
+  objection(agent: Agent, situation: Situation): string | null;
+  /** Something of its own is in flight, beside which no other may act. */
+  isEngaged(agent: Agent): boolean;
+  holdOn(agent: Agent, situation: Situation): WaitCode | null;
+  begin(why: string): CourierState;
+  canUse(memo: Memo, state: CourierState): boolean;
+  /** Every courier hears every event, and acts only while it is in charge. */
+  onEvent(agent: Agent, event: Event, situation: Situation): Effect[];
+  /** Whether a clear or compaction that is reported now is its own. If so it has told the cycle. */
+  claimReset(agent: Agent, reset: Reset, situation: Situation): boolean;
+  /** The reason to show, given the first closed gate. */
+  shownWait(agent: Agent, closed: ShownWait | null, situation: Situation): ShownWait | null;
+}
+
+export type ShownWait = Pick<Wait, "code" | "detail">;
+
+export interface Reset {
+  how: "clear" | "compact";
+  session: { id: string | null; transcriptPath: string | null };
+}
+
+export interface Choice {
+  courier: Courier;
+  why: string;
+}
+
+/** A cycle has one courier, from its first ask to its end. */
+export function courierInCharge(agent: Agent, situation: Situation): Choice {
+  const { cycle } = agent;
+  const isBound = cycle.phase === "resuming" || cycle.phase === "clearing" || attemptOf(agent)?.askedAt != null;
+  const state = isBound && cycle.phase !== "watching" ? cycle.courier : null;
+  const courier = situation.couriers.find(({ method }) => method === state?.method);
+  return courier && state ? { courier, why: state.why } : preferredCourier(agent, situation);
+}
+
+export function preferredCourier(agent: Agent, situation: Situation): Choice {
+  const { couriers, settings } = situation;
+  const named = couriers.find(({ method }) => method === settings.method);
+  const objections = named ? [] : couriers.map((courier) => courier.objection(agent, situation));
+  const best = named ?? couriers[objections.indexOf(null)];
+  if (!best) throw new Error("No courier serves this agent.");
+  const engaged = couriers.find((courier) => courier !== best && courier.isEngaged(agent));
+  if (engaged) return { courier: engaged, why: "a step of it is unfinished" };
+  if (named) return { courier: named, why: `set by ${settings.methodSource}` };
+  const only = couriers.length === 1 ? "the only method for this agent" : "the default";
+  return { courier: best, why: objections[0] ?? only };
+}

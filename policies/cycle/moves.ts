@@ -1,0 +1,86 @@
+import { clip } from "../format.ts";
+import type { Memo, MemoFile } from "../handoff/memo.ts";
+import type { Cause } from "../triggers/cause.ts";
+import { causeOf } from "../triggers/index.ts";
+import { courierInCharge, type Situation } from "./courier.ts";
+import { type Agent, type Attempt, attemptOf, memoOf } from "./state.ts";
+
+// Every change of phase up to the reset. The reset and what follows it are in reset.ts.
+
+/** File times come from a coarser clock than ours. */
+const FILE_CLOCK_SLACK_MS = 20;
+const PROMPTS_KEPT = 10;
+const PROMPT_LENGTH_KEPT = 1000;
+
+/** The moves that follow from the facts alone: between `watching`, `due` and `ready`. */
+export function settle(agent: Agent, situation: Situation): void {
+  const { cycle } = agent;
+  if (cycle.phase === "resuming") return;
+  const { memo } = cycle;
+  const fired = causeOf(agent, situation.settings, situation.now);
+  const cause = fired ?? attemptOf(agent)?.cause;
+  if (!cause) return;
+  const attempt = attemptFor(agent, cause, situation);
+  const isUsable = memo !== null && courierInCharge(agent, situation).courier.canUse(memo, attempt.courier);
+  if (cycle.phase === "asked") agent.cycle = { ...attempt, phase: "asked", memo };
+  // A context can shrink after an ask. The rotation stays due then, or work that was told to stop would never go on.
+  else if (!fired && !(isUsable && attempt.askedAt !== null)) agent.cycle = { phase: "watching", memo };
+  else if (isUsable) agent.cycle = { ...attempt, phase: cycle.phase === "clearing" ? "clearing" : "ready", memo };
+  else agent.cycle = { ...attempt, phase: "due", memo };
+}
+
+function attemptFor(agent: Agent, cause: Cause, situation: Situation): Attempt {
+  const current = attemptOf(agent);
+  const { courier, why } = courierInCharge(agent, situation);
+  const state =
+    current?.courier.method === courier.method ? Object.assign(current.courier, { why }) : courier.begin(why);
+  return { cause, courier: state, askedAt: current?.askedAt ?? null };
+}
+
+export function moveToAsked(agent: Agent, situation: Situation): void {
+  const attempt = attemptFor(agent, attemptOf(agent)?.cause ?? "size", situation);
+  agent.cycle = { ...attempt, phase: "asked", askedAt: attempt.askedAt ?? situation.now, memo: memoOf(agent) };
+}
+
+/** The ask is over. Whether it brought a memo decides the phase. */
+export function closeAsk(agent: Agent, situation: Situation): void {
+  if (agent.cycle.phase === "asked") agent.cycle = { ...agent.cycle, phase: "due" };
+  settle(agent, situation);
+}
+
+export function setClearing(agent: Agent, isClearing: boolean): void {
+  const { cycle } = agent;
+  if (cycle.phase === "ready" || cycle.phase === "clearing")
+    agent.cycle = { ...cycle, phase: isClearing ? "clearing" : "ready" };
+}
+
+/** Ends a cycle that has changed nothing in the agent. The next chooses its courier anew, and writes its own memo. */
+export function giveUp(agent: Agent, situation: Situation): void {
+  makeStale(agent, null);
+  agent.cycle = { phase: "watching", memo: memoOf(agent) };
+  agent.wait = null;
+  settle(agent, situation);
+}
+
+export function setMemo(agent: Agent, memo: Memo | null): void {
+  const { cycle } = agent;
+  if (cycle.phase === "resuming") return;
+  if (cycle.phase !== "ready" && cycle.phase !== "clearing") cycle.memo = memo;
+  else agent.cycle = memo ? { ...cycle, memo } : { ...cycle, phase: "due", memo };
+}
+
+/** Follows the disk: `file` is the memo that lies there for this agent now. */
+export function takeMemoFile(agent: Agent, file: MemoFile | null): void {
+  if (file?.stamp === memoOf(agent)?.stamp) return;
+  const stale =
+    file !== null && file.savedAt + FILE_CLOCK_SLACK_MS < Math.max(agent.turn.activityAt, agent.context.startedAt);
+  setMemo(agent, file && { ...file, stale, promptsAfter: [] });
+}
+
+export function makeStale(agent: Agent, prompt: string | null): void {
+  const memo = memoOf(agent);
+  if (!memo) return;
+  memo.stale = true;
+  if (prompt !== null)
+    memo.promptsAfter = [...memo.promptsAfter, clip(prompt, PROMPT_LENGTH_KEPT)].slice(-PROMPTS_KEPT);
+}

@@ -1,0 +1,71 @@
+import type { SessionRef } from "../agent/facts.ts";
+import type { Evidence } from "../agent/reports.ts";
+import { takeMeasurement } from "../agent/threshold.ts";
+import type { Situation } from "./courier.ts";
+import type { Action, Observation } from "./events.ts";
+import { makeStale, takeMemoFile } from "./moves.ts";
+import { finishResume } from "./reset.ts";
+import { type Agent, memoOf, resumingOf } from "./state.ts";
+import { WAITS } from "./wait-reasons.ts";
+import { noteWait, type Waiting, wait } from "./waits.ts";
+
+const POLL_MIN_MS = 10;
+const POLL_MAX_MS = 2000;
+/** A turn with no hook for this long is worth a look: it may be in a dialog, or interrupted. */
+export const SILENT_TURN_MS = 2000;
+/** The transcript's last row is on disk by then. */
+const SETTLE_MS = 1000;
+
+/** What the agent's own files add to what its hooks have reported. */
+export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, { now }: Situation): void {
+  const isRunning = agent.turn.state === "running";
+  const resuming = resumingOf(agent);
+  // During a turn the hooks follow the memo file: they know which tool call wrote it.
+  if (!isRunning) takeMemoFile(agent, memoFile);
+  if (!isRunning || resuming || isSilent(agent, now)) takeMeasurement(agent, evidence.measurement);
+  if (!isRunning && respondedAfter(evidence, agent.turn.at, memoOf(agent)?.savedAt)) makeStale(agent, null);
+  if (now - agent.turn.at >= SETTLE_MS) agent.context.settled = true;
+  if (agent.context.origin === "reopened" && respondedAfter(evidence, agent.context.startedAt))
+    agent.context.origin = "joined";
+  agent.work.goal = evidence.goal;
+  if (resuming?.acceptedAt && (evidence.measurement?.at ?? 0) >= resuming.acceptedAt && agent.context.baseline !== null)
+    finishResume(agent, "resumed", now);
+}
+
+/** The pass over an agent that is not due. */
+export function rest(agent: Agent, { evidence }: Observation, situation: Situation): Action {
+  // Our count is of a session that has ended, so the agent may be due after all.
+  if (unreportedSession(agent, evidence)) return sleepOn(agent, wait("unreported", "a new session"), situation);
+  agent.wait = null;
+  agent.stepBlockedSince = null;
+  if (agent.turn.state !== "running") return { type: "sleep", ms: agent.context.settled ? null : SETTLE_MS };
+  // A turn whose end no hook reports, as after Esc, is looked at once more when it has gone silent.
+  if (!isSilent(agent, situation.now)) return { type: "sleep", ms: SILENT_TURN_MS };
+  if (evidence.busy === false) agent.turn.state = "interrupted";
+  return { type: "sleep", ms: null };
+}
+
+export function sleepOn(agent: Agent, { code, detail, until }: Waiting, situation: Situation): Action {
+  const { now } = situation;
+  const deadline = noteWait(agent, code, detail, situation);
+  // A screen that has just changed is about to change again; one that has stood for long is polled slowly.
+  const watchesScreen = code === "typing" || WAITS[code].alert === "obstacle";
+  const waitedMs = now - (agent.wait?.since ?? now);
+  const pollMs = watchesScreen ? Math.min(POLL_MAX_MS, Math.max(POLL_MIN_MS, waitedMs / 4)) : POLL_MAX_MS;
+  if (["measuring-only", "no-pane", "unplaced", "reopened"].includes(code)) return { type: "sleep", ms: null };
+  return { type: "sleep", ms: Math.max(0, Math.min(pollMs, (until ?? Infinity) - now, (deadline ?? Infinity) - now)) };
+}
+
+export function isSilent({ turn }: Agent, now: number): boolean {
+  return Math.abs(now - turn.at) >= SILENT_TURN_MS;
+}
+
+export function respondedAfter({ measurement }: Evidence, ...times: (number | null | undefined)[]): boolean {
+  return measurement?.estimate === false && times.every((time) => (measurement.at ?? 0) > (time ?? 0));
+}
+
+export function unreportedSession({ session }: Agent, evidence: Evidence): SessionRef | null {
+  const id = evidence.session?.id;
+  // The agent's file can trail its hooks, and still name a session that has ended.
+  return id && session.id !== null && id !== session.id && !session.formerIds.includes(id) ? evidence.session : null;
+}

@@ -1,0 +1,121 @@
+import { setTurn } from "../agent/facts.ts";
+import { isOurClear } from "../agent/keys.ts";
+import type { Report, ReportOf } from "../agent/reports.ts";
+import { takeMeasurement } from "../agent/threshold.ts";
+import { PROMPTS } from "../handoff/prompts.ts";
+import type { Situation } from "./courier.ts";
+import type { Effect, EventOf } from "./events.ts";
+import { makeStale, setMemo, takeMemoFile } from "./moves.ts";
+import { raise } from "./notices.ts";
+import { beginContext, finishResume, takeReset } from "./reset.ts";
+import { type Agent, memoOf, resumingOf } from "./state.ts";
+
+/** What a hook's report says of the session, the turn and the memo, whichever courier is in charge. */
+export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situation): Effect[] {
+  const { report } = event;
+  const problems = situation.problems.join(" ");
+  const isFirstHook = report.type === "start" && report.source === "startup" && agent.session.opening === null;
+  agent.variables = event.variables;
+  agent.context.compactsAt = agent.mod?.compactsAt ?? event.compactsAt ?? agent.context.compactsAt;
+  agent.work.answerPath = event.answerPath ?? agent.work.answerPath;
+  takeMemoFile(agent, event.memoFile);
+  followSession(agent, report, situation);
+  takeMeasurement(agent, event.measurement);
+  if (problems) raise(agent, "bad-setting", problems, situation.now);
+  followTurn(agent, event, situation);
+  return problems && isFirstHook ? [{ type: "answer", notice: `herd-resume: ${problems}` }] : [];
+}
+
+function followSession(agent: Agent, report: Report, situation: Situation): void {
+  const { session } = agent;
+  const next = { id: report.sessionId, transcriptPath: report.transcriptPath };
+  const changed = session.id !== null && session.id !== next.id;
+  if (report.type === "end") return;
+  agent.life = "running";
+  if (report.type === "start") {
+    if (session.opening !== report.opening) startSession(agent, report, changed, situation);
+  } else if (changed && report.switchesSilently && !isOurClear(agent.keys)) {
+    startSession(agent, { ...report, type: "start", source: "resume", opening: "" }, changed, situation);
+  } else if (changed) {
+    // The hook for the start of this session failed, so this report does its work.
+    takeReset(agent, { how: "clear", session: next }, situation);
+  }
+  agent.session.id = next.id;
+  agent.session.transcriptPath = next.transcriptPath ?? agent.session.transcriptPath;
+  agent.session.opening = report.type === "start" ? report.opening : null;
+  agent.work.folder = report.folder ?? agent.work.folder;
+}
+
+function startSession(agent: Agent, report: ReportOf<"start">, changed: boolean, situation: Situation): void {
+  const { now } = situation;
+  const { source } = report;
+  const { session, resets } = agent;
+  const next = { id: report.sessionId, transcriptPath: report.transcriptPath };
+  // The supervisor may have seen a clear before its hook ran.
+  const alreadyReset = !changed && resets.lastAt > 0 && agent.turn.activityAt <= resets.lastAt;
+  if (source === "compact" || source === "clear") {
+    if (source === "compact" || !alreadyReset) takeReset(agent, { how: source, session: next }, situation);
+  } else if (changed || session.id === null || session.cleared) {
+    const leftBehind = session.id === null ? memoOf(agent) : null;
+    finishResume(agent, "taken-over", now);
+    beginContext(agent, source === "startup" ? "fresh" : "reopened", next, now);
+    // A branch has a copy of its session's transcript, and the same past.
+    if (source === "fork") agent.session.previous = session.previous;
+    // A memo from before this process started can be injected by a person's clear, but never permits ours.
+    setMemo(agent, leftBehind && { ...leftBehind, stale: true });
+    agent.delivery = null;
+    agent.work.answerPath = null;
+    setTurn(agent, "ended", now);
+  }
+}
+
+function followTurn(agent: Agent, event: EventOf<"hook">, { now, settings }: Situation): void {
+  const { report, memoFile } = event;
+  const { turn } = agent;
+  const isResumed = resumingOf(agent)?.acceptedAt != null;
+  switch (report.type) {
+    case "prompt": {
+      const text = report.text.trim();
+      noteActivity(agent, now);
+      makeStale(agent, text === PROMPTS[settings.language].typedAsk ? null : text);
+      break;
+    }
+    case "tools":
+      noteActivity(agent, now);
+      // The tool call that writes a memo file does not make it stale.
+      if (!(memoFile && turn.state === "running" && memoFile.savedAt > turn.at)) makeStale(agent, null);
+      // The first tool hook can run before the new context's size is on disk, and the history wants that size.
+      if (isResumed && agent.context.baseline !== null) finishResume(agent, "resumed", now);
+      break;
+    case "stop": {
+      const wasUnreported = turn.state !== "running" && !report.continued && turn.activityAt > 0;
+      if (wasUnreported && (memoOf(agent)?.savedAt ?? 0) <= turn.at) makeStale(agent, null);
+      if (isResumed) finishResume(agent, "resumed", now);
+      setTurn(agent, "ended", now);
+      agent.turn.activityAt = Math.max(turn.activityAt, agent.resets.lastAt + 1);
+      agent.context.settled = event.settled;
+      Object.assign(agent.work, { background: report.background, jobs: report.jobs });
+      break;
+    }
+    case "failure":
+      setTurn(agent, "failed", now, report.error);
+      if (!isResumed) break;
+      finishResume(agent, "failed", now);
+      raise(agent, "resume-failed", resumeFailure(report.error), now);
+      break;
+    case "end":
+      if (report.sessionId !== agent.session.id) break;
+      if (report.cleared) agent.session.cleared = true;
+      else agent.life = "exited";
+  }
+}
+
+function noteActivity(agent: Agent, now: number): void {
+  setTurn(agent, "running", now);
+  agent.turn.activityAt = Math.max(now, agent.resets.lastAt + 1);
+  if (agent.context.origin === "reopened") agent.context.origin = "joined";
+}
+
+function resumeFailure(error: string): string {
+  return `the first request after the rotation ended in an API error (${error}). The memo is in the context; send any prompt to go on`;
+}

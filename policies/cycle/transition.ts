@@ -1,0 +1,97 @@
+import { takeMeasurement } from "../agent/threshold.ts";
+import { adopt } from "./adoption.ts";
+import type { Situation } from "./courier.ts";
+import type { Effect, Event } from "./events.ts";
+import { makeStale, settle, takeMemoFile } from "./moves.ts";
+import { noticeId, raise } from "./notices.ts";
+import { takeEvidence } from "./on-pass.ts";
+import { takeReport } from "./on-report.ts";
+import { finishResume } from "./reset.ts";
+import { type Agent, resumingOf } from "./state.ts";
+
+export interface Transition {
+  agent: Agent;
+  effects: Effect[];
+}
+
+/** The only writer of an agent's record. It is pure, so a caller that lost a race asks again. */
+export function transition(before: Agent, event: Event, situation: Situation): Transition {
+  const agent = deepCopy(before);
+  const effects = takeFacts(agent, event, situation);
+  for (const courier of situation.couriers) {
+    settle(agent, situation);
+    effects.push(...courier.onEvent(agent, event, situation));
+  }
+  settle(agent, situation);
+  if (event.type === "exited") agent.life = "gone";
+  return { agent, effects };
+}
+
+function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
+  const { now } = situation;
+  switch (event.type) {
+    case "hook":
+      return takeReport(agent, event, situation);
+    case "pass":
+      takeEvidence(agent, event, situation);
+      break;
+    case "glance":
+      takeMemoFile(agent, event.memoFile);
+      takeMeasurement(agent, event.measurement);
+      break;
+    case "command":
+      takeCommand(agent, event.command, now);
+      break;
+    case "delivered": {
+      const { delivery } = agent;
+      if (delivery?.memo.stamp === event.stamp && agent.resets.lastAt === event.resetAt)
+        delivery.pending = delivery.pending.filter((part) => part !== event.part && part <= event.count);
+      break;
+    }
+    case "passed-on": {
+      const ids = event.notices.map((notice) => noticeId(agent, notice));
+      agent.outbox = agent.outbox.filter((notice) => !ids.includes(noticeId(agent, notice)));
+      break;
+    }
+    case "pane-seen":
+      agent.pane &&= { ...agent.pane, ...event.pane };
+      break;
+    case "enrolled":
+      adopt(agent, deepCopy(event));
+      break;
+    case "unplaced":
+      Object.assign(agent, { pane: null, noPaneReason: event.reason, variables: event.variables });
+      break;
+    case "damaged":
+      makeStale(agent, null);
+      raise(
+        agent,
+        "state-damaged",
+        `a damaged state file was set aside in ${event.folder}. Memos are not affected`,
+        now,
+      );
+      break;
+    case "exited":
+      // The context was replaced and the work was under way, so the history gets its line.
+      if (resumingOf(agent)?.acceptedAt) finishResume(agent, "injected", now);
+  }
+  return [];
+}
+
+/** `rotate` lifts what waits for a person's word, and no gate. */
+function takeCommand(agent: Agent, command: Extract<Event, { type: "command" }>["command"], now: number): void {
+  if (command === "pause" || command === "unpause") agent.paused = command === "pause";
+  else if (command === "skip") agent.requestedAt = null;
+  else if (!resumingOf(agent)) agent.requestedAt = Math.max(now, agent.turn.at + 1);
+  // The context is new already, so all that is left to do is its resume prompt.
+  else if (agent.turn.state === "interrupted") agent.turn.state = "ended";
+}
+
+/** Several times faster than `structuredClone`, which matters between a read and its key. */
+function deepCopy<T>(value: T): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(deepCopy) as T;
+  const copy = { ...value };
+  for (const key in copy) if (typeof copy[key] === "object") copy[key] = deepCopy(copy[key]);
+  return copy;
+}

@@ -1,0 +1,133 @@
+interface WaitRule {
+  /**
+   * `never`: somebody asked for this wait, or it ends by itself. `now`: it is a fault from the start.
+   * `obstacle`: once the pane has stood in the way for `wait_timeout`. `silence`: once no hook has run for that long.
+   */
+  alert: "never" | "now" | "obstacle" | "silence";
+  reason: string;
+  advice: string;
+}
+
+const ROTATE = "Send a prompt, or run `herd-resume rotate`";
+
+/** Every reason for which a rotation can wait. */
+export const WAITS = {
+  "not-due": {
+    alert: "never",
+    reason: "under its threshold",
+    advice: "Nothing: it rotates at its threshold. `herd-resume rotate` does so now",
+  },
+  reopened: {
+    alert: "never",
+    reason: "an earlier conversation was opened, and is left alone until its next prompt",
+    advice: ROTATE,
+  },
+  "memo-wanted": { alert: "never", reason: "no fresh memo yet", advice: "Nothing" },
+  "endless-turn": {
+    alert: "now",
+    reason: "the turn went on after each of 3 memos, as under /goal or a Stop hook that blocks",
+    advice: "End the goal or switch that hook off, then run `herd-resume rotate`. In place, neither holds it up",
+  },
+  "measuring-only": {
+    alert: "never",
+    reason: "only measuring while other scripts are registered",
+    advice: "Run `herd-resume install --replace-scripts`",
+  },
+  "opted-out": {
+    alert: "never",
+    reason: "opted out of typing",
+    advice: "Type /clear yourself, or unset CLAUDE_AUTO_RESUME=0 or `auto_resume = false`",
+  },
+  skipped: {
+    alert: "never",
+    reason: "skipped for this cycle (.noauto)",
+    advice: "Type /clear yourself, or run `herd-resume rotate`",
+  },
+  paused: { alert: "never", reason: "paused", advice: "Run `herd-resume unpause`" },
+  "no-pane": { alert: "never", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
+  unplaced: {
+    alert: "now",
+    reason: "its hooks cannot tell which pane they belong to",
+    advice: "Nothing is typed until then",
+  },
+  "no-supervisor": { alert: "never", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },
+  "broken-config": {
+    alert: "never",
+    reason: "the config file cannot be read",
+    advice: "Fix it; `herd-resume doctor` names the fault",
+  },
+  "needs-answer": { alert: "never", reason: "the memo says next: wait", advice: "Answer the agent" },
+  subagents: {
+    alert: "never",
+    reason: "background subagents are running",
+    advice: "Nothing: it goes ahead after wait_timeout",
+  },
+  quiet: {
+    alert: "never",
+    reason: "quiet period, as a person may be reading",
+    advice: "Nothing, or `herd-resume skip` to keep the context",
+  },
+  "memo-settling": { alert: "never", reason: "the memo file has just changed", advice: "Nothing" },
+  typing: { alert: "never", reason: "waiting for proof of what we typed", advice: "Nothing" },
+  "write-in-doubt": {
+    alert: "obstacle",
+    reason: "our last keys may still arrive",
+    advice: "Check that the pane's host answers",
+  },
+  "starts-too-large": {
+    alert: "now",
+    reason: "loop guard: this context started within 40k of the threshold",
+    advice: "Raise the threshold",
+  },
+  "too-frequent": {
+    alert: "now",
+    reason: "loop guard: max_rotations reached in 15 minutes",
+    advice: "Raise the threshold or max_rotations",
+  },
+  "no-memo": {
+    alert: "now",
+    reason: "no memo after 3 asks",
+    advice: "Write one at the memo path, or run `herd-resume rotate`",
+  },
+  "api-error": { alert: "now", reason: "the turn ended in an API error", advice: ROTATE },
+  "keys-mixed": {
+    alert: "now",
+    reason: "a person's keys mixed with ours, so Enter was not pressed",
+    advice: "Empty the box; nothing was erased",
+  },
+  "enter-ignored": {
+    alert: "now",
+    reason: "Enter was not accepted",
+    advice: "Press Enter in the pane; the memo is kept",
+  },
+  "no-effect": {
+    alert: "now",
+    reason: "what we typed had no effect in 3 tries",
+    advice: "Type it yourself; the memo is kept",
+  },
+  "turn-running": { alert: "silence", reason: "the turn has not ended", advice: "Look at the pane" },
+  interrupted: { alert: "silence", reason: "the turn was interrupted", advice: ROTATE },
+  "first-response": { alert: "silence", reason: "resumed, waiting for the first response", advice: "Look at the pane" },
+  unreported: {
+    alert: "obstacle",
+    reason: "the agent did something that no hook reported",
+    advice: "Run `herd-resume doctor`, then send a prompt",
+  },
+  working: { alert: "obstacle", reason: "the agent is working", advice: "Look at the pane" },
+  draft: { alert: "obstacle", reason: "a draft is in the input box", advice: "Send or delete the draft" },
+  blocked: { alert: "obstacle", reason: "blocked by a dialog", advice: "Answer the dialog" },
+  "unknown-screen": { alert: "obstacle", reason: "the input box is not showing", advice: "Go back to the prompt" },
+  "at-risk": {
+    alert: "obstacle",
+    reason: "a reset would disturb something",
+    advice: "Finish with it, or clear by hand",
+  },
+  "other-process": {
+    alert: "obstacle",
+    reason: "another process holds the pane",
+    advice: "Bring the agent to the foreground, or clear by hand",
+  },
+  "host-trouble": { alert: "obstacle", reason: "the pane cannot be reached", advice: "Check that its host is running" },
+} as const satisfies Record<string, WaitRule>;
+
+export type WaitCode = keyof typeof WAITS;

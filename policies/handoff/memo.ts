@@ -1,0 +1,54 @@
+export type NextAction = "continue" | "wait" | "done";
+
+/** One version of a memo file. It is at `path` while `stamp` matches, and at `archivePath` ever after. */
+export interface MemoFile {
+  path: string;
+  stamp: string;
+  archivePath: string;
+  savedAt: number;
+  next: NextAction;
+}
+
+export interface Memo extends MemoFile {
+  /** The conversation went on after it. */
+  stale: boolean;
+  promptsAfter: string[];
+}
+
+/** A memo that belongs to no live agent is archived at this age, and a person's clear shows only its path. */
+export const MEMO_AGE_MAX_MS = 6 * 3_600_000;
+
+/** The complete memo in a reply, if there is one. Prose before it, and the memo itself, may mention the tags. */
+export function memoInReply(reply: string): string | null {
+  const span = memoSpan(reply);
+  const body = span && reply.slice(span.start + "<handoff>".length, span.end).trim();
+  return body && hasSubstance(body) ? `${body}\n` : null;
+}
+
+/** A bare "next:" line, an echo of the ask's empty form or of the tags with dots between them hands nothing over. */
+export function hasSubstance(memo: string): boolean {
+  const form =
+    /^## (Goal|Files in progress|Uncommitted changes|Decisions|Next step|目的|作業中のファイル|未コミットの変更|決定事項|次の一手)$/gm;
+  return /[\p{L}\p{N}]/u.test(memo.trimStart().replace(NEXT_LINE, "").replace(form, ""));
+}
+
+/** What a reply says to the person, outside any memo. */
+export function answerInReply(reply: string): string {
+  const span = memoSpan(reply);
+  return (span ? reply.slice(0, span.start) + reply.slice(span.end + "</handoff>".length) : reply).trim();
+}
+
+function memoSpan(reply: string): { start: number; end: number } | null {
+  const ownLine = /^[ \t]{0,8}(?=<handoff>)/m.exec(reply);
+  const start = ownLine ? ownLine.index + ownLine[0].length : reply.indexOf("<handoff>");
+  const end = reply.lastIndexOf("</handoff>");
+  // A closing tag in backticks is a quotation in a memo that was cut short.
+  const quoted = reply[end + "</handoff>".length] === "`" && reply[start - 1] !== "`";
+  return start >= 0 && end > start && !quoted && reply[start - 1] !== "`" ? { start, end } : null;
+}
+
+const NEXT_LINE = /^[\s*_`#>-]{0,20}next[*_`]{0,3} ?[:：][\s*_`]{0,6}(continue|wait|done)\b/i;
+
+export function nextActionOf(memo: string): NextAction {
+  return (NEXT_LINE.exec(memo.trimStart())?.[1]?.toLowerCase() as NextAction | undefined) ?? "continue";
+}
