@@ -8,6 +8,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { setConfigKey } from "../setup/config-edit.ts";
 import { type InstallOptions, install, uninstall } from "../setup/install.ts";
 import { anyRecord } from "../setup/install-record.ts";
+import { hasOurMod, modFolderOf, outdatedModFiles } from "../setup/mod-files.ts";
 import { removeProgram } from "../setup/program.ts";
 import { isServiceInstalled } from "../setup/service.ts";
 import { diffOf, type FileChange } from "../setup/user-file.ts";
@@ -19,7 +20,7 @@ import { requireGoodSettings } from "./preflight.ts";
 export function addInstall(program: Command): void {
   program
     .command("install")
-    .description("add the hooks to the agent's settings")
+    .description("add the hooks to the agent's settings, and the mod to Claude Code")
     .option("--dry-run", "show the change and make none")
     .addOption(kindOption("the agent to set up (default: claude)"))
     .option("--replace-scripts", "unregister the shell scripts that herd-resume replaces")
@@ -49,7 +50,9 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
   const home = kind.home(system.environment);
   if (options.statusline && kind !== claude) throw new UsageError(`--statusline is for ${claude.title} only.`);
   requireGoodSettings(runtime);
+  const modChanges = outdatedModFiles(system, kind).length > 0;
   const change = install(system, kind, options);
+  if (modChanges) print(`${dryRun ? "Would install" : "Installed"} the mod in ${modFolderOf(system, kind)}.`);
   report(
     change,
     dryRun,
@@ -71,18 +74,23 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
 
 function runUninstall(runtime: Runtime, kinds: readonly AgentKind[], dryRun: boolean): void {
   const { system } = runtime;
+  const mods = kinds.filter((kind) => hasOurMod(system, kind)).map((kind) => modFolderOf(system, kind));
   const changes = kinds
     .map((kind) => uninstall(system, kind, dryRun))
     .filter((change) => change.before !== change.after);
   for (const change of changes) report(change, dryRun, `Removed the hooks from ${change.path}.`, "");
+  for (const folder of mods) print(`${dryRun ? "Would remove" : "Removed"} the mod from ${folder}.`);
   if (changes.length === 0) print("No hooks of ours are installed.");
   if (dryRun) return;
 
   // Without hooks a record goes out of date, and must not lead to any more typing.
   const homes = kinds.map((kind) => kind.home(system.environment));
-  for (const agent of runtime.agents.live().filter(({ home }) => homes.includes(home)))
+  for (const agent of runtime.agents.live().filter(({ home }) => homes.includes(home))) {
+    runtime.doorbells.set(agent, "absent");
     runtime.agents.remove(agent.key);
+  }
   if (anyRecord(system)) return;
+  system.files.remove(runtime.doorbells.folder);
   if (isServiceInstalled(system)) print("The service still runs. `herd-resume service uninstall` removes it.");
   else removeProgram(system);
   if (runtime.supervisor.holder()?.mode === "background") runtime.inbox.post(GIVE_WAY);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { locatePane } from "../../pane-io/locate.ts";
+import { agentLabel } from "../../policies/agent/facts.ts";
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
 import { counted } from "../../policies/format.ts";
 import { COUNT } from "../config/values.ts";
@@ -46,7 +47,9 @@ async function memosOf(runtime: Runtime, pane: string | undefined): Promise<Kept
   const running = (await agentsNamed(runtime, pane)).length > 0 ? await agentNamed(runtime, pane) : null;
   const here = locatePane(runtime.system.environment);
   const name = running
-    ? `${running.pane?.host.name}/${running.pane?.currentId}`
+    ? running.pane
+      ? `${running.pane.host.name}/${running.pane.currentId}`
+      : agentLabel(running)
     : (pane ?? `${here?.host.name}/${here?.id}`);
   const ended = runtime.agents.ended().filter((agent) => isNamedBy(name, subjectOf(agent)));
   const agents = [...(running ? [running] : []), ...ended.sort((one, other) => other.turn.at - one.turn.at)];

@@ -5,14 +5,20 @@ import { agentLabel } from "../../policies/agent/facts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { listPanes } from "../fleet/rows.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { Subject } from "../store/logs.ts";
+import { type Subject, subjectOf } from "../store/logs.ts";
+import { ancestors } from "../system/system.ts";
 import { UserError } from "../system/text.ts";
 import { UsageError } from "./output.ts";
 
-export const PANE_HELP = "a pane id or agent name, with HOST/ in front where that is ambiguous (default: this pane)";
+export const PANE_HELP =
+  "a pane id or agent name, with HOST/ in front where that is ambiguous, or pid/N (default: this pane)";
 
-export function isNamedBy(text: string, { host, pane, name }: Pick<Subject, "host" | "pane" | "name">): boolean {
+export function isNamedBy(
+  text: string,
+  { host, pane, name, pid }: Pick<Subject, "host" | "pane" | "name" | "pid">,
+): boolean {
   const names = [pane, name].flatMap((own) => (own ? [own, `${host}/${own}`] : []));
+  if (pid) names.push(`pid/${pid}`);
   return names.some((own) => own.toLowerCase() === text.trim().toLowerCase());
 }
 
@@ -23,13 +29,12 @@ export async function agentsNamed(runtime: Runtime, text: string | undefined): P
     agents.filter(({ pane }) => pane && wanted(pane));
   if (text === undefined) {
     const here = locatePane(runtime.system.environment);
-    if (!here)
-      throw new UsageError("Name a pane, as this command is not running in one. `herd-resume status` lists them.");
+    if (!here) return [agentAbove(runtime, agents)];
     return inPane(
       ({ host, id, currentId }) => host.endpoint === here.host.endpoint && [id, currentId].includes(here.id),
     );
   }
-  const byRecord = inPane(({ host, currentId, name }) => isNamedBy(text, { host: host.name, pane: currentId, name }));
+  const byRecord = agents.filter((agent) => isNamedBy(text, subjectOf(agent)));
   if (byRecord.length > 0) return byRecord;
   // With no supervisor running, a name is known only to the host.
   const listings = await listPanes(openHosts(runtime.system.environment), agents);
@@ -38,6 +43,15 @@ export async function agentsNamed(runtime: Runtime, text: string | undefined): P
       .filter(({ id, name }) => isNamedBy(text, { host: address.name, pane: id, name }))
       .flatMap(({ id }) => inPane(({ host, currentId }) => host.endpoint === address.endpoint && currentId === id)),
   );
+}
+
+/** Outside a pane, the agent from whose own shell the command was run. */
+function agentAbove({ system }: Runtime, agents: readonly Agent[]): Agent {
+  for (const { pid } of ancestors(system.processes)) {
+    const agent = agents.find(({ process }) => process.pid === pid);
+    if (agent) return agent;
+  }
+  throw new UsageError("Name a pane, as this command is not running in one. `herd-resume status` lists them.");
 }
 
 /** The pane that PANE means, whether or not a hook has run in it. */

@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { agentLabel } from "../../policies/agent/facts.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
+import { firstClosed } from "../../policies/cycle/gates.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
+import { describeWait } from "../../policies/cycle/waits.ts";
 import { autostart } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { noautoPathOf } from "../store/memo-paths.ts";
@@ -14,7 +16,7 @@ import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 export function addRotate(program: Command): void {
   program
     .command("rotate")
-    .description("rotate now, whatever the context size; drafts and dialogs are still waited for")
+    .description("rotate now, whatever the context size; /clear still waits for drafts and dialogs")
     .argument("[pane...]", PANE_HELP)
     .option("--notify", NOTIFY_HELP)
     .addHelpText("after", examples("rotate w1:p2", "rotate reviewer work/w3:p1"))
@@ -27,13 +29,25 @@ async function rotate(runtime: Runtime, panes: readonly string[]): Promise<strin
   for (const agent of agents) refuseIfHeld(runtime, agent);
   const lines = agents.map((agent) => {
     runtime.holds.unskip(agent);
-    runtime.apply(agent.key, { type: "command", command: "rotate" });
+    const requested = runtime.apply(agent.key, { type: "command", command: "rotate" }) ?? agent;
     runtime.inbox.post(agent.key);
-    if (agent.cycle.phase === "resuming") return `${agentLabel(agent)} has just been cleared, and is being resumed.`;
-    return `${agentLabel(agent)} rotates ${agent.turn.state === "running" ? "once its current step ends" : "as soon as its box is empty"}.`;
+    return `${agentLabel(agent)} ${prospectOf(runtime, requested)}.`;
   });
-  autostart(runtime);
+  if (agents.some(({ pane }) => pane)) autostart(runtime);
   return lines.join("\n");
+}
+
+function prospectOf(runtime: Runtime, agent: Agent): string {
+  const situation = runtime.situationOf(agent, runtime.supervision());
+  const isInPlace = courierInCharge(agent, situation).courier.method === "in-place";
+  if (agent.cycle.phase === "resuming")
+    return isInPlace ? "has just been rotated" : "has just been cleared, and is being resumed";
+  if (!isInPlace)
+    return `rotates ${agent.turn.state === "running" ? "once its current step ends" : "as soon as its box is empty"}`;
+  const closed = firstClosed(agent, situation);
+  return closed && closed.code !== "memo-wanted"
+    ? `is due, and waits: ${describeWait(closed)}`
+    : "rotates in place, once a fork has written its memo";
 }
 
 function refuseIfHeld(runtime: Runtime, agent: Agent): void {

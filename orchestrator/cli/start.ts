@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { openHosts } from "../../pane-io/hosts.ts";
+import { passOnNotices } from "../alerts/pass-on.ts";
 import { fleetWarnings } from "../fleet/warnings.ts";
-import { KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { hasOurHooks } from "../setup/install.ts";
-import { copyProgram } from "../setup/program.ts";
+import { refreshProgram } from "../setup/install.ts";
 import { superviseInBackground } from "../supervisor/lifetime.ts";
 import { examples, openRuntime, print, warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
@@ -21,7 +20,10 @@ export function addStart(program: Command): void {
   program
     .command("supervise", { hidden: true })
     .option("--with-hosts")
-    .action(async ({ withHosts }: { withHosts?: boolean }) => {
+    .option("--notices")
+    .action(async ({ withHosts, notices }: { withHosts?: boolean; notices?: boolean }) => {
+      // This one ends by itself, once its notifications are out.
+      if (notices) return passOnNotices(openRuntime(), openHosts(process.env));
       await superviseInBackground(openRuntime(), openHosts(process.env), stopOnSignals().isStopped, withHosts);
       process.exit();
     });
@@ -30,7 +32,7 @@ export function addStart(program: Command): void {
 function start(runtime: Runtime): void {
   const { system } = runtime;
   requireGoodSettings(runtime);
-  if (KINDS.some((kind) => hasOurHooks(system, kind))) copyProgram(system);
+  refreshProgram(system);
   for (const warning of fleetWarnings(runtime)) warn(warning);
   const holder = runtime.supervisor.holder();
   if (!holder) system.processes.startSupervisor(system.environment, ["--with-hosts"]);

@@ -10,7 +10,7 @@ import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 export function addSteering(program: Command): void {
   program
     .command("skip")
-    .description("type nothing into an agent until its next /clear or compaction")
+    .description("do not rotate an agent until its next /clear or compaction")
     .argument("[pane]", PANE_HELP)
     .option("--notify", NOTIFY_HELP)
     .addHelpText("after", examples("skip w1:p2", "skip            (from the agent's own box: !herd-resume skip)"))
@@ -20,7 +20,7 @@ export function addSteering(program: Command): void {
 
   program
     .command("pause")
-    .description("type nothing into one agent, or into any, until unpause")
+    .description("hold one agent, or all, until unpause")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("pause", "pause reviewer"))
     .action((pane: string | undefined) => setPaused(openRuntime(), pane, true));
@@ -47,12 +47,12 @@ async function setPaused(runtime: Runtime, pane: string | undefined, paused: boo
   if (pane === undefined) {
     runtime.holds.setAllPaused(paused);
     if (!paused) runtime.agents.live().forEach(mark);
-    print(paused ? "All agents are paused: nothing is typed until `herd-resume unpause`." : "No agent is paused.");
+    print(paused ? "All agents are paused: none is rotated until `herd-resume unpause`." : "No agent is paused.");
   } else {
     const agent = await agentNamed(runtime, pane);
     mark(agent);
     const label = agentLabel(agent);
-    if (paused) print(`${label} is paused: nothing is typed there until \`herd-resume unpause ${label}\`.`);
+    if (paused) print(`${label} is paused: it is not rotated until \`herd-resume unpause ${label}\`.`);
     else
       print(
         runtime.holds.isAllPaused()

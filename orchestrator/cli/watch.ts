@@ -5,8 +5,7 @@ import { FleetFeed } from "../fleet/feed.ts";
 import { fleetWarnings } from "../fleet/warnings.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { hasOurHooks, readSettings } from "../setup/install.ts";
-import { copyProgram } from "../setup/program.ts";
+import { hasOurHooks, readSettings, refreshProgram } from "../setup/install.ts";
 import { LogFollower } from "../store/log-follower.ts";
 import { HOOK_FAILED, type LogEvent } from "../store/logs.ts";
 import { rehearse } from "../supervisor/dry-run.ts";
@@ -115,7 +114,7 @@ async function prepareHooks(runtime: Runtime, mayAsk: boolean): Promise<void> {
     terminal.close();
     if (/^(y|yes|)$/i.test(reply.trim())) runInstall(runtime, DEFAULT_KIND, {});
   }
-  if (installed()) copyProgram(system);
+  refreshProgram(system);
 }
 
 /** Leaves a background supervisor if agents need one, and says what goes on. */

@@ -71,6 +71,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
   const { phase, wait, needsPerson } = standingOf(agent, situation);
   const { courier, why } = courierInCharge(agent, situation);
   const hold = courier.holdOn(agent, situation);
+  const limit = courier.method === "in-place" && agent.mod?.midTurnObstacle;
   const threshold = thresholdOf(agent, settings);
   const lowered = `lowered from ${formatTokens(settings.threshold)} (${settings.thresholdSource}), as the agent compacts at ${formatTokens(agent.context.compactsAt ?? 0)}`;
   const blocked = pane?.blocked === true || wait?.code === "blocked";
@@ -84,7 +85,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     thresholdSource: threshold < settings.threshold ? lowered : settings.thresholdSource,
     state: blocked ? "blocked" : agent.turn.state === "running" ? "working" : "idle",
     method: courier.method,
-    methodReason: why,
+    methodReason: limit ? `${why}; between turns only, as ${limit}` : why,
     phase,
     reason: shown ? describeWait(shown) : (problems[0] ?? null),
     needsPerson: needsPerson || blocked || problems.length > 0,
@@ -97,7 +98,8 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
 /** With no supervisor, nothing keeps a record up to date between two hooks. */
 function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
   if (supervision) return { type: "glance", memoFile: memoOf(agent), measurement: null };
-  const path = agent.turn.state === "running" ? agent.session.transcriptPath : null;
+  const mayBeBehind = agent.turn.state === "running" || agent.context.tokens === null;
+  const path = mayBeBehind ? agent.session.transcriptPath : null;
   const measurement = path === null ? null : kindNamed(agent.kind).readTokens(runtime.system.files, path);
   return { type: "glance", memoFile: runtime.memos.find(agent), measurement };
 }

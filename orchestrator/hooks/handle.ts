@@ -4,7 +4,7 @@ import type { Agent } from "../../policies/cycle/state.ts";
 import { clip } from "../../policies/format.ts";
 import { answerInReply, memoInReply } from "../../policies/handoff/memo.ts";
 import type { AgentKind, Caller } from "../kinds/kind.ts";
-import { autostart } from "../runtime/autostart.ts";
+import { announceChange, autostart } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
 import { answerPathOf } from "../store/notes.ts";
@@ -35,8 +35,10 @@ export async function handleHook(
   if (!known && report.type === "end") return;
 
   const memo = known && askedMemoIn(report, known);
-  const savedMemo = known && memo ? saveMemo(runtime, kind, known, memo) : null;
-  const measured = await measure(runtime.system, kind, report, known, savedMemo === null);
+  const savedMemo = known && memo ? saveMemo(runtime, kind, known, memo, known.memoPath) : null;
+  // Where the mod is in charge, it reports the size, and the turn need not wait for the transcript.
+  const isPatient = savedMemo === null && !(known && runtime.doorbells.has(known));
+  const measured = await measure(runtime.system, kind, report, known, isPatient);
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "hook",
     ...{ report, variables, compactsAt, savedMemo, ...measured },
@@ -51,9 +53,9 @@ export async function handleHook(
   if (context || notice) write(JSON.stringify(kind.renderAnswer(payload, { context, notice })));
   delivery?.confirm();
 
-  runtime.inbox.post(agent.key);
   const mayNeedSupervisor = ["start", "stop", "failure"].includes(report.type) || agent.cycle.phase === "asked";
-  if (mayNeedSupervisor && agent.pane && part === 1 && situation.settings.autostart) autostart(runtime);
+  if (mayNeedSupervisor && part === 1) announceChange(runtime, agent, situation);
+  else runtime.inbox.post(agent.key);
 }
 
 /**

@@ -5,8 +5,9 @@ import { HOOK_FAILED } from "../store/logs.ts";
 import { nodeSystem } from "../system/node-system.ts";
 import { messageOf } from "../system/text.ts";
 import { handleHook } from "./handle.ts";
+import { handleModCall } from "./mod-call.ts";
 
-// The entry of the hook bundle: `hook.cjs KIND [PART]`. Whatever happens, the agent sees a hook that succeeded.
+// The entry of the hook bundle: `hook.cjs KIND [2|tools|mod]`. Whatever happens, the agent sees success.
 
 const INPUT_BYTES_MAX = 32 * 1024 * 1024;
 
@@ -40,10 +41,11 @@ function whenReady(operation: () => number): number {
   }
 }
 
-async function main([kind = "", part = "1"]: string[]): Promise<void> {
+async function main([kind = "", role = ""]: string[]): Promise<void> {
   const runtime = new Runtime(nodeSystem(process.env));
   try {
-    await handleHook(runtime, kindNamed(kind), readInput(), Number(part), writeOutput);
+    if (role === "mod") writeOutput(JSON.stringify(await handleModCall(runtime, kindNamed(kind), readInput())));
+    else await handleHook(runtime, kindNamed(kind), readInput(), role === "2" ? 2 : 1, writeOutput);
   } catch (error) {
     runtime.log.append({
       at: Date.now(),

@@ -2,6 +2,7 @@ import type { Situation } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Transition } from "../../policies/cycle/transition.ts";
+import type { MemoFile } from "../../policies/handoff/memo.ts";
 import type { AgentKind, Caller } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
@@ -29,11 +30,11 @@ export function saveMemo(
   kind: AgentKind,
   agent: Agent,
   memo: string,
-): { size: number } | { error: string } {
+  path: string,
+): { size: number; file: MemoFile | null } | { error: string } {
   try {
     runtime.apply(agent.key, { type: "saving-memo" });
-    runtime.memos.save(agent, memo);
-    return { size: kind.sizeOf(memo.trimEnd()) };
+    return { size: kind.sizeOf(memo.trimEnd()), file: runtime.memos.save(agent, memo, path) };
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -34,6 +34,8 @@ export interface HookRegistration {
   event: string;
   /** Which half of a memo this hook delivers. */
   part?: 2;
+  /** It has nothing to do while our mod is in charge, so its launcher may skip it then. */
+  isForTools?: true;
   /** Where it has to be shorter than usual. */
   timeoutSeconds?: number;
 }
@@ -63,6 +65,14 @@ export interface AgentKind {
 
   /** The ways in which it can be rotated, the best first. */
   readonly couriers: readonly Courier[];
+  /** Where it can run our mod. */
+  readonly mod?: {
+    /** The mod's folder, in `home`. */
+    folder: string;
+    oldestVersion: string;
+    /** The agent whose mod has started this process. Null if it is not an interactive one. */
+    caller(system: System): Omit<Caller, "sessionId"> | null;
+  };
   readOpenWork(files: Files, home: string, session: SessionRef): OpenWork;
   resetCommand(agent: Agent): string;
   evidence(files: Files, agent: Agent): Evidence;

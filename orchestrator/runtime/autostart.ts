@@ -1,4 +1,6 @@
 import type { Environment } from "../../pane-io/host.ts";
+import type { Situation } from "../../policies/cycle/courier.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -8,6 +10,16 @@ const STARTING_MS = 3000;
 const AGENTS_OWN =
   /^(CLAUDE|ANTHROPIC|CODEX|OPENAI|AUTO_RESUME_|HERD_RESUME_(PANE|METHOD)|HERDR_(PANE|TAB|WORKSPACE|PLUGIN)_)/;
 const FOLDERS = ["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
+
+/** Makes sure that some process looks at an agent whose record has changed. */
+export function announceChange(runtime: Runtime, agent: Agent, { settings, supervisor }: Situation): void {
+  const { processes, environment } = runtime.system;
+  runtime.inbox.post(agent.key);
+  if (supervisor === "running" || supervisor === "dry-run") return;
+  if (agent.pane && settings.autostart) autostart(runtime);
+  else if (agent.mod && agent.outbox.length > 0)
+    processes.startSupervisor(withoutAgentsOwn(environment), ["--notices"]);
+}
 
 /** Starts a background supervisor unless one runs, or a dry run has promised that nothing is typed. */
 export function autostart(runtime: Runtime): void {

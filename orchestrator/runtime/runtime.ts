@@ -1,5 +1,5 @@
 import type { Settings, Variables } from "../../policies/agent/settings.ts";
-import type { Hold, Situation } from "../../policies/cycle/courier.ts";
+import { courierInCharge, type Hold, type Situation } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { type Transition, transition } from "../../policies/cycle/transition.ts";
@@ -7,6 +7,7 @@ import { resolveSettings, variablesIn } from "../config/settings.ts";
 import { ConfigSource } from "../config/source.ts";
 import { KINDS, kindNamed } from "../kinds/index.ts";
 import { AgentStore } from "../store/agents.ts";
+import { Doorbells } from "../store/doorbells.ts";
 import { Holds } from "../store/holds.ts";
 import { Inbox } from "../store/inbox.ts";
 import type { Entry } from "../store/journal.ts";
@@ -26,6 +27,7 @@ export class Runtime {
   readonly memos: MemoStore;
   readonly holds: Holds;
   readonly threads: Threads;
+  readonly doorbells: Doorbells;
   readonly inbox: Inbox;
   readonly supervisor: Presence;
   readonly dryRun: Presence;
@@ -38,6 +40,7 @@ export class Runtime {
     this.memos = new MemoStore(system, this.agents);
     this.holds = new Holds(system, this.agents);
     this.threads = new Threads(system);
+    this.doorbells = new Doorbells(system);
     this.inbox = new Inbox(system);
     this.supervisor = new Presence(system, "supervisor");
     this.dryRun = new Presence(system, "dry-run");
@@ -61,12 +64,22 @@ export class Runtime {
   }
 
   /** Saves an outcome, and brings the files beside the record into line. False if another writer came first. */
-  save(entry: Entry<Agent>, { agent }: Transition, situation: Situation): boolean {
+  save(entry: Entry<Agent>, { agent, effects }: Transition, situation: Situation): boolean {
     if (!this.agents.commit(entry, agent)) return false;
     const { id, previous } = agent.session;
     if (id && previous) this.threads.link(id, previous);
     const wasReset = entry.value !== null && agent.resets.lastAt !== entry.value.resets.lastAt;
     if (wasReset && situation.otherRotators.length === 0) this.holds.afterReset(agent);
+    // Tool hooks make up for a start hook that failed to hand a memo over.
+    const isModsAlone =
+      agent.life === "running" &&
+      agent.mod?.fault === null &&
+      !agent.delivery?.pending.length &&
+      courierInCharge(agent, situation).courier.method === "in-place";
+    this.doorbells.set(
+      agent,
+      !isModsAlone ? "absent" : effects.some(({ type }) => type === "ring") ? "rung" : "present",
+    );
     return true;
   }
 

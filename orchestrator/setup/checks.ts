@@ -11,6 +11,8 @@ import { configPath, programPath, statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
 import { localTime } from "../system/time.ts";
+import { checkMethod } from "./check-method.ts";
+import { failure, isOlder, ok, warning } from "./findings.ts";
 import { missingHooks } from "./hook-entries.ts";
 import { hasOurHooks, hooksPathOf, readSettings } from "./install.ts";
 import { isProgramInstalled, LAUNCHER, outdatedFiles } from "./program.ts";
@@ -18,10 +20,6 @@ import { isProgramInstalled, LAUNCHER, outdatedFiles } from "./program.ts";
 const TIMEOUT_MS = 10_000;
 const OLDEST_NODE = "20.19";
 const DAY_MS = 86_400_000;
-
-const ok = (text: string): Finding => ({ status: "ok", text });
-const warning = (text: string, fix: string): Finding => ({ status: "warning", text, fix });
-const failure = (text: string, fix: string): Finding => ({ status: "failure", text, fix });
 
 /** All that `doctor` looks at. It changes nothing. */
 export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
@@ -110,6 +108,7 @@ async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> 
         ? failure(`${kind.title} ${version} is too old.`, `Upgrade it to ${kind.oldestVersion} or later.`)
         : ok(`${kind.title} ${version}.`),
     await checkHooks(system, kind),
+    ...(hasOurHooks(system, kind) ? checkMethod(runtime, kind, version) : []),
     ...(rivals.length > 0
       ? [
           failure(
@@ -159,8 +158,4 @@ function checkSupervision(runtime: Runtime): Finding {
 function checkLog({ log, system }: Runtime): Finding[] {
   const last = log.latest(1000).findLast(({ type, at }) => type === "error" && system.clock.now() - at < DAY_MS);
   return last ? [warning(`At ${localTime(last.at)}: ${last.message}`, `See ${log.path}.`)] : [];
-}
-
-function isOlder(version: string, than: string): boolean {
-  return version.localeCompare(than, "en", { numeric: true }) < 0;
 }

@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import { RIVAL_SCRIPT } from "../kinds/claude/settings-files.ts";
 import { SETTINGS_BYTES_MAX } from "../kinds/hooks-file.ts";
+import { KINDS } from "../kinds/index.ts";
 import type { AgentKind } from "../kinds/kind.ts";
 import type { System } from "../system/system.ts";
 import { parseObject, readText } from "../system/text.ts";
 import { addOurHooks, missingHooks, removeHooks, restoreHooks } from "./hook-entries.ts";
 import { type InstallRecord, loadRecord, removeRecord, saveRecord } from "./install-record.ts";
 import { JsonDocument } from "./json-edit.ts";
+import { checkModPlace, copyMod, hasOurMod, removeMod } from "./mod-files.ts";
 import { copyProgram, isOurLine } from "./program.ts";
 import { addStatusLine, removeStatusLine } from "./status-line.ts";
 import { editUserFile, type FileChange } from "./user-file.ts";
@@ -32,12 +34,20 @@ export function hasOurHooks(system: System, kind: AgentKind): boolean {
   return missingHooks(settings, kind, system.environment).length === 0;
 }
 
+/** Brings what `install` once copied up to the running release. */
+export function refreshProgram(system: System): void {
+  if (!KINDS.some((kind) => hasOurHooks(system, kind))) return;
+  copyProgram(system);
+  for (const kind of KINDS) if (hasOurMod(system, kind)) copyMod(system, kind);
+}
+
 export function install(
   system: System,
   kind: AgentKind,
   { dryRun = false, replaceScripts, statusline }: InstallOptions,
 ): FileChange {
   const path = hooksPathOf(system, kind);
+  checkModPlace(system, kind);
   const earlier = loadRecord(system, path);
   const edit = (text: string | null): string => {
     const document = new JsonDocument(text ?? "", path);
@@ -53,14 +63,18 @@ export function install(
     }
     return document.text;
   };
-  return editUserFile(path, edit, dryRun);
+  const change = editUserFile(path, edit, dryRun);
+  if (!dryRun) copyMod(system, kind);
+  return change;
 }
 
 export function uninstall(system: System, kind: AgentKind, dryRun: boolean): FileChange {
   const path = hooksPathOf(system, kind);
   const record = loadRecord(system, path);
   const change = editUserFile(path, (text) => withoutOurEdits(text, path, record), dryRun);
-  if (!dryRun) removeRecord(system, path);
+  if (dryRun) return change;
+  removeMod(system, kind);
+  removeRecord(system, path);
   return change;
 }
 

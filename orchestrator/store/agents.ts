@@ -32,6 +32,10 @@ export class AgentStore {
     return this.system.files.list(this.folder).filter((name) => /^\d+-\w+$/.test(name));
   }
 
+  folderOf(process: ProcessIdentity): string {
+    return `${this.folder}/${keyOf(process)}`;
+  }
+
   isRunning(key: string): boolean {
     return isAlive(this.system.processes, processOf(key));
   }

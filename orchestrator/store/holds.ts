@@ -25,6 +25,11 @@ export class Holds {
     else this.system.files.remove(this.pausePath);
   }
 
+  /** Every file that could hold this agent. */
+  pathsFor({ memoPath, folderMemoPath }: Agent): string[] {
+    return [...new Set([this.pausePath, noautoPathOf(memoPath), noautoPathOf(folderMemoPath)])];
+  }
+
   isSkipped(agent: Agent): boolean {
     return this.system.files.stat(noautoPathOf(agent.memoPath)) !== null || this.isFolderSkipped(agent);
   }

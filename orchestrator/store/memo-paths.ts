@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import type { PaneLocation } from "../../pane-io/host.ts";
+import type { Identity } from "../../policies/agent/facts.ts";
 import type { FileInfo } from "../system/system.ts";
 import { shortHash } from "../system/text.ts";
 
@@ -16,6 +17,12 @@ export function memoPathOf(home: string, project: string, pane: PaneLocation | n
   const place = pane ? `--${`${pane.host.name}-${pane.id}`.replace(/[^\w.-]/g, "-")}` : "";
   const slug = project.replace(/[/\p{Cc}]/gu, "-");
   return join(memoFolder(home), `${shorten(slug + place, STEM_BYTES_MAX)}.md`);
+}
+
+/** A path that no other agent shares. Outside a pane, the agents of one folder have one memo path between them. */
+export function privateMemoPathOf({ pane, memoPath, process }: Identity): string {
+  const stem = `${basename(memoPath, ".md")}--pid-${process.pid}`;
+  return pane ? memoPath : join(dirname(memoPath), `${shorten(stem, STEM_BYTES_MAX)}.md`);
 }
 
 export function noautoPathOf(memoPath: string): string {

@@ -23,15 +23,15 @@ export class MemoStore {
     return found.sort((one, other) => other.savedAt - one.savedAt)[0] ?? null;
   }
 
-  save(agent: Agent, text: string): void {
+  save(agent: Agent, text: string, path: string): MemoFile | null {
     if (Buffer.byteLength(text) > MEMO_BYTES_MAX) throw new Error(`it is over the limit of ${MEMO_BYTES_MAX} bytes`);
     const known = memoOf(agent);
     if (known) this.archive(known);
     for (let attempt = 0; attempt < 3; attempt++) {
-      this.archivePath(agent.memoPath);
-      if (this.system.files.create(agent.memoPath, text, "synced")) return;
+      this.archivePath(path);
+      if (this.system.files.create(path, text, "synced")) return this.at(path, agent);
     }
-    throw new Error(`${agent.memoPath} is in the way`);
+    throw new Error(`${path} is in the way`);
   }
 
   /** Moves this version to the archive, unless that has happened. */

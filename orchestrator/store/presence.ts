@@ -18,7 +18,7 @@ export class Presence {
 
   constructor(
     private readonly system: System,
-    role: "supervisor" | "dry-run",
+    role: "supervisor" | "dry-run" | "notices",
   ) {
     const { files, environment } = system;
     this.journal = new Journal(files, statePath(environment, role), statePath(environment, "damaged"), {

@@ -42,5 +42,6 @@ export async function rehearse(
 function intentOf({ agent, action }: Decision): string | null {
   if (action.type === "paste") return `would type "${action.text}"`;
   if (action.type === "enter") return "would press Enter";
+  if (agent.wait?.code === "dry-run") return "would rotate in place";
   return agent.wait && `would wait: ${describeWait(agent.wait)}`;
 }

@@ -55,6 +55,9 @@ export function keepHouse(runtime: Runtime): void {
   prune(system, runtime.threads.folder, () => true, inUse);
   prune(system, agents.damagedFolder, () => true, inUse);
 
+  for (const name of files.list(runtime.doorbells.folder))
+    if (!system.processes.describe(Number.parseInt(name, 10))) files.remove(join(runtime.doorbells.folder, name));
+
   // The record of an ended agent is kept for as long as its memo is, in case its session is resumed.
   for (const key of agents.keys().filter((candidate) => !agents.isRunning(candidate))) {
     const changedAt = files.stat(join(agents.folder, key))?.modifiedAt ?? now;

@@ -1,11 +1,11 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
+import { agentLabel } from "../../policies/agent/facts.ts";
 import { type Agent, resumingOf } from "../../policies/cycle/state.ts";
 import { Reporter } from "../alerts/reporter.ts";
 import type { LoadedConfig } from "../config/source.ts";
 import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
-import { subjectOf } from "../store/logs.ts";
 import { type Cancel, sleep } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -195,7 +195,7 @@ export class Supervisor {
       return againInMs;
     } catch (error) {
       const agent = this.agents.get(key);
-      reporter.fault(agent ? `the step for ${subjectOf(agent).pane}` : "a step", messageOf(error));
+      reporter.fault(agent ? `the step for ${agentLabel(agent)}` : "a step", messageOf(error));
       return RETRY_MS;
     }
   }

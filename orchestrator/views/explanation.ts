@@ -23,15 +23,7 @@ export function renderExplanation({ row, screen, gates, advice }: Explanation, h
     ["Context", `${contextOf(row)}${row.thresholdSource ? ` (threshold: ${row.thresholdSource})` : ""}`],
     ...(row.method ? [["Method", `${row.method} (${row.methodReason})`]] : []),
     ["Phase", `${row.phase}${row.reason ? `: ${row.reason}` : ""}`],
-    ["Screen", screen ? `${screen.state}, by the rule "${screen.rule}"` : "cannot be read"],
-    [
-      "Box",
-      typeof screen?.draft !== "string"
-        ? "none"
-        : screen.draft === ""
-          ? "empty"
-          : JSON.stringify(clip(screen.draft, 400)),
-    ],
+    ...(row.pane ? screenFacts(screen) : []),
   ];
   const verdicts = gates.map(({ name, open, detail }) => [
     open === null ? "unknown" : open ? "yes" : "NO",
@@ -43,4 +35,12 @@ export function renderExplanation({ row, screen, gates, advice }: Explanation, h
     ...(gates.length > 0 ? [table(["OPEN", "GATE", ""], verdicts)] : []),
     `What to do: ${advice}.`,
   ].join("\n\n");
+}
+
+function screenFacts(screen: Verdict | null): string[][] {
+  const draft = screen?.draft;
+  return [
+    ["Screen", screen ? `${screen.state}, by the rule "${screen.rule}"` : "cannot be read"],
+    ["Box", typeof draft !== "string" ? "none" : draft === "" ? "empty" : JSON.stringify(clip(draft, 400))],
+  ];
 }

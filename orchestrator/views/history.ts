@@ -1,4 +1,4 @@
-import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
+import { counted, formatDuration, formatTokens, formatUsd, oneLine } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { localTime } from "../system/time.ts";
@@ -18,15 +18,24 @@ export function renderHistory(entries: readonly HistoryRow[], matching: readonly
     formatDuration(entry.durationMs),
     entry.estimatedSavingUsd === null ? "-" : formatUsd(entry.estimatedSavingUsd),
     entry.trigger,
+    entry.method ?? "-",
     entry.outcome,
   ]);
   const count = counted(matching.length, "rotation");
   const savings = matching.flatMap((entry) => entry.estimatedSavingUsd ?? []);
   const saved = formatUsd(savings.reduce((sum, usd) => sum + usd, 0));
   return [
-    table(["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "EST. SAVING>", "TRIGGER", "OUTCOME"], rows),
+    table(
+      ["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "EST. SAVING>", "TRIGGER", "METHOD", "OUTCOME"],
+      rows,
+    ),
     "",
     entries.length < matching.length ? `The latest ${entries.length} of ${count}; --limit shows more.` : `${count}.`,
+    ...new Set(
+      entries.flatMap(({ method, methodReason }) =>
+        methodReason ? oneLine(`Method ${method}: ${methodReason}.`) : [],
+      ),
+    ),
     ...(savings.length > 0
       ? [`Estimated saving: ${saved}, against running on until the agent compacts by itself.`]
       : []),

@@ -51,6 +51,7 @@ export function columnsFor(width: number, home: string): Column[] {
       from: 76,
       side: "right",
     },
+    { heading: "METHOD", text: (row) => row.method ?? "", tone: () => "dim", least: 6, most: 8, from: 100 },
     {
       heading: "PHASE",
       text: (row) => row.phase,

@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { PHASES } from "../../policies/cycle/state.ts";
 import { oneLine } from "../../policies/format.ts";
 import { ALERT_CODES } from "../alerts/codes.ts";
-import { OUTCOMES } from "../alerts/messages.ts";
+import { OUTCOMES, paneName } from "../alerts/messages.ts";
 import type { FleetFeed } from "../fleet/feed.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { LogEvent } from "../store/logs.ts";
@@ -17,9 +17,13 @@ export class Metrics {
     ...this.named("rotations_total", "Finished rotations."),
     labelNames: ["outcome"],
   });
+  private readonly methods = new Counter({
+    ...this.named("rotations_by_method_total", "Rotations that we made, by how the context was replaced."),
+    labelNames: ["method"],
+  });
   private readonly alerts = new Counter({ ...this.named("alerts_total", "Alerts raised."), labelNames: ["code"] });
   private readonly durations = new Histogram({
-    ...this.named("rotation_duration_seconds", "From the first ask to the accepted resume prompt."),
+    ...this.named("rotation_duration_seconds", "From the first ask to the accepted resume prompt, or to the swap."),
     buckets: [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600],
   });
   private readonly supervising = new Gauge(
@@ -41,6 +45,7 @@ export class Metrics {
   ) {
     // Prometheus sees no increase in a series that first appears at 1.
     for (const outcome of Object.keys(OUTCOMES)) this.rotations.inc({ outcome }, 0);
+    for (const method of ["in-place", "clear"]) this.methods.inc({ method }, 0);
     for (const code of ALERT_CODES) this.alerts.inc({ code }, 0);
   }
 
@@ -48,7 +53,9 @@ export class Metrics {
     if (type === "alert" && code) this.alerts.inc({ code });
     if (!rotation) return;
     this.rotations.inc({ outcome: rotation.outcome });
-    if (rotation.outcome === "resumed") this.durations.observe(rotation.durationMs / 1000);
+    if (rotation.method) this.methods.inc({ method: rotation.method });
+    if (rotation.outcome === "resumed" || rotation.method === "in-place")
+      this.durations.observe(rotation.durationMs / 1000);
   }
 
   async render(): Promise<string> {
@@ -59,6 +66,8 @@ export class Metrics {
     this.paused.set(Number(this.runtime.holds.isAllPaused()));
     for (const row of rows) {
       const labels = Object.fromEntries(AGENT_LABELS.map((name) => [name, oneLine(row[name] ?? "")]));
+      // Two agents outside any pane would otherwise share their series.
+      labels.pane ||= paneName(row);
       this.agents.inc({ phase: row.phase });
       this.phase.set({ ...labels, phase: row.phase }, 1);
       this.needsPerson.set(labels, Number(row.needsPerson));

@@ -3,6 +3,8 @@ import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import { table, withTilde } from "./columns.ts";
 
+const NAMES_MAX = 4;
+
 export function renderStatus(rows: readonly AgentRow[], home: string): string {
   if (rows.length === 0) return "No agents are running.";
   const cells = rows.map((row) => [
@@ -10,6 +12,7 @@ export function renderStatus(rows: readonly AgentRow[], home: string): string {
     withTilde(row.project ?? "", home),
     row.state,
     contextOf(row),
+    row.method ?? "",
     row.phase,
     String(row.rotations),
     row.reason ?? "",
@@ -20,8 +23,23 @@ export function renderStatus(rows: readonly AgentRow[], home: string): string {
     ),
   );
   return [
-    table(["  PANE", "PROJECT", "STATE", "CONTEXT>", "PHASE", "ROT>", "REASON"], cells),
+    table(["  PANE", "PROJECT", "STATE", "CONTEXT>", "METHOD", "PHASE", "ROT>", "REASON"], cells),
     "",
-    ...[...sources].map(oneLine),
+    ...[...sources, ...methodLines(rows)].map(oneLine),
   ].join("\n");
+}
+
+/** One line for each reason, which names its agents unless it is everyone's. */
+function methodLines(rows: readonly AgentRow[]): string[] {
+  const known = rows.filter((row) => row.method !== null);
+  const groups = new Map<string, AgentRow[]>();
+  for (const row of known) {
+    const key = `${row.method} ${row.methodReason}`;
+    groups.set(key, [...(groups.get(key) ?? []), row]);
+  }
+  return [...groups.values()].map((group) => {
+    const names = group.slice(0, NAMES_MAX).map(paneName).join(", ");
+    const more = group.length > NAMES_MAX ? ` and ${group.length - NAMES_MAX} more` : "";
+    return `Method ${group[0]?.method}${groups.size > 1 ? ` for ${names}${more}` : ""}: ${group[0]?.methodReason}.`;
+  });
 }

@@ -88,6 +88,8 @@ export interface Context {
   model: string | null;
   /** The requests measured in this context. */
   requests: number;
+  /** When the latest response that our mod reported was made. The transcript trails it. */
+  reportedResponseAt: number;
   pace: Pace;
   remindedAtTokens: number | null;
 }
@@ -167,7 +169,14 @@ export function newFacts(identity: Identity, now: number): Facts {
 }
 
 export function newContext(origin: Context["origin"], now: number): Omit<Context, "compactsAt" | "model" | "pace"> {
-  const counts = { tokens: null, baseline: null, carriedTokens: 0, requests: 0, remindedAtTokens: null };
+  const counts = {
+    tokens: null,
+    baseline: null,
+    carriedTokens: 0,
+    requests: 0,
+    reportedResponseAt: 0,
+    remindedAtTokens: null,
+  };
   return { ...counts, settled: true, origin, startedAt: now };
 }
 

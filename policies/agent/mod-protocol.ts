@@ -1,4 +1,5 @@
-// What our mod and the rest of herd-resume say to each other. The mod reports, and is answered with its orders.
+// What our mod and the rest of herd-resume say to each other. A report gives all that is true now, and its answer all
+// that is wanted now, so either can be lost or repeated.
 
 /** A mod that is still loaded from another release is told to stand by. */
 export const MOD_PROTOCOL = 1;
@@ -6,37 +7,45 @@ export const MOD_PROTOCOL = 1;
 export interface ModReport {
   protocol: number;
   sessionId: string;
-  at: number;
-  news: ModNews;
-  /** Whether a turn is under way. */
-  busy: boolean;
+  /** Why it will do nothing more in this process, if so. */
+  fault: string | null;
+  /** Where the shell and the transcript were after the latest tool call. */
+  place: { folder: string; transcriptPath: string } | null;
+  /** `at` is when it ended, or now. */
+  turn: { state: "running" | "ended" | "interrupted" | "failed"; at: number };
   /** The latest response in this context, and how many there have been. */
   response: { tokens: number; at: number; model: string } | null;
   requests: number;
+  /** The start of the latest request that led to tool calls. */
+  activityAt: number;
   canFork: boolean;
   compactsAt: number | null;
   midTurnObstacle: string | null;
-  /** The job that the mod has in hand. One that was reloaded has none. */
-  job: string | null;
+  /** A mod that was loaded again has lost its job. */
+  job: ModJob | null;
 }
 
-export type ModNews =
-  | { type: "status" }
-  | { type: "turn-ended"; how: "ended" | "interrupted" | "failed" }
-  | { type: "memo"; reply: string }
-  /** The fork was cut short by Esc, which is nobody's fault. */
-  | { type: "aborted" }
-  | { type: "failed"; reason: string }
-  /** The agent waits for the answer to this one, which is the leave to replace its context. */
-  | { type: "swapping" }
-  | { type: "swapped" }
-  /** It will do nothing more in this process. */
-  | { type: "broken"; reason: string };
+/** One attempt at a rotation, as far as the mod has got with it. */
+export type ModJob = { id: string } & (
+  | { stage: "checkpoint"; text: string }
+  | { stage: "checkpoint-given"; atRequest: number }
+  | { stage: "forking" }
+  | { stage: "written"; reply: string }
+  /** The memo is saved, and the mod remembers where the fork's view ended. */
+  | { stage: "kept" }
+  /** It has the handoff, and waits for a gap between two requests. */
+  | { stage: "ready" }
+  /** The agent waits for the answer to this report, which is the leave to replace its context. */
+  | { stage: "swapping" }
+  | { stage: "swapped"; at: number }
+  /** With no reason it is nobody's fault, as after Esc or a rewind. */
+  | { stage: "dropped"; reason: string | null }
+);
 
 export interface ModOrders {
-  /** A job that the mod has in hand and that is not named here is dropped. */
+  /** A job that is not named here is dropped. */
   task: ModTask | null;
-  /** Report again at whichever comes first, and when a turn ends. */
+  /** Report again at whichever comes first, when a turn ends, and when the job moves on. */
   reportAt: { tokens: number | null; requests: number | null; time: number | null };
   /** One line for the pane. */
   notice?: string | undefined;
@@ -45,16 +54,18 @@ export interface ModOrders {
 export type ModTask = { job: string } & (
   | { type: "checkpoint"; text: string }
   | { type: "fork"; prompt: string }
-  /** Keep the job's place in the conversation, and do nothing yet. */
   | { type: "keep" }
-  /** `now` answers `swapping`. */
-  | { type: "swap"; now: boolean }
+  | { type: "swap" }
+  | { type: "swap-now" }
 );
 
 /** The orders as the mod gets them. */
 export interface ModAnswer extends ModOrders {
-  /** What takes the place of the old messages, with every order to swap. */
+  /** What takes the place of the old messages. It comes with the first order to swap. */
   handoff: string | null;
   /** Report when one of these files changes. */
   watch: string[];
 }
+
+/** How a handoff begins, in every language. */
+export const HANDOFF_MARK = "herd-resume ↻ ";

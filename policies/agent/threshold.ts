@@ -47,7 +47,7 @@ export function rateLimitedUntil(agent: Facts, settings: Settings, now: number):
 }
 
 export function takeMeasurement({ context }: Facts, measurement: Measurement | null): void {
-  if (!measurement) return;
+  if (!measurement || (measurement.at ?? Infinity) < context.reportedResponseAt) return;
   // These keep the transcript, whose last count is the old context's until a new response lands.
   const sharesTranscript = context.origin === "compaction" || context.origin === "swap";
   if (sharesTranscript && !measurement.estimate && (measurement.at ?? Infinity) < context.startedAt) return;
@@ -57,6 +57,7 @@ export function takeMeasurement({ context }: Facts, measurement: Measurement | n
   }
   context.tokens = measurement.tokens;
   context.model = measurement.model ?? context.model;
-  if (context.origin !== "joined" && context.origin !== "reopened" && !measurement.estimate)
-    context.baseline ??= Math.max(1, measurement.tokens - context.carriedTokens);
+  if (context.origin === "joined" || context.origin === "reopened" || measurement.estimate || context.baseline) return;
+  context.carriedTokens = Math.min(context.carriedTokens, measurement.tokens - 1);
+  context.baseline = measurement.tokens - context.carriedTokens;
 }

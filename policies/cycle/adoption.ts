@@ -4,7 +4,7 @@ import { setMemo } from "./moves.ts";
 import { type Agent, type Cycle, memoOf } from "./state.ts";
 
 /** A resumed session in a new process, as after a herdr restart, takes over where the old process stood. */
-export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrolled">): void {
+export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrolled">, now: number): void {
   // Keys that were meant for an earlier process in this pane would reach this one.
   const sentAt = [...inPane, former ?? agent].map(({ keys }) => lastUnconfirmedAt(keys) ?? 0);
   agent.keys.unconfirmedSentAt = Math.max(...sentAt) || null;
@@ -12,6 +12,8 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
 
   const { session, context, requestedAt, paused, resets, delivery, keys } = former;
   Object.assign(agent, { session, context, requestedAt, paused, resets, cycle: cycleAfterExit(former.cycle) });
+  // The mod will be loaded here too, most likely. Nothing is typed before it has had time to say so.
+  agent.mod = former.mod && { ...former.mod, calledAt: now, canFork: false };
   agent.work.answerPath = former.work.answerPath;
   // Injected text that no request has used yet is not part of the saved session. A swap's is.
   const wasInjected = context.baseline === null && context.origin !== "swap";
@@ -26,8 +28,10 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
     setMemo(agent, { ...memoFile, stale: true, promptsAfter: [] });
 }
 
-/** No reply comes to an ask, or to an accepted prompt, from a process that has ended. */
+/** No reply comes to an ask or to an accepted prompt from a process that has ended, and its mod's job is gone. */
 function cycleAfterExit(cycle: Cycle): Cycle {
+  if (cycle.phase !== "watching" && cycle.phase !== "resuming" && cycle.courier.method === "in-place")
+    return { phase: "watching", memo: cycle.memo };
   if (cycle.phase === "asked") return { ...cycle, phase: "due" };
   return cycle.phase === "resuming" && cycle.acceptedAt !== null ? { phase: "watching", memo: null } : cycle;
 }

@@ -38,7 +38,7 @@ export interface Courier {
   canUse(memo: Memo, state: CourierState): boolean;
   /** Every courier hears every event, and acts only while it is in charge. */
   onEvent(agent: Agent, event: Event, situation: Situation): Effect[];
-  /** Whether a clear or compaction that is reported now is its own. If so it has told the cycle. */
+  /** Whether a clear or compaction that is reported now is its own. If so it tells the cycle itself. */
   claimReset(agent: Agent, reset: Reset, situation: Situation): boolean;
   /** The reason to show, given the first closed gate. */
   shownWait(agent: Agent, closed: ShownWait | null, situation: Situation): ShownWait | null;
@@ -50,6 +50,8 @@ export interface Reset {
   how: "clear" | "compact";
   session: { id: string | null; transcriptPath: string | null };
 }
+
+export const UNFINISHED_STEP = "a step of it is unfinished";
 
 export interface Choice {
   courier: Courier;
@@ -72,7 +74,7 @@ export function preferredCourier(agent: Agent, situation: Situation): Choice {
   const best = named ?? couriers[objections.indexOf(null)];
   if (!best) throw new Error("No courier serves this agent.");
   const engaged = couriers.find((courier) => courier !== best && courier.isEngaged(agent));
-  if (engaged) return { courier: engaged, why: "a step of it is unfinished" };
+  if (engaged) return { courier: engaged, why: UNFINISHED_STEP };
   if (named) return { courier: named, why: `set by ${settings.methodSource}` };
   const only = couriers.length === 1 ? "the only method for this agent" : "the default";
   return { courier: best, why: objections[0] ?? only };

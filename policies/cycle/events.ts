@@ -34,13 +34,13 @@ export type EventOf<Type> = Extract<Event, { type: Type }>;
 /** What a call from inside the agent found on disk. */
 export interface Findings {
   variables: Variables;
-  measurement: Measurement | null;
   memoFile: MemoFile | null;
   /** What became of a memo that came with the call. */
   savedMemo: { size: number } | { error: string } | null;
 }
 
 export interface HookFindings {
+  measurement: Measurement | null;
   /** Whether the measurement includes the latest response. */
   settled: boolean;
   compactsAt: number | null;

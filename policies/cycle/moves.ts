@@ -1,8 +1,9 @@
+import type { Method } from "../agent/settings.ts";
 import { clip } from "../format.ts";
 import type { Memo, MemoFile } from "../handoff/memo.ts";
 import type { Cause } from "../triggers/cause.ts";
 import { causeOf } from "../triggers/index.ts";
-import { courierInCharge, type Situation } from "./courier.ts";
+import { courierInCharge, type Situation, UNFINISHED_STEP } from "./courier.ts";
 import { type Agent, type Attempt, attemptOf, memoOf } from "./state.ts";
 
 // Every change of phase up to the reset. The reset and what follows it are in reset.ts.
@@ -37,9 +38,16 @@ function attemptFor(agent: Agent, cause: Cause, situation: Situation): Attempt {
   return { cause, courier: state, askedAt: current?.askedAt ?? null };
 }
 
-export function moveToAsked(agent: Agent, situation: Situation): void {
-  const attempt = attemptFor(agent, attemptOf(agent)?.cause ?? "size", situation);
-  agent.cycle = { ...attempt, phase: "asked", askedAt: attempt.askedAt ?? situation.now, memo: memoOf(agent) };
+/** Binds the cycle to the courier that asks. */
+export function moveToAsked(agent: Agent, method: Method, situation: Situation): void {
+  const current = attemptOf(agent);
+  const asker = situation.couriers.find((courier) => courier.method === method);
+  if (!asker) throw new Error(`${method} does not serve this agent.`);
+  const choice = courierInCharge(agent, situation);
+  const why = choice.courier === asker ? choice.why : UNFINISHED_STEP;
+  const courier = current?.courier.method === method ? current.courier : asker.begin(why);
+  const askedAt = current?.askedAt ?? situation.now;
+  agent.cycle = { phase: "asked", cause: current?.cause ?? "size", courier, askedAt, memo: memoOf(agent) };
 }
 
 /** The ask is over. Whether it brought a memo decides the phase. */
@@ -59,6 +67,7 @@ export function giveUp(agent: Agent, situation: Situation): void {
   makeStale(agent, null);
   agent.cycle = { phase: "watching", memo: memoOf(agent) };
   agent.wait = null;
+  agent.stepBlockedSince = null;
   settle(agent, situation);
 }
 

@@ -18,8 +18,8 @@ export interface OurReset {
 }
 
 const FORMER_IDS_KEPT = 4;
-/** A second clear within this time may be our own late Enter, which must not cost the memo. */
-const DOUBLE_CLEAR_MS = 30_000;
+/** A second clear within this time raced with the first, and must not cost the memo. */
+const DOUBLE_CLEAR_MS = 2000;
 
 /** A clear or compaction was reported. It is a courier's own, or else a person's or the agent's. */
 export function takeReset(agent: Agent, reset: Reset, situation: Situation): void {

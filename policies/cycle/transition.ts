@@ -57,7 +57,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       agent.pane &&= { ...agent.pane, ...event.pane };
       break;
     case "enrolled":
-      adopt(agent, deepCopy(event));
+      adopt(agent, deepCopy(event), now);
       break;
     case "unplaced":
       Object.assign(agent, { pane: null, noPaneReason: event.reason, variables: event.variables });

@@ -35,7 +35,7 @@ export const WAITS = {
   },
   "opted-out": {
     alert: "never",
-    reason: "opted out of typing",
+    reason: "opted out of rotation",
     advice: "Type /clear yourself, or unset CLAUDE_AUTO_RESUME=0 or `auto_resume = false`",
   },
   skipped: {
@@ -128,6 +128,31 @@ export const WAITS = {
     advice: "Bring the agent to the foreground, or clear by hand",
   },
   "host-trouble": { alert: "obstacle", reason: "the pane cannot be reached", advice: "Check that its host is running" },
+  "dry-run": { alert: "never", reason: "a dry run is watching", advice: "End `herd-resume watch --dry-run`" },
+  "mod-unavailable": {
+    alert: "now",
+    reason: "it cannot be rotated in place",
+    advice: 'Run `herd-resume doctor`, or set method = "auto" so that /clear takes over',
+  },
+  "mod-failed": {
+    alert: "now",
+    reason: "a rotation in place failed, and left the conversation as it was",
+    advice: "It is tried again. `herd-resume rotate` does so now",
+  },
+  "first-request": { alert: "never", reason: "it rotates after its next request", advice: "Nothing" },
+  "just-replaced": { alert: "never", reason: "its context has only just been replaced", advice: "Nothing" },
+  "turn-end": {
+    alert: "obstacle",
+    reason: "it can be rotated only when its turn ends",
+    advice: "Switch auto-compaction on, or end the turn",
+  },
+  checkpoint: { alert: "obstacle", reason: "the checkpoint comes before the memo", advice: "Look at the pane" },
+  forking: { alert: "never", reason: "a fork is writing the memo", advice: "Nothing" },
+  "next-gap": {
+    alert: "obstacle",
+    reason: "the memo is saved, and the swap comes before the next request",
+    advice: "Nothing, unless the pane shows a dialog",
+  },
 } as const satisfies Record<string, WaitRule>;
 
 export type WaitCode = keyof typeof WAITS;

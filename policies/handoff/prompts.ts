@@ -16,6 +16,8 @@ export interface Prompts {
   promptsAfter: string;
   pathOnly(path: string): string;
   pointer(path: string): string;
+  /** Goes with the `/goal` that is typed in place of the resume prompt. */
+  goalResume(path: string): string;
   cut(path: string): string;
   /** In place. The first line of `swapped` is all that the pane shows. */
   checkpointFirst(action: string): string;
@@ -53,12 +55,13 @@ Its first line is "next: continue" if work remains, "next: wait" if you need the
   promptsAfter: "Prompts that came after the memo:",
   pathOnly: (path) => `A handoff memo over 6 hours old was not loaded. It is in ${path}`,
   pointer: (path) => `The handoff memo is also in ${path}`,
+  goalResume: (path) => `This goal is not new. Go on from the next step in the notes above, which are also in ${path}`,
   cut: (path) => `[Cut to fit. The whole text is in ${path}]`,
   checkpointFirst: (action) =>
     `herd-resume, which the user set up: the earlier part of this context is about to be replaced by notes. The user's instruction for that moment follows; after it, the work goes on as before.\n${action}`,
   forked: "This is a copy of the conversation, made only for the memo. The work goes on elsewhere.",
   swapped: (tokens, path) =>
-    `herd-resume: context rotated at ${tokens}\nThe earlier messages were replaced by the handoff below, which is no new request. The messages after it are the latest ones, word for word, and may be ahead of it. The memo is also in ${path}`,
+    `Context rotated at ${tokens}\nherd-resume, which the user set up, replaced the earlier messages by the handoff below, which is no new request. The messages after it are the latest ones, word for word, and may be ahead of it. The memo is also in ${path}`,
   notes: {
     heading: "Added by herd-resume",
     goal: "The goal that the user set with /goal:",
@@ -99,12 +102,13 @@ next: continue
   promptsAfter: "メモの後に届いたプロンプト:",
   pathOnly: (path) => `6 時間以上前の引き継ぎメモは読み込まれていません。場所: ${path}`,
   pointer: (path) => `引き継ぎメモの控え: ${path}`,
+  goalResume: (path) => `このゴールは続きです。上のメモの「次の一手」から再開してください。控え: ${path}`,
   cut: (path) => `[長いため省略しました。全文: ${path}]`,
   checkpointFirst: (action) =>
     `herd-resume（ユーザーが導入したツール）より: まもなく、このコンテキストの前半が要点に置き換わります。その前に行うようユーザーが指示した内容は次のとおりです。終わったら元の作業を続けてください。\n${action}`,
   forked: "これはメモを書くためだけの会話の複製です。作業は別に続いています。",
   swapped: (tokens, path) =>
-    `herd-resume: コンテキストを ${tokens} で切り替えました\n以前のメッセージは以下の引き継ぎに置き換えられました。これは新しい依頼ではありません。この後に続くメッセージは直近のものそのままで、引き継ぎより先に進んでいることがあります。メモの控え: ${path}`,
+    `コンテキストを ${tokens} で切り替えました\n以前のメッセージは以下の引き継ぎに置き換えられました。これは新しい依頼ではありません。この後に続くメッセージは直近のものそのままで、引き継ぎより先に進んでいることがあります。メモの控え: ${path}`,
   notes: {
     heading: "herd-resume による追記",
     goal: "ユーザーが /goal で設定したゴール:",

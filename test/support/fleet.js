@@ -10,7 +10,18 @@ export const RESUME_PROMPT = "Continue the work from the next step in the handof
 
 /** Real agents in herdr panes on the scripted API, with herd-resume installed, all in one sandbox. */
 export class Fleet extends Sandbox {
-  async open({ config = {}, api = {}, claude = {}, projects = ["app"], install = true, herdr = true } = {}) {
+  turns = 0;
+
+  async open({
+    method = "clear",
+    config = {},
+    api = {},
+    claude = {},
+    projects = ["app"],
+    install = true,
+    herdr = true,
+  } = {}) {
+    this.method = method;
     this.api = await startMockApi(api);
     const folders = projects.map((name) => this.project(name));
     prepareClaude(this, this.api.url, { ...claude, projects: folders });
@@ -18,6 +29,11 @@ export class Fleet extends Sandbox {
     if (install) await this.cli("install");
     if (herdr) this.herdr = await new Herdr(this).start();
     return this;
+  }
+
+  /** With `in-place` the config names no method, as that is what the default gives. */
+  configure(options) {
+    super.configure({ ...(this.method === "clear" ? { method: "clear" } : {}), ...options });
   }
 
   project(name) {
@@ -41,9 +57,33 @@ export class Fleet extends Sandbox {
     return pane;
   }
 
+  /** An agent that has had one short turn, so that its context starts small. */
+  async greetedAgent(options) {
+    const pane = await this.agent(options);
+    await this.turn(pane, "Hello");
+    return pane;
+  }
+
+  /** Sends a prompt, and waits for its answer. The directives are carried out once, wherever they are quoted later. */
+  async turn(pane, text) {
+    const id = ++this.turns;
+    await pane.submit(`ONCE=${id} ${text} SAY=Answer ${id}.`);
+    await pane.shows(`● Answer ${id}.`);
+  }
+
   /** Requests of main conversations. */
   requests() {
     return this.api.requests.filter((request) => request.kind === "main" && !request.agent);
+  }
+
+  forks() {
+    return this.api.requests.filter((request) => request.kind === "fork");
+  }
+
+  /** The first request of the context that a rotation began. */
+  firstAfter({ at, sessionAfter }) {
+    const isIt = ({ session, time }) => session === sessionAfter && time >= at;
+    return this.until("a request of the new context", () => this.requests().find(isIt));
   }
 
   typed(pane) {

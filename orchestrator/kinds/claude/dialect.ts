@@ -7,36 +7,37 @@ import { parseCount } from "../../config/values.ts";
 import type { Files, System } from "../../system/system.ts";
 import { arrayIn, countIn, type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
 import { callingProcess, sessionIn, startReport } from "../hook-payload.ts";
-import type { HookCall } from "../kind.ts";
+import type { Caller, HookCall } from "../kind.ts";
 
 export const COMPACTION_RESERVE = 33_000;
 const LARGE_WINDOW = 1_000_000;
 const LARGE_WINDOW_COMPACTS_AT = 360_000;
 const TASKS_MAX = 50;
 
-export function readCall(
-  payload: JsonObject,
-  { environment, processes, files }: System,
-  home: string,
-): HookCall | null {
-  const interactive =
-    (environment.CLAUDE_CODE_ENTRYPOINT ?? "cli") === "cli" && environment.CLAUDE_CODE_SESSION_ATTENDED !== "0";
+export function readCall(payload: JsonObject, system: System, home: string): HookCall | null {
   const session = sessionIn(payload);
   const detail = session && detailOf(payload, session.sessionId);
-  if (!interactive || payload.agent_id || !session || !detail) return null;
-
-  const process = processes.describe(Number(environment.CLAUDE_PID) || 0) ?? callingProcess(processes);
-  const project = environment.CLAUDE_PROJECT_DIR || stringIn(payload.cwd);
-  if (!process || !project) return null;
-  // A session that was sent to the background keeps the variables of the pane that it left.
-  if ((readSessionFile(files, home, process.pid).kind ?? "interactive") !== "interactive") return null;
+  if (payload.agent_id || !session || !detail) return null;
+  const caller = callerOf(system, home, stringIn(payload.cwd));
   const window = countIn(objectIn(payload.context_window).context_window_size);
-  return {
-    report: { ...session, ...detail },
-    process,
-    project,
-    compactsAt: window ? compactionPoint(window, environment) : null,
-  };
+  const compactsAt = window ? compactionPoint(window, system.environment) : null;
+  return caller && { ...caller, report: { ...session, ...detail }, compactsAt };
+}
+
+/** Null unless this process was started by a session that runs in a terminal. */
+export function callerOf(
+  { environment, processes, files }: System,
+  home: string,
+  folder: string | null,
+): Omit<Caller, "sessionId"> | null {
+  if ((environment.CLAUDE_CODE_ENTRYPOINT ?? "cli") !== "cli" || environment.CLAUDE_CODE_SESSION_ATTENDED === "0")
+    return null;
+  const process = processes.describe(Number(environment.CLAUDE_PID) || 0) ?? callingProcess(processes);
+  if (!process) return null;
+  const { kind = "interactive", cwd } = readSessionFile(files, home, process.pid);
+  const project = environment.CLAUDE_PROJECT_DIR || folder || stringIn(cwd);
+  // A session that was sent to the background keeps the variables of the pane that it left.
+  return project && kind === "interactive" ? { process, project } : null;
 }
 
 export function compactionPoint(window: number, environment: Environment): number {

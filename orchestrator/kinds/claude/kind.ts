@@ -2,12 +2,13 @@ import { join, resolve } from "node:path";
 import type { Environment } from "../../../pane-io/host.ts";
 import { submittedResume } from "../../../policies/agent/keys.ts";
 import { clear } from "../../../policies/couriers/clear/courier.ts";
+import { inPlace } from "../../../policies/couriers/in-place/courier.ts";
 import { attemptOf } from "../../../policies/cycle/state.ts";
 import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
-import { readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
+import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
 import { readGoal, readOpenWork } from "./open-work.ts";
 import { configuredVariables, otherRotators } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
@@ -26,19 +27,25 @@ export const claude: AgentKind = {
     { event: "SessionStart" },
     { event: "SessionStart", part: 2 },
     { event: "UserPromptSubmit" },
-    { event: "PostToolBatch" },
+    { event: "PostToolBatch", isForTools: true },
     { event: "Stop" },
     { event: "StopFailure" },
     // While this runs, a `/clear` shows no effect, and it must not be taken for lost.
     { event: "SessionEnd", timeoutSeconds: 5 },
   ],
-  afterInstall: "Running agents pick them up by themselves. `herd-resume watch` shows the fleet.",
+  afterInstall:
+    "Agents that are already running rotate by /clear until you run /reload-plugins in them. `herd-resume watch` shows the fleet.",
   readCall: (payload, system) => readCall(payload, system, home(system.environment)),
   renderAnswer,
   sizeOf: (text) => text.length,
   readTokens,
   transcriptLagMs: 600,
-  couriers: [clear],
+  couriers: [inPlace, clear],
+  mod: {
+    folder: "skills/herd-resume",
+    oldestVersion: "2.1.358",
+    caller: (system) => callerOf(system, home(system.environment), null),
+  },
   readOpenWork,
   resetCommand: () => "/clear",
   hookGraceMs: 2000,

@@ -47,9 +47,9 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
 
   if (ours === "resume" && resuming) {
     resuming.acceptedAt = now;
-    const pointer = prompts.pointer(resuming.rotation.memoPath);
-    const isGoal = (resuming.courier as ResumeState).goalCommand !== undefined;
-    return { context: isGoal ? `${settings.resumePrompt ?? prompts.resume}\n${pointer}` : pointer };
+    const { memoPath } = resuming.rotation;
+    if ((resuming.courier as ResumeState).goalCommand === undefined) return { context: prompts.pointer(memoPath) };
+    return { context: [settings.resumePrompt ?? [], prompts.goalResume(memoPath)].flat().join("\n") };
   }
   if (!isAsk) clearStateOf(agent).memosInTurn = 0;
   if (!report.automatic && !isAsk) {

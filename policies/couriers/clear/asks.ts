@@ -10,7 +10,7 @@ import { causeOf } from "../../triggers/index.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
 
 export function asksAtStop(agent: Agent, situation: Situation): boolean {
-  const { askedAtTokens, unanswered, unattended } = clearStateOf(agent);
+  const { askedAtTokens, unanswered, unattended, memosInTurn } = clearStateOf(agent);
   const isOpen = agent.cycle.phase === "asked";
   if (!needsMemo(agent, situation)) return false;
   if (isHeld(agent, situation) || unanswered >= ASKS_MAX) return !isOpen && hasGrownSince(agent, askedAtTokens);
@@ -18,6 +18,8 @@ export function asksAtStop(agent: Agent, situation: Situation): boolean {
     askedAtTokens === null ||
     isOpen ||
     unattended ||
+    // Something else kept the turn going after its memo.
+    memosInTurn > 0 ||
     memoOf(agent)?.next === "wait" ||
     agent.requestedAt !== null ||
     // Our text is waiting in the box, so the supervisor could not type an ask.
@@ -42,7 +44,7 @@ export function makeAsk(agent: Agent, situation: Situation, when: "stop" | "mid-
   const prompts = PROMPTS[settings.language];
   // The new context has filled up before our resume prompt got through. The next rotation brings its own.
   finishResume(agent, "taken-over", now);
-  moveToAsked(agent, situation);
+  moveToAsked(agent, "clear", situation);
   const state = clearStateOf(agent);
   state.askedAtTokens = agent.context.tokens ?? 0;
   if (when === "stop") state.unanswered += 1;

@@ -1,0 +1,84 @@
+import { MOD_PROTOCOL, type ModAnswer, type ModReport } from "../../policies/agent/mod-protocol.ts";
+import { jobOf } from "../../policies/couriers/in-place/state.ts";
+import type { Situation } from "../../policies/cycle/courier.ts";
+import { type Agent, memoOf } from "../../policies/cycle/state.ts";
+import { memoInReply } from "../../policies/handoff/memo.ts";
+import { notesOf } from "../../policies/handoff/notes.ts";
+import { PROMPTS } from "../../policies/handoff/prompts.ts";
+import { swapText } from "../../policies/handoff/swap-text.ts";
+import type { AgentKind } from "../kinds/kind.ts";
+import { announceChange } from "../runtime/autostart.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { keyOf } from "../store/agents.ts";
+import { privateMemoPathOf } from "../store/memo-paths.ts";
+import { configPath } from "../system/folders.ts";
+import { parseObject } from "../system/text.ts";
+import { readNotes } from "./notes.ts";
+import { record, saveMemo } from "./record.ts";
+
+const STAND_BY: ModAnswer = {
+  task: null,
+  reportAt: { tokens: null, requests: null, time: null },
+  handoff: null,
+  watch: [],
+};
+
+/** One report of our mod, from input to orders. The decisions are in policies/couriers/in-place. */
+export async function handleModCall(runtime: Runtime, kind: AgentKind, input: string): Promise<ModAnswer> {
+  const report = reportIn(input);
+  const process = kind.mod?.caller(runtime.system);
+  if (!process) return STAND_BY;
+  const caller = { ...process, sessionId: report.sessionId };
+  const known = runtime.load(keyOf(caller.process)).value;
+  // The start hook makes the record, as it knows which session this one goes on from.
+  if (!known && report.requests === 0)
+    return {
+      ...STAND_BY,
+      reportAt: { tokens: null, requests: 1, time: null },
+      watch: [runtime.agents.folderOf(caller.process)],
+    };
+  const memo = known && forkedMemoIn(report, known);
+  const saved = known && memo ? saveMemo(runtime, kind, known, memo, privateMemoPathOf(known)) : null;
+  const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
+    type: "mod",
+    ...{ report, variables: runtime.ownVariables(), savedMemo: saved },
+    memoFile: saved && "file" in saved ? saved.file : runtime.memos.find(stored),
+  }));
+  announceChange(runtime, agent, situation);
+
+  const orders = effects.find((effect) => effect.type === "orders")?.orders ?? STAND_BY;
+  const needsHandoff = orders.task?.type === "swap" && report.job?.stage !== "ready";
+  const holds = agent.cycle.phase === "watching" ? [] : runtime.holds.pathsFor(agent);
+  return {
+    ...orders,
+    handoff: needsHandoff ? await handoffOf(runtime, kind, agent, situation) : null,
+    watch: [runtime.doorbells.pathOf(agent), configPath(runtime.system.environment), ...holds],
+  };
+}
+
+function reportIn(input: string): ModReport {
+  const report = parseObject(input);
+  if (typeof report.sessionId !== "string") throw new Error("its input is not a report of our mod");
+  if (report.protocol === MOD_PROTOCOL) return report as unknown as ModReport;
+  return {
+    ...{ protocol: MOD_PROTOCOL, sessionId: report.sessionId, turn: { state: "ended", at: 0 }, job: null, place: null },
+    ...{ response: null, requests: 0, activityAt: 0, canFork: false, compactsAt: null, midTurnObstacle: null },
+    fault: "the loaded mod is from another release. Run /reload-plugins",
+  };
+}
+
+function forkedMemoIn({ job }: ModReport, agent: Agent): string | null {
+  const ordered = jobOf(agent);
+  return job?.stage === "written" && job.id === ordered?.id && ordered.step === "fork" ? memoInReply(job.reply) : null;
+}
+
+/** Made from the memo on disk, so that no context is replaced by a memo that is not there. */
+async function handoffOf(runtime: Runtime, kind: AgentKind, agent: Agent, { settings }: Situation): Promise<string> {
+  const memo = memoOf(agent);
+  if (memo) runtime.memos.archive(memo);
+  const text = memo && runtime.memos.text(memo);
+  if (!memo || !text) throw new Error("the memo for a swap is gone");
+  const prompts = PROMPTS[settings.language];
+  const notes = notesOf({ ...(await readNotes(runtime.system, kind, agent, agent)), left: null }, prompts);
+  return swapText({ tokens: agent.context.tokens ?? 0, path: memo.archivePath, memo: text, notes }, prompts);
+}

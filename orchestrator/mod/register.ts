@@ -1,0 +1,104 @@
+import type { On } from "claude-code";
+import { HANDOFF_MARK } from "../../policies/agent/mod-protocol.ts";
+import { OUR_COMPACT } from "./jobs.ts";
+import { reportIfAsked, reportSoon, standDown } from "./link.ts";
+import { type Engine, type Mod, newContext, newMod } from "./state.ts";
+import { stubSummary } from "./stub.ts";
+import { onCompact } from "./swap.ts";
+import { afterTrip, apartFromTrip, endTrip, removeLeftTrip } from "./trip.ts";
+import { afterResponse, afterTurn, beforeRequest, inGap } from "./turns.ts";
+
+// The entry of the mod, which Claude Code runs in its own process. It reports and acts; policies/couriers decides.
+
+const LOOK_MS = 1000;
+
+export function register(on: On): void {
+  const mod = newMod();
+
+  on("session.start", async ($, e, next) => {
+    const result = await next(e);
+    if (!e.isInteractive || mod.isOn) return result;
+    mod.isOn = true;
+    await guarded($, mod, () => removeLeftTrip($));
+    $.clock.every(LOOK_MS, () => void reportIfAsked($, mod).catch(() => {}));
+    reportSoon($, mod);
+    return result;
+  });
+
+  on("session.end", async ($, e, next) => {
+    await endTrip($, mod);
+    Object.assign(mod, { job: null, cut: null, context: newContext() });
+    mod.link.reportAt.requests = 1;
+    return next(e);
+  });
+
+  on("turn.step", async function* ($, e, next) {
+    const step = e.agentId ? null : await guarded($, mod, () => beforeRequest($, mod));
+    const result = yield* next(e);
+    if (step) await guarded($, mod, () => afterResponse($, mod, step, result));
+    return result;
+  });
+
+  on("classic.PostToolBatch", async ($, e, next) => {
+    const result = await next(e);
+    // A subagent's next request would be compacted too.
+    if (e.agent_id) await afterTrip($, mod);
+    else mod.context.place = { folder: e.cwd, transcriptPath: e.transcript_path };
+    return withContext(result, e.agent_id ? null : await guarded($, mod, () => inGap($, mod)));
+  });
+
+  // A /goal, or a hook that blocks, leads to the next request with no tool call.
+  on("classic.Stop", async ($, e, next) => {
+    const result = await next(e);
+    const goesOn = !e.agent_id && !result.preventContinuation && (result.block || result.additionalContext?.length);
+    if (!goesOn || !mod.isOn) return result;
+    const text = await guarded($, mod, () => inGap($, mod));
+    // Our Stop hook has just recorded the turn as ended.
+    if (!mod.trip) reportSoon($, mod);
+    return withContext(result, text);
+  });
+
+  on("turn.complete", async ($, e, next) => {
+    const result = await next(e);
+    if (!e.agentId) await guarded($, mod, () => afterTurn($, mod, e.reason));
+    return result;
+  });
+
+  on("tool.run", { tool: "Bash" }, ($, e, next) => (e.agentId ? apartFromTrip($, mod, () => next(e)) : next(e)));
+
+  // Left to itself, a hook that fails would turn our swap into a compaction that nobody asked for.
+  on("session.compact", ($, e, next) => (mod.isOn ? onCompact($, mod, e, next) : next(e))).catch(($, e, next) => {
+    const isOurs = mod.job?.stage === "ready" || mod.job?.stage === "swapping" || e.instructions === OUR_COMPACT;
+    if (!isOurs || e.agentId) return next(e);
+    standDown($, mod, next.error.message);
+    return { skip: "herd-resume left the conversation as it is" };
+  });
+
+  on("http.fetch", { init: { body: /herd-resume stub: / } }, (_, e, next) => {
+    const value = mod.isStubbing ? stubSummary(e.url, e.init?.body) : null;
+    return value ? { value } : next(e);
+  });
+
+  // Otherwise the whole handoff is drawn as if the person had typed it.
+  on("ui.render", { component: "UserMessage" }, (_, e, next) => {
+    const { text, isExpanded } = e.props;
+    if (isExpanded || !text.startsWith(HANDOFF_MARK)) return next(e);
+    return next({ ...e, props: { ...e.props, text: `${text.split("\n", 1)[0]} (ctrl+o)` } });
+  });
+}
+
+/** Whatever goes wrong in here, the agent works on as without the mod. */
+async function guarded<T>($: Engine, mod: Mod, task: () => Promise<T>): Promise<T | null> {
+  if (!mod.isOn || mod.fault) return null;
+  try {
+    return await task();
+  } catch (error) {
+    standDown($, mod, error);
+    await endTrip($, mod).catch(() => {});
+    return null;
+  }
+}
+
+function withContext<Result extends { additionalContext?: string[] }>(result: Result, text: string | null): Result {
+  return text ? { ...result, additionalContext: [...(result.additionalContext ?? []), text] } : result;
+}

@@ -1,0 +1,80 @@
+import type { EngineInterface } from "claude-code";
+import type { ModJob, ModOrders, ModReport } from "../../policies/agent/mod-protocol.ts";
+
+// Claude Code reads a mod's source to learn what it may do. So `$` is only ever passed on to functions at the top of
+// a file, never stored, and the names of variables are written out in each call.
+
+export type Engine = EngineInterface;
+
+/** All that the mod remembers. It is lost when the mod is loaded again, which costs a memo at most. */
+export interface Mod {
+  /** False under `claude -p`, and before the session starts. */
+  isOn: boolean;
+  fault: string | null;
+  turn: ModReport["turn"];
+  context: Context;
+  /** What Claude Code says of its own compaction. Null until it is asked again. */
+  compaction: { at: number | null; isOn: boolean } | null;
+  /** It is replaced at each change and never edited, so that an answer to an older report can be told. */
+  job: ModJob | null;
+  /** The last row that the job's fork has seen, and what is to replace the rows up to it. */
+  cut: { afterRow: string; handoff: string | null } | null;
+  trip: Trip | null;
+  /** Shell commands of subagents that may not have read their environment yet. */
+  startingShells: Set<Promise<unknown>>;
+  isCompactQueued: boolean;
+  /** True while Claude Code summarises our stub. */
+  isStubbing: boolean;
+  link: Link;
+}
+
+export interface Context extends Pick<ModReport, "response" | "requests" | "activityAt" | "place"> {
+  /** The last row of the latest request that was answered. */
+  answeredRow: string | null;
+  /** The same, once a fork is sure to see that request. */
+  forkableRow: string | null;
+  missedTrips: number;
+}
+
+/** Auto-compaction is set to start before the next request. */
+export interface Trip {
+  /** The person's own value of the variable that does this. */
+  ownValue: string | undefined;
+  over: Promise<void>;
+  end(): void;
+}
+
+interface Link {
+  /** Reports go one at a time. */
+  latest: Promise<unknown>;
+  isQueued: boolean;
+  reportAt: ModOrders["reportAt"];
+  failures: number;
+  /** The version of each watched file from before the latest report. */
+  watched: Map<string, string | null>;
+}
+
+export function newMod(): Mod {
+  const reportAt = { tokens: null, requests: 1, time: null };
+  return {
+    ...{ isOn: false, fault: null, turn: { state: "ended", at: 0 }, context: newContext(), compaction: null },
+    ...{ job: null, cut: null, trip: null, startingShells: new Set(), isCompactQueued: false, isStubbing: false },
+    link: { latest: Promise.resolve(), isQueued: false, reportAt, failures: 0, watched: new Map() },
+  };
+}
+
+export function newContext(): Context {
+  return {
+    response: null,
+    requests: 0,
+    activityAt: 0,
+    place: null,
+    answeredRow: null,
+    forkableRow: null,
+    missedTrips: 0,
+  };
+}
+
+export function messageOf(error: unknown): string {
+  return String((error as Error | null)?.message ?? error).slice(0, 200);
+}

@@ -1,0 +1,68 @@
+import type { SessionCompactInput, SessionCompactResult } from "claude-code";
+import type { ModJob } from "../../policies/agent/mod-protocol.ts";
+import { drop, OUR_COMPACT } from "./jobs.ts";
+import { moveJob, report, reportSoon } from "./link.ts";
+import { type Engine, type Mod, messageOf, newContext } from "./state.ts";
+import { row, STUB, STUB_INSTRUCTIONS } from "./stub.ts";
+import { tailOf } from "./tail.ts";
+import { endTrip } from "./trip.ts";
+
+type Compact = ((input: SessionCompactInput) => Promise<SessionCompactResult>) & { signal: { aborted: boolean } };
+
+const NOT_NOW = { skip: "herd-resume left the conversation as it is" };
+
+/** A compaction that we started becomes the swap, or nothing. Any other stays Claude Code's own. */
+export async function onCompact(
+  $: Engine,
+  mod: Mod,
+  e: SessionCompactInput,
+  next: Compact,
+): Promise<SessionCompactResult> {
+  if (e.agentId || e.trigger === "precompute") return mod.trip ? NOT_NOW : next(e);
+  if ((mod.trip && e.trigger === "auto") || e.instructions === OUR_COMPACT) return swap($, mod, e, next);
+  await endTrip($, mod);
+  if (mod.job) drop($, mod, mod.job, null);
+  const result = await next(e);
+  if (!result.skip) mod.context = newContext();
+  reportSoon($, mod);
+  return result;
+}
+
+async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact): Promise<SessionCompactResult> {
+  const { job, cut } = mod;
+  await endTrip($, mod);
+  if (job?.stage !== "ready" || !cut?.handoff) return NOT_NOW;
+  const since = await $.session.messages({ after: cut.afterRow });
+  // A rewind has taken away what the memo describes.
+  const tail = Array.isArray(since) ? tailOf(e.messages, since) : null;
+  if (!tail) drop($, mod, job, Array.isArray(since) ? "the messages since the fork were not found" : null);
+  if (!tail || mod.job !== job) return NOT_NOW;
+
+  const swapping: ModJob = { id: job.id, stage: "swapping" };
+  mod.job = swapping;
+  if ((await report($, mod))?.task?.type !== "swap-now") {
+    if (mod.job === swapping) moveJob($, mod, { id: job.id, stage: "kept" });
+    return NOT_NOW;
+  }
+
+  const at = await $.clock.now();
+  const handoff = row("user", cut.handoff);
+  // Claude Code puts skills, the plan and running shells back only after a compaction of its own, so it gets a stub to
+  // compact. It keeps the stub's last row, and what it puts back travels with that row.
+  mod.isStubbing = true;
+  const own = await next({ ...e, messages: [...STUB, handoff], instructions: STUB_INSTRUCTIONS }).catch(() => null);
+  mod.isStubbing = false;
+  // After Esc, Claude Code keeps the conversation that it had.
+  if (next.signal.aborted) {
+    moveJob($, mod, { id: job.id, stage: "kept" });
+    return NOT_NOW;
+  }
+  if (own?.skip) {
+    moveJob($, mod, { id: job.id, stage: "dropped", reason: `the swap was refused: ${messageOf(own.skip)}` });
+    return own;
+  }
+  const kept = own?.messages?.at(-1);
+  mod.context = newContext();
+  moveJob($, mod, { id: job.id, stage: "swapped", at });
+  return { messages: [kept?.text === handoff.text ? kept : handoff, ...tail] };
+}

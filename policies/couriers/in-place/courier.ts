@@ -1,0 +1,125 @@
+import type { ModOrders } from "../../agent/mod-protocol.ts";
+import { isOverdue } from "../../agent/threshold.ts";
+import { type Courier, courierInCharge, preferredCourier, type Situation } from "../../cycle/courier.ts";
+import type { Effect, Event, EventOf } from "../../cycle/events.ts";
+import { firstClosed } from "../../cycle/gates.ts";
+import { giveUp, settle } from "../../cycle/moves.ts";
+import { rest, sleepOn } from "../../cycle/on-pass.ts";
+import { type Agent, attemptOf } from "../../cycle/state.ts";
+import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
+import { formatDuration } from "../../format.ts";
+import { causeOf } from "../../triggers/index.ts";
+import { IN_PLACE_GATES, isWayFree } from "./gates.ts";
+import { callMod, noteSilence } from "./liveness.ts";
+import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
+import { fail, takeLink, takeProgress } from "./reports.ts";
+import { faultOf, type InPlaceState, jobOf } from "./state.ts";
+
+/** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
+export const inPlace: Courier = {
+  method: "in-place",
+  gates: IN_PLACE_GATES,
+  objection,
+  isEngaged: () => false,
+  holdOn: (_, { hold, supervisor }) => hold ?? (supervisor === "dry-run" ? "dry-run" : null),
+  begin: (why): InPlaceState => ({ method: "in-place", why, job: null }),
+
+  canUse({ stamp }, state) {
+    const { job } = state as InPlaceState;
+    return job?.step === "swap" && job.memoStamp === stamp;
+  },
+
+  // Start hooks run in the middle of a swap, which Esc can still undo. Only the mod's word proves it.
+  claimReset: (agent, { how }) => how === "compact" && agent.cycle.phase === "clearing" && jobOf(agent) !== null,
+
+  onEvent(agent, event, situation) {
+    if (event.type === "mod") return [{ type: "orders", orders: answer(agent, event, situation) }];
+    if (event.type === "glance") return [];
+    if (event.type === "command" && event.command === "rotate" && agent.mod) agent.mod.failure = null;
+    noteSilence(agent, event, situation);
+    review(agent, situation);
+    return isInCharge(agent, situation) ? respond(agent, event, situation) : [];
+  },
+
+  shownWait: (agent, closed) => (closed && !isWayFree(closed) ? closed : ownWait(agent)),
+};
+
+/** Outside a pane no other courier can rotate, so there only a mod that is out of action is passed over. */
+function objection(agent: Agent, { settings }: Situation): string | null {
+  const { mod, pane, turn, requestedAt } = agent;
+  if (!mod || mod.fault || !pane) return faultOf(mod);
+  if (mod.failure) return `in place failed: ${mod.failure.reason}`;
+  if (!mod.canFork && requestedAt !== null && turn.state !== "running") return "there is no request to fork yet";
+  // A memo that is already paid for waits for the turn's end, but not for ever.
+  const cannotWait = jobOf(agent) === null || isOverdue(agent, settings);
+  const obstacle = turn.state === "running" && cannotWait && mod.midTurnObstacle;
+  return obstacle ? `no swap in mid-turn, as ${obstacle}` : null;
+}
+
+function isInCharge(agent: Agent, situation: Situation): boolean {
+  return courierInCharge(agent, situation).courier === inPlace;
+}
+
+/** Up to the leave to swap, a cycle in place has changed nothing in the agent, and ends when its grounds do. */
+function review(agent: Agent, situation: Situation): void {
+  const job = jobOf(agent);
+  const { now, settings } = situation;
+  if (attemptOf(agent)?.courier.method !== "in-place" || attemptOf(agent)?.askedAt === null) return;
+  if (faultOf(agent.mod)) giveUp(agent, situation);
+  else if (agent.cycle.phase === "clearing") return;
+  else if (job?.step === "fork" && now >= forkDeadline(job, situation))
+    fail(agent, `the fork gave no memo in ${formatDuration(now - job.at)}`, situation);
+  else if (
+    !job ||
+    (job.step === "swap" && agent.cycle.phase !== "ready") ||
+    !causeOf(agent, settings, now) ||
+    preferredCourier(agent, situation).courier !== inPlace
+  )
+    giveUp(agent, situation);
+}
+
+function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModOrders {
+  const { report } = event;
+  const failuresBefore = agent.mod?.failure?.count ?? 0;
+  const stepBefore = jobOf(agent)?.step;
+  const isCurrent = takeLink(agent, event, situation);
+  settle(agent, situation);
+  if (isCurrent && isInCharge(agent, situation)) takeProgress(agent, event, situation);
+  review(agent, situation);
+
+  const failure = agent.mod?.failure;
+  const notice = failure && failure.count > failuresBefore ? `not rotated in place: ${failure.reason}.` : undefined;
+  if (!isCurrent || !isInCharge(agent, situation))
+    return { task: null, reportAt: { tokens: null, requests: report.requests === 0 ? 1 : null, time: null }, notice };
+
+  const task = taskFor(agent, report, situation);
+  const waiting = waitOf(agent, situation);
+  if (waiting.code === "not-due") agent.wait = null;
+  else noteWait(agent, waiting.code, waiting.detail, situation);
+  const isKept = stepBefore === "fork" && task?.type === "keep" && inPlace.holdOn(agent, situation) !== null;
+  return {
+    task,
+    reportAt: nextReportAt(agent, report, situation),
+    notice: isKept ? "memo saved. Type /clear when you are ready; the memo is handed over." : notice,
+  };
+}
+
+function respond(agent: Agent, event: Event, situation: Situation): Effect[] {
+  if (event.type === "command") return callMod(agent, situation, "now");
+  if (event.type !== "pass" && event.type !== "hook") return [];
+  const waiting = waitOf(agent, situation);
+  const needsMod = ["first-request", "memo-wanted", "checkpoint", "forking", "next-gap"].includes(waiting.code);
+  const calls = needsMod ? callMod(agent, situation, "if-quiet") : [];
+  if (event.type === "hook") return calls;
+  return [...calls, waiting.code === "not-due" ? rest(agent, event, situation) : sleepOn(agent, waiting, situation)];
+}
+
+function waitOf(agent: Agent, situation: Situation): Waiting {
+  const closed = firstClosed(agent, situation);
+  return closed && !isWayFree(closed) ? closed : ownWait(agent);
+}
+
+function ownWait(agent: Agent): Waiting {
+  const step = jobOf(agent)?.step;
+  return wait(step ? ({ checkpoint: "checkpoint", fork: "forking", swap: "next-gap" } as const)[step] : "memo-wanted");
+}

@@ -1,0 +1,98 @@
+import type { ModOrders, ModReport, ModTask } from "../../agent/mod-protocol.ts";
+import { hasGrownSince, thresholdOf } from "../../agent/threshold.ts";
+import type { Situation } from "../../cycle/courier.ts";
+import { firstClosed } from "../../cycle/gates.ts";
+import { moveToAsked, setClearing } from "../../cycle/moves.ts";
+import type { Agent } from "../../cycle/state.ts";
+import { formatTokens } from "../../format.ts";
+import { PROMPTS } from "../../handoff/prompts.ts";
+import { isWayFree } from "./gates.ts";
+import { type Job, jobOf, setJob } from "./state.ts";
+
+/** A checkpoint in a turn that goes on has no end of its own. */
+const CHECKPOINT_REQUESTS = 5;
+/** A fork may take `wait_timeout`, and at least this. */
+const FORK_MS_MIN = 5 * 60_000;
+
+/** What the mod should be doing now. It records each new order. */
+export function taskFor(agent: Agent, report: ModReport, situation: Situation): ModTask | null {
+  const isFree = isWayFree(firstClosed(agent, situation));
+  // An agent that is held gets a memo at a turn's end, which a person's own clear hands over.
+  const wantsMemo =
+    isFree || (agent.turn.state === "ended" && isWayFree(firstClosed(agent, { ...situation, hold: null })));
+  const wantsCheckpoint = isFree && situation.settings.checkpoint !== null;
+  const job = jobOf(agent);
+  const held = report.job?.id === job?.id ? report.job : null;
+
+  if (!job || (wantsMemo && isOutgrown(agent, job, wantsCheckpoint))) {
+    if (!wantsMemo) return null;
+    return order(agent, report, wantsCheckpoint ? "checkpoint" : "fork", null, situation);
+  }
+  if (job.step !== "swap") {
+    const isCheckpointOver =
+      held?.stage === "checkpoint-given" &&
+      report.requests >= held.atRequest + (report.turn.state === "running" ? CHECKPOINT_REQUESTS : 1);
+    if (isCheckpointOver && isFree) return order(agent, report, "fork", job, situation);
+    return job.step === "checkpoint" && !isFree ? null : repeat(job, situation);
+  }
+  if (!isFree) {
+    setJob(agent, { ...job, wasKept: true });
+    setClearing(agent, false);
+    return { job: job.id, type: "keep" };
+  }
+  setJob(agent, { ...job, wasKept: false, tokensAtLeave: agent.context.tokens ?? 0 });
+  setClearing(agent, held?.stage === "swapping");
+  return { job: job.id, type: held?.stage === "swapping" ? "swap-now" : "swap" };
+}
+
+/** Node is started for a report only where one could change something. */
+export function nextReportAt(agent: Agent, report: ModReport, situation: Situation): ModOrders["reportAt"] {
+  const closed = firstClosed(agent, situation);
+  const job = jobOf(agent);
+  const countsRequests =
+    report.requests === 0 ||
+    job?.step === "checkpoint" ||
+    ["just-replaced", "first-request", "reopened"].includes(closed?.code ?? "");
+  const { tokens } = agent.context;
+  const threshold = thresholdOf(agent, situation.settings);
+  // Past the threshold, growth still ends some waits.
+  const sizes = [threshold, (tokens ?? 0) + threshold / 10];
+  return {
+    tokens: Math.ceil(Math.min(...sizes.filter((size) => size > (tokens ?? 0)))),
+    requests: countsRequests ? report.requests + 1 : null,
+    time: job?.step === "fork" ? forkDeadline(job, situation) : (closed?.until ?? null),
+  };
+}
+
+export function forkDeadline(job: Job, { settings }: Situation): number {
+  return job.at + Math.max(settings.waitTimeoutMs, FORK_MS_MIN);
+}
+
+/** A memo that has waited would bring a long tail with it, or come before the checkpoint. */
+function isOutgrown(agent: Agent, job: Job, wantsCheckpoint: boolean): boolean {
+  if (job.step !== "swap" || !job.wasKept) return false;
+  return hasGrownSince(agent, job.tokens) || (wantsCheckpoint && !job.hadCheckpoint);
+}
+
+function order(
+  agent: Agent,
+  { requests }: ModReport,
+  step: "checkpoint" | "fork",
+  earlier: Job | null,
+  situation: Situation,
+): ModTask {
+  const { now } = situation;
+  const sizes = { at: now, tokens: agent.context.tokens ?? 0, requests };
+  const job = { id: earlier?.id ?? String(now), step, hadCheckpoint: earlier !== null, ...sizes };
+  moveToAsked(agent, "in-place", situation);
+  setJob(agent, job);
+  agent.stepBlockedSince = null;
+  return repeat(job, situation);
+}
+
+function repeat({ id, step, tokens }: Job, { settings }: Situation): ModTask {
+  const prompts = PROMPTS[settings.language];
+  if (step === "checkpoint") return { job: id, type: step, text: prompts.checkpointFirst(settings.checkpoint ?? "") };
+  const prompt = [prompts.situation(formatTokens(tokens)), prompts.forked, prompts.ask].join("\n");
+  return { job: id, type: "fork", prompt };
+}

@@ -1,0 +1,100 @@
+import { setTurn } from "../../agent/facts.ts";
+import type { ModReport } from "../../agent/mod-protocol.ts";
+import { takeMeasurement } from "../../agent/threshold.ts";
+import type { Situation } from "../../cycle/courier.ts";
+import type { EventOf } from "../../cycle/events.ts";
+import { closeAsk, giveUp, makeStale, setClearing, settle, takeMemoFile } from "../../cycle/moves.ts";
+import { applyReset, finishResume, takeReset } from "../../cycle/reset.ts";
+import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
+import { type Job, jobOf, setJob } from "./state.ts";
+
+/** What a report says of the mod itself. False if the rest of it is about another session than the record's. */
+export function takeLink(agent: Agent, { report, variables }: EventOf<"mod">, situation: Situation): boolean {
+  const { fault, midTurnObstacle, canFork, compactsAt, sessionId } = report;
+  const failure = agent.mod?.failure ?? null;
+  agent.mod = { reportedAt: situation.now, calledAt: null, fault, midTurnObstacle, canFork, compactsAt, failure };
+  agent.variables = variables;
+  agent.context.compactsAt = compactsAt ?? agent.context.compactsAt;
+  const { session } = agent;
+  // A start hook says more about a new session. Only once that session has answered is the hook known to have failed.
+  if (session.id !== sessionId && report.requests > 0 && !session.formerIds.includes(sessionId)) {
+    if (session.id === null) session.id = sessionId;
+    else takeReset(agent, { how: "clear", session: { id: sessionId, transcriptPath: null } }, situation);
+  }
+  return agent.session.id === sessionId;
+}
+
+/** What a report says of the turn, the context and the job, while this courier is in charge. */
+export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Situation): void {
+  const { report } = event;
+  const { turn, response } = report;
+  // Reports and hooks overtake each other.
+  if (turn.at >= agent.turn.at) setTurn(agent, turn.state, turn.at, turn.state === "failed" ? agent.turn.error : null);
+  if (agent.cycle.phase === "clearing" && report.job?.stage === "swapped") noteSwap(agent, report.job.at, situation);
+  agent.work.folder = report.place?.folder ?? agent.work.folder;
+  agent.session.transcriptPath = report.place?.transcriptPath ?? agent.session.transcriptPath;
+  takeMemoFile(agent, event.memoFile);
+  if (response && response.at >= agent.context.startedAt) takeResponse(agent, report, response);
+  if (report.activityAt > (memoOf(agent)?.savedAt ?? Infinity)) makeStale(agent, null);
+  if (resumingOf(agent) && agent.context.baseline !== null) finishResume(agent, "resumed", situation.now);
+  else if (resumingOf(agent) && agent.turn.state === "interrupted") finishResume(agent, "injected", situation.now);
+  const job = jobOf(agent);
+  if (job) followJob(agent, job, event, situation);
+  settle(agent, situation);
+}
+
+/** The context has been replaced, in the same session and perhaps in the same turn. */
+function noteSwap(agent: Agent, at: number, situation: Situation): void {
+  const job = jobOf(agent);
+  // If this report is late, a hook has measured the new context already.
+  const tokens = (job?.step === "swap" && job.tokensAtLeave) || 0;
+  agent.context.tokens = tokens;
+  const why = agent.cycle.phase === "clearing" ? agent.cycle.courier.why : "";
+  const resumes = agent.turn.state === "running" ? ({ method: "in-place", why } as const) : null;
+  const { id, transcriptPath } = agent.session;
+  const reset = { how: "compact", session: { id, transcriptPath } } as const;
+  applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false }, situation);
+  Object.assign(agent.context, { startedAt: at, carriedTokens: Math.max(0, tokens - (job?.tokens ?? 0)) });
+  // No prompt has to be accepted: the turn goes on by itself.
+  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = situation.now;
+}
+
+/** Ends the cycle with the agent as it was. Under `auto` the next one is the other courier's. */
+export function fail(agent: Agent, reason: string, situation: Situation): void {
+  if (agent.mod) {
+    const count = (agent.mod.failure?.count ?? 0) + 1;
+    agent.mod.failure = { reason, at: situation.now, tokens: agent.context.tokens ?? 0, count };
+  }
+  giveUp(agent, situation);
+}
+
+function takeResponse(agent: Agent, report: ModReport, response: NonNullable<ModReport["response"]>): void {
+  agent.context.reportedResponseAt = response.at;
+  takeMeasurement(agent, { ...response, estimate: false });
+  // No hook counts the requests between two reports.
+  agent.context.requests = Math.max(agent.context.requests, report.requests);
+  agent.context.settled = true;
+  if (agent.context.origin === "reopened") agent.context.origin = "joined";
+}
+
+function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">, situation: Situation): void {
+  const held = report.job?.id === job.id ? report.job : null;
+  if (held?.stage !== "swapping") setClearing(agent, false);
+  if (held?.stage === "dropped" && held.reason !== null) fail(agent, held.reason, situation);
+  // Without the mod's place in the conversation, a memo would leave a gap. An order that it never got is repeated.
+  else if (held?.stage === "dropped" || (!held && job.step === "swap")) giveUp(agent, situation);
+  else if (held?.stage === "written" && job.step === "fork") takeForkedMemo(agent, job, savedMemo, situation);
+
+  const isBehind = report.requests > job.requests || report.turn.state === "running";
+  if (isBehind && jobOf(agent)?.step === "swap") makeStale(agent, null);
+}
+
+function takeForkedMemo(agent: Agent, job: Job, saved: EventOf<"mod">["savedMemo"], situation: Situation): void {
+  const memo = memoOf(agent);
+  if (saved && "error" in saved) fail(agent, `the memo could not be saved: ${saved.error}`, situation);
+  else if (!saved || !memo) fail(agent, "the fork's reply held no memo", situation);
+  else {
+    setJob(agent, { ...job, step: "swap", memoStamp: memo.stamp, wasKept: false });
+    closeAsk(agent, situation);
+  }
+}
