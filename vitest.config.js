@@ -1,9 +1,18 @@
 import { defineConfig } from "vitest/config";
 
+/** Long simulator runs, and tests that start the built command many times. */
+const SLOW = [
+  "test/sim/{guards,promises}.test.js",
+  "test/orchestrator/{cost,hooks,inspection,integrations,limits,run,tune}.test.js",
+];
+
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["test/**/*.test.js"], exclude: ["test/e2e/**"], testTimeout: 60_000 } },
+      {
+        test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/e2e/**", ...SLOW], testTimeout: 60_000 },
+      },
+      { test: { name: "slow", include: SLOW, testTimeout: 60_000 } },
       {
         test: {
           name: "e2e",

@@ -7,7 +7,7 @@ import { messageOf } from "../system/text.ts";
 import { handleHook } from "./handle.ts";
 import { handleModCall } from "./mod-call.ts";
 
-// The entry of the hook bundle: `hook.cjs KIND [2|tools|mod]`. Whatever happens, the agent sees success.
+// The entry of the hook bundle: `hook.cjs KIND [PART|mod]`. Whatever happens, the agent sees success.
 
 const INPUT_BYTES_MAX = 32 * 1024 * 1024;
 

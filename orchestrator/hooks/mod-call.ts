@@ -2,7 +2,7 @@ import { MOD_PROTOCOL, type ModAnswer, type ModReport } from "../../policies/age
 import { jobOf } from "../../policies/couriers/in-place/state.ts";
 import type { Situation } from "../../policies/cycle/courier.ts";
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
-import { memoInReply } from "../../policies/handoff/memo.ts";
+import { FORKED_MARK, memoInReply } from "../../policies/handoff/memo.ts";
 import { notesOf } from "../../policies/handoff/notes.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import { swapText } from "../../policies/handoff/swap-text.ts";
@@ -20,6 +20,7 @@ const STAND_BY: ModAnswer = {
   task: null,
   reportAt: { tokens: null, requests: null, time: null },
   handoff: null,
+  doorbell: null,
   watch: [],
 };
 
@@ -38,21 +39,24 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
       watch: [runtime.agents.folderOf(caller.process)],
     };
   const memo = known && forkedMemoIn(report, known);
-  const saved = known && memo ? saveMemo(runtime, kind, known, memo, privateMemoPathOf(known)) : null;
+  const saved = known && memo ? saveMemo(runtime, kind, known, memo + FORKED_MARK, privateMemoPathOf(known)) : null;
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "mod",
     ...{ report, variables: runtime.ownVariables(), savedMemo: saved },
+    model: modelOf(runtime, kind, stored),
     memoFile: saved && "file" in saved ? saved.file : runtime.memos.find(stored),
   }));
   announceChange(runtime, agent, situation);
 
   const orders = effects.find((effect) => effect.type === "orders")?.orders ?? STAND_BY;
   const needsHandoff = orders.task?.type === "swap" && report.job?.stage !== "ready";
+  const doorbell = runtime.doorbells.pathOf(agent);
   const holds = agent.cycle.phase === "watching" ? [] : runtime.holds.pathsFor(agent);
   return {
     ...orders,
     handoff: needsHandoff ? await handoffOf(runtime, kind, agent, situation) : null,
-    watch: [runtime.doorbells.pathOf(agent), configPath(runtime.system.environment), ...holds],
+    doorbell,
+    watch: [doorbell, configPath(runtime.system.environment), ...holds],
   };
 }
 
@@ -61,10 +65,24 @@ function reportIn(input: string): ModReport {
   if (typeof report.sessionId !== "string") throw new Error("its input is not a report of our mod");
   if (report.protocol === MOD_PROTOCOL) return report as unknown as ModReport;
   return {
-    ...{ protocol: MOD_PROTOCOL, sessionId: report.sessionId, turn: { state: "ended", at: 0 }, job: null, place: null },
-    ...{ response: null, requests: 0, activityAt: 0, canFork: false, compactsAt: null, midTurnObstacle: null },
+    ...{
+      protocol: MOD_PROTOCOL,
+      sessionId: report.sessionId,
+      at: 0,
+      turn: { state: "ended", at: 0 },
+      job: null,
+      place: null,
+    },
+    ...{ tokens: null, requests: 0, activityAt: 0, canFork: false, compactsAt: null, midTurnObstacle: null },
     fault: "the loaded mod is from another release. Run /reload-plugins",
   };
+}
+
+/** The mod knows the model only by the name that people see. */
+function modelOf({ system }: Runtime, kind: AgentKind, { context, session }: Agent): string | null {
+  return (
+    context.model ?? (session.transcriptPath && kind.readTokens(system.files, session.transcriptPath)?.model) ?? null
+  );
 }
 
 function forkedMemoIn({ job }: ModReport, agent: Agent): string | null {

@@ -34,8 +34,6 @@ export interface HookRegistration {
   event: string;
   /** Which half of a memo this hook delivers. */
   part?: 2;
-  /** It has nothing to do while our mod is in charge, so its launcher may skip it then. */
-  isForTools?: true;
   /** Where it has to be shorter than usual. */
   timeoutSeconds?: number;
 }

@@ -18,7 +18,7 @@ export function obey($: Engine, mod: Mod, { task, handoff }: ModAnswer): void {
     mod.cut.handoff = handoff;
     mod.job = { id, stage: "ready" };
   }
-  if (mod.turn.state !== "running") actAtIdle($, mod);
+  if (mod.turn.state === "ended" || mod.turn.state === "failed") actAtIdle($, mod);
 }
 
 /** The checkpoint's text, the one time that it is to be given to the model. */

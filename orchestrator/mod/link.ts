@@ -41,6 +41,14 @@ export async function reportIfAsked($: Engine, mod: Mod): Promise<void> {
     reportAt.time = null;
     return reportSoon($, mod);
   }
+  // A long tool call or a dialog can follow the request that made the agent due.
+  if (mod.turn.state === "running" && !mod.fault && reportAt.tokens !== null) {
+    await readSize($, mod);
+    if ((mod.context.tokens ?? 0) >= reportAt.tokens) {
+      reportAt.tokens = null;
+      return reportSoon($, mod);
+    }
+  }
   for (const [path, version] of watched) if ((await versionOf($, path)) !== version) return reportSoon($, mod);
 }
 
@@ -49,36 +57,47 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   link.isQueued = false;
   for (const path of link.watched.keys()) link.watched.set(path, await versionOf($, path));
   if (!mod.compaction && !mod.trip && !mod.fault) await askAboutCompaction($, mod).catch((e) => standDown($, mod, e));
-  const env = await $.process.hookEnv().catch(() => ({}));
+  if (!mod.fault) await readSize($, mod).catch((error) => standDown($, mod, error));
   const sent = reportOf(mod, await $.session.id(), await $.clock.now());
-  const { exitCode, stdout } = await $.process.run(["sh", LAUNCHER, "claude", "mod"], {
-    cwd: "/",
-    env,
-    stdin: JSON.stringify(sent),
-    timeoutMs: REPORT_MS_MAX,
-  });
-  if (exitCode !== 0) throw new Error(`exit code ${exitCode}`);
-  const answer: ModAnswer = JSON.parse(stdout);
+  const answer: ModAnswer = JSON.parse(await runLauncher($, ["mod"], sent));
+  link.doorbell = answer.doorbell;
   link.failures = 0;
   link.reportAt = answer.reportAt;
   link.watched = new Map(answer.watch.map((path) => [path, link.watched.get(path) ?? null]));
   if (answer.notice) $.ui.log(answer.notice);
   // A job that has moved on meanwhile has a report of its own on the way.
   if (mod.job === sent.job && !mod.fault) obey($, mod, answer);
-  if (isReportDue(mod)) reportSoon($, mod);
+  if (mod.context.requests !== sent.requests && isReportDue(mod)) reportSoon($, mod);
   return answer;
 }
 
-export function isReportDue({ context: { response, requests }, link: { reportAt } }: Mod): boolean {
-  return requests >= (reportAt.requests ?? Infinity) || (response?.tokens ?? 0) >= (reportAt.tokens ?? Infinity);
+export async function runLauncher($: Engine, args: readonly string[], input: object): Promise<string> {
+  const { exitCode, stdout } = await $.process.run(["sh", LAUNCHER, "claude", ...args], {
+    cwd: "/",
+    env: await $.process.hookEnv().catch(() => ({})),
+    stdin: JSON.stringify(input),
+    timeoutMs: REPORT_MS_MAX,
+  });
+  if (exitCode !== 0) throw new Error(`exit code ${exitCode}`);
+  return stdout;
+}
+
+export async function readSize($: Engine, mod: Mod): Promise<void> {
+  const { context, isCompacting } = mod;
+  if (context.isSizeKnown && !isCompacting) context.tokens = (await $.session.usage()).context.tokens || null;
+}
+
+export function isReportDue({ context: { tokens, requests }, link: { reportAt } }: Mod): boolean {
+  return requests >= (reportAt.requests ?? Infinity) || (tokens ?? 0) >= (reportAt.tokens ?? Infinity);
 }
 
 function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
   const { fault, job, compaction, context } = mod;
-  const { response, requests, activityAt, place, forkableRow } = context;
+  const { tokens, requests, activityAt, place, forkableRow } = context;
   return {
-    ...{ protocol: MOD_PROTOCOL, sessionId, fault, job, response, requests, activityAt, place },
-    turn: mod.turn.state === "running" ? { state: "running", at: now } : mod.turn,
+    ...{ protocol: MOD_PROTOCOL, sessionId, at: now, fault, job, requests, activityAt, place },
+    turn: mod.turn,
+    tokens: mod.isCompacting ? null : tokens,
     canFork: forkableRow !== null,
     compactsAt: compaction?.at ?? null,
     midTurnObstacle: midTurnObstacleOf(mod),

@@ -5,8 +5,9 @@ import { reportIfAsked, reportSoon, standDown } from "./link.ts";
 import { type Engine, type Mod, newContext, newMod } from "./state.ts";
 import { stubSummary } from "./stub.ts";
 import { onCompact } from "./swap.ts";
+import { runToolHook, withoutOurToolHook } from "./tool-hook.ts";
 import { afterTrip, apartFromTrip, endTrip, removeLeftTrip } from "./trip.ts";
-import { afterResponse, afterTurn, beforeRequest, inGap } from "./turns.ts";
+import { afterTurn, beforeTurn, inGap } from "./turns.ts";
 
 // The entry of the mod, which Claude Code runs in its own process. It reports and acts; policies/couriers decides.
 
@@ -32,19 +33,26 @@ export function register(on: On): void {
     return next(e);
   });
 
-  on("turn.step", async function* ($, e, next) {
-    const step = e.agentId ? null : await guarded($, mod, () => beforeRequest($, mod));
-    const result = yield* next(e);
-    if (step) await guarded($, mod, () => afterResponse($, mod, step, result));
-    return result;
+  on("turn.start", async ($, e, next) => {
+    if (!e.agentId) await guarded($, mod, () => beforeTurn($, mod));
+    return next(e);
   });
 
   on("classic.PostToolBatch", async ($, e, next) => {
     const result = await next(e);
     // A subagent's next request would be compacted too.
-    if (e.agent_id) await afterTrip($, mod);
-    else mod.context.place = { folder: e.cwd, transcriptPath: e.transcript_path };
-    return withContext(result, e.agent_id ? null : await guarded($, mod, () => inGap($, mod)));
+    if (e.agent_id) return afterTrip($, mod).then(() => result);
+    mod.context.place = { folder: e.cwd, transcriptPath: e.transcript_path };
+    const [ask, checkpoint] = await Promise.all([
+      runToolHook($, mod, e).catch(() => null),
+      guarded($, mod, () => inGap($, mod)),
+    ]);
+    return withContext(result, checkpoint ?? ask);
+  });
+
+  on("settings.read", async (_, e, next) => {
+    const result = await next(e);
+    return e.source || !result.value || mod.fault ? result : { value: withoutOurToolHook(result.value) };
   });
 
   // A /goal, or a hook that blocks, leads to the next request with no tool call.
@@ -64,7 +72,11 @@ export function register(on: On): void {
     return result;
   });
 
-  on("tool.run", { tool: "Bash" }, ($, e, next) => (e.agentId ? apartFromTrip($, mod, () => next(e)) : next(e)));
+  on("tool.run", { tool: "Bash" }, async ($, e, next) => {
+    if (e.agentId) return apartFromTrip($, mod, () => next(e));
+    await endTrip($, mod);
+    return next(e);
+  });
 
   // Left to itself, a hook that fails would turn our swap into a compaction that nobody asked for.
   on("session.compact", ($, e, next) => (mod.isOn ? onCompact($, mod, e, next) : next(e))).catch(($, e, next) => {

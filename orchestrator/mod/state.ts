@@ -6,6 +6,9 @@ import type { ModJob, ModOrders, ModReport } from "../../policies/agent/mod-prot
 
 export type Engine = EngineInterface;
 
+/** Stands for the row before the first. */
+export const FIRST_ROW = "first";
+
 /** All that the mod remembers. It is lost when the mod is loaded again, which costs a memo at most. */
 export interface Mod {
   /** False under `claude -p`, and before the session starts. */
@@ -22,17 +25,22 @@ export interface Mod {
   trip: Trip | null;
   /** Shell commands of subagents that may not have read their environment yet. */
   startingShells: Set<Promise<unknown>>;
+  /** A trip was set for the coming request, so an auto-compaction is ours even if the trip has run out. */
+  isSwapExpected: boolean;
   isCompactQueued: boolean;
+  isCompacting: boolean;
   /** True while Claude Code summarises our stub. */
   isStubbing: boolean;
   link: Link;
 }
 
-export interface Context extends Pick<ModReport, "response" | "requests" | "activityAt" | "place"> {
-  /** The last row of the latest request that was answered. */
-  answeredRow: string | null;
-  /** The same, once a fork is sure to see that request. */
+export interface Context extends Pick<ModReport, "tokens" | "requests" | "activityAt" | "place"> {
+  /** The request that is under way: its start, and the last row before its reply. */
+  request: { at: number; lastRow: string } | null;
+  /** That row, for the latest request that a fork is sure to see. */
   forkableRow: string | null;
+  /** Until a new context has answered, Claude Code may still give the size of the old one. */
+  isSizeKnown: boolean;
   missedTrips: number;
 }
 
@@ -50,6 +58,7 @@ interface Link {
   isQueued: boolean;
   reportAt: ModOrders["reportAt"];
   failures: number;
+  doorbell: string | null;
   /** The version of each watched file from before the latest report. */
   watched: Map<string, string | null>;
 }
@@ -57,20 +66,28 @@ interface Link {
 export function newMod(): Mod {
   const reportAt = { tokens: null, requests: 1, time: null };
   return {
-    ...{ isOn: false, fault: null, turn: { state: "ended", at: 0 }, context: newContext(), compaction: null },
-    ...{ job: null, cut: null, trip: null, startingShells: new Set(), isCompactQueued: false, isStubbing: false },
-    link: { latest: Promise.resolve(), isQueued: false, reportAt, failures: 0, watched: new Map() },
+    ...{
+      isOn: false,
+      fault: null,
+      turn: { state: "ended", at: 0 },
+      context: { ...newContext(), isSizeKnown: true },
+      compaction: null,
+    },
+    ...{ job: null, cut: null, trip: null, startingShells: new Set() },
+    ...{ isSwapExpected: false, isCompactQueued: false, isCompacting: false, isStubbing: false },
+    link: { latest: Promise.resolve(), isQueued: false, reportAt, failures: 0, doorbell: null, watched: new Map() },
   };
 }
 
 export function newContext(): Context {
   return {
-    response: null,
+    tokens: null,
     requests: 0,
     activityAt: 0,
     place: null,
-    answeredRow: null,
+    request: null,
     forkableRow: null,
+    isSizeKnown: false,
     missedTrips: 0,
   };
 }

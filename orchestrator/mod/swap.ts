@@ -2,13 +2,14 @@ import type { SessionCompactInput, SessionCompactResult } from "claude-code";
 import type { ModJob } from "../../policies/agent/mod-protocol.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { moveJob, report, reportSoon } from "./link.ts";
-import { type Engine, type Mod, messageOf, newContext } from "./state.ts";
+import { type Engine, FIRST_ROW, type Mod, messageOf, newContext } from "./state.ts";
 import { row, STUB, STUB_INSTRUCTIONS } from "./stub.ts";
 import { tailOf } from "./tail.ts";
 import { endTrip } from "./trip.ts";
 
 type Compact = ((input: SessionCompactInput) => Promise<SessionCompactResult>) & { signal: { aborted: boolean } };
 
+const ROWS_MAX = 4096;
 const NOT_NOW = { skip: "herd-resume left the conversation as it is" };
 
 /** A compaction that we started becomes the swap, or nothing. Any other stays Claude Code's own. */
@@ -19,21 +20,28 @@ export async function onCompact(
   next: Compact,
 ): Promise<SessionCompactResult> {
   if (e.agentId || e.trigger === "precompute") return mod.trip ? NOT_NOW : next(e);
-  if ((mod.trip && e.trigger === "auto") || e.instructions === OUR_COMPACT) return swap($, mod, e, next);
+  if ((mod.isSwapExpected && e.trigger === "auto") || e.instructions === OUR_COMPACT) return swap($, mod, e, next);
   await endTrip($, mod);
   if (mod.job) drop($, mod, mod.job, null);
-  const result = await next(e);
-  if (!result.skip) mod.context = newContext();
-  reportSoon($, mod);
-  return result;
+  mod.isCompacting = true;
+  try {
+    const result = await next(e);
+    if (!result.skip && !next.signal.aborted) mod.context = newContext();
+    return result;
+  } finally {
+    mod.isCompacting = false;
+    reportSoon($, mod);
+  }
 }
 
 async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact): Promise<SessionCompactResult> {
   const { job, cut } = mod;
+  mod.isSwapExpected = false;
   await endTrip($, mod);
   if (job?.stage !== "ready" || !cut?.handoff) return NOT_NOW;
-  const since = await $.session.messages({ after: cut.afterRow });
-  // A rewind has taken away what the memo describes.
+  const since = await $.session.messages(cut.afterRow === FIRST_ROW ? { last: ROWS_MAX } : { after: cut.afterRow });
+  // A rewind has taken away what the memo describes, and what another fork would see.
+  if (!Array.isArray(since)) mod.context.forkableRow = null;
   const tail = Array.isArray(since) ? tailOf(e.messages, since) : null;
   if (!tail) drop($, mod, job, Array.isArray(since) ? "the messages since the fork were not found" : null);
   if (!tail || mod.job !== job) return NOT_NOW;

@@ -5,7 +5,8 @@ import type { Engine, Mod } from "./state.ts";
 
 /** A percentage that no person would choose, so that one left by an earlier load of the mod can be told. */
 const TRIP_VALUE = "0.000314";
-const MISSED_TRIPS_MAX = 2;
+const TRIP_MS = 1500;
+const MISSED_TRIPS_MAX = 3;
 /** A shell command has read its environment by then. */
 const SHELL_START_MS = 300;
 /** Nothing of a subagent's is held up for longer. */
@@ -27,7 +28,11 @@ export async function setTrip($: Engine, mod: Mod): Promise<void> {
   mod.trip = trip;
   if (mod.startingShells.size > 0) await Promise.race([Promise.all(mod.startingShells), $.clock.sleep(SHELL_START_MS)]);
   // Esc can end the turn during that wait.
-  if (mod.trip === trip) await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", TRIP_VALUE);
+  if (mod.trip !== trip) return;
+  mod.isSwapExpected = true;
+  await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", TRIP_VALUE);
+  // If no compaction starts, the request goes out instead, and nothing tells us.
+  $.clock.after(TRIP_MS, () => void (mod.trip === trip && endTrip($, mod).catch(() => {})));
 }
 
 export async function endTrip($: Engine, mod: Mod): Promise<void> {

@@ -13,14 +13,12 @@ export interface RemovedHook {
   group: JsonObject;
 }
 
-/** Hooks with no line that works. The tool hook's line of release 0.1 does, although it starts Node for each call. */
 export function missingHooks(settings: JsonObject, kind: AgentKind, environment: Environment): HookRegistration[] {
-  const lacking = (hook: HookRegistration): boolean => !isRegistered(settings, hook, hookLine(environment, kind, hook));
-  return kind.hooks.filter((hook) => lacking(hook) && (!hook.isForTools || lacking({ event: hook.event })));
-}
-
-function isRegistered(settings: JsonObject, hook: HookRegistration, line: string): boolean {
-  return registeredHooks(settings).some(({ event, command }) => event === hook.event && command === line);
+  const registered = registeredHooks(settings);
+  return kind.hooks.filter(
+    (hook) =>
+      !registered.some(({ event, command }) => event === hook.event && command === hookLine(environment, kind, hook)),
+  );
 }
 
 /** Appends and never inserts, as Codex remembers its trust in a hook by position. */

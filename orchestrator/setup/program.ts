@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { Environment } from "../../pane-io/host.ts";
 import type { AgentKind, HookRegistration } from "../kinds/kind.ts";
-import { DOORBELLS } from "../store/doorbells.ts";
 import { programPath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { shellQuote, UserError } from "../system/text.ts";
@@ -11,14 +10,10 @@ export const LAUNCHER = "hook.sh";
 /** What the status line and the service run. */
 export const COMMAND_LAUNCHER = "cli.sh";
 const FILES = [LAUNCHER, COMMAND_LAUNCHER, ...BUNDLES];
-const SKIP_TOOL_HOOK = `# Our mod follows this agent's tool calls, so no Node is started for them.
-[ "$2" = tools ] && [ -f "\${XDG_STATE_HOME:-$HOME/.local/state}/herd-resume/${DOORBELLS}/$CLAUDE_PID" ] && exec cat >/dev/null
-`;
 
 /** A failure of any kind ends in `cat`, which takes the agent's input and succeeds. */
-export function hookLine(environment: Environment, kind: AgentKind, { part, isForTools }: HookRegistration): string {
-  const words = [shellQuote(programPath(environment, LAUNCHER)), kind.name, isForTools ? "tools" : part];
-  return `sh ${words.filter(Boolean).join(" ")} 2>/dev/null || cat >/dev/null`;
+export function hookLine(environment: Environment, kind: AgentKind, { part }: Pick<HookRegistration, "part">): string {
+  return `sh ${shellQuote(programPath(environment, LAUNCHER))} ${kind.name}${part ? ` ${part}` : ""} 2>/dev/null || cat >/dev/null`;
 }
 
 export function isOurLine(command: string): boolean {
@@ -38,7 +33,7 @@ export function copyProgram(system: System): void {
 export function outdatedFiles(system: System): [string, string][] {
   const { files, environment } = system;
   const contents = BUNDLES.map((name): [string, string] => [name, bundleText(system, name)]);
-  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"), SKIP_TOOL_HOOK)]);
+  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"))]);
   contents.push([COMMAND_LAUNCHER, launcher(programPath(environment, "cli.cjs"))]);
   return contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
 }
@@ -53,10 +48,9 @@ export function removeProgram({ files, environment }: System): void {
   for (const name of FILES) files.remove(programPath(environment, name));
 }
 
-function launcher(bundle: string, shortcut = ""): string {
+function launcher(bundle: string): string {
   return `#!/bin/sh
-# Written by herd-resume install.
-${shortcut}# The agent's own Node options are not meant for hooks, and would slow each call.
+# Written by herd-resume install. The agent's own Node options are not meant for hooks, and would slow each call.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
 node=${shellQuote(process.execPath)}
 [ -x "$node" ] || node=node

@@ -2,17 +2,15 @@ import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 
-export const DOORBELLS = "in-place";
-
 /**
- * One file for each agent that our mod is in charge of, named by its process id. While it is there, the launcher ends
- * a tool hook without starting Node. When it changes, the mod reports.
+ * One file for each agent that our mod is in charge of, named by its process id. While it is there, the mod runs no
+ * tool hook. When it changes, the mod reports.
  */
 export class Doorbells {
   readonly folder: string;
 
   constructor(private readonly system: System) {
-    this.folder = statePath(system.environment, DOORBELLS);
+    this.folder = statePath(system.environment, "in-place");
   }
 
   pathOf({ process }: Agent): string {

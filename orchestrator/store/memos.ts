@@ -1,5 +1,11 @@
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
-import { hasSubstance, MEMO_AGE_MAX_MS, type MemoFile, nextActionOf } from "../../policies/handoff/memo.ts";
+import {
+  FORKED_MARK,
+  hasSubstance,
+  MEMO_AGE_MAX_MS,
+  type MemoFile,
+  nextActionOf,
+} from "../../policies/handoff/memo.ts";
 import type { System } from "../system/system.ts";
 import type { AgentStore } from "./agents.ts";
 import { archivePathOf } from "./memo-paths.ts";
@@ -53,6 +59,10 @@ export class MemoStore {
   }
 
   textAt(path: string): string | null {
+    return this.wholeTextAt(path)?.replace(FORKED_MARK, "") ?? null;
+  }
+
+  private wholeTextAt(path: string): string | null {
     const bytes = this.system.files.read(path, 0, MEMO_BYTES_MAX);
     return bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
   }
@@ -64,7 +74,7 @@ export class MemoStore {
     const abandoned =
       info.modifiedAt < agent.context.startedAt && this.system.clock.now() - info.modifiedAt > MEMO_AGE_MAX_MS;
     if (abandoned || (path === agent.folderMemoPath && this.mayBeAnothers(agent, info.stamp))) return null;
-    const text = this.textAt(path) ?? "";
+    const text = this.wholeTextAt(path) ?? "";
     if (!hasSubstance(text)) return null;
     return {
       path,
@@ -72,6 +82,7 @@ export class MemoStore {
       archivePath: archivePathOf(path, info),
       savedAt: info.modifiedAt,
       next: nextActionOf(text),
+      isForked: text.endsWith(FORKED_MARK),
     };
   }
 

@@ -88,8 +88,8 @@ export interface Context {
   model: string | null;
   /** The requests measured in this context. */
   requests: number;
-  /** When the latest response that our mod reported was made. The transcript trails it. */
-  reportedResponseAt: number;
+  /** When our mod last reported the size. The transcript trails it. */
+  sizeReportedAt: number;
   pace: Pace;
   remindedAtTokens: number | null;
 }
@@ -174,7 +174,7 @@ export function newContext(origin: Context["origin"], now: number): Omit<Context
     baseline: null,
     carriedTokens: 0,
     requests: 0,
-    reportedResponseAt: 0,
+    sizeReportedAt: 0,
     remindedAtTokens: null,
   };
   return { ...counts, settled: true, origin, startedAt: now };

@@ -11,6 +11,8 @@ export interface ModLink {
   canFork: boolean;
   /** The agent's own word on where it would compact. */
   compactsAt: number | null;
+  /** The request count at which a job was last lost through nobody's fault. */
+  lostJobAt: number | null;
   /** The latest failure in this context. */
   failure: { reason: string; at: number; tokens: number; count: number } | null;
 }

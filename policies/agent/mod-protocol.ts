@@ -7,14 +7,14 @@ export const MOD_PROTOCOL = 1;
 export interface ModReport {
   protocol: number;
   sessionId: string;
+  at: number;
   /** Why it will do nothing more in this process, if so. */
   fault: string | null;
   /** Where the shell and the transcript were after the latest tool call. */
   place: { folder: string; transcriptPath: string } | null;
-  /** `at` is when it ended, or now. */
   turn: { state: "running" | "ended" | "interrupted" | "failed"; at: number };
-  /** The latest response in this context, and how many there have been. */
-  response: { tokens: number; at: number; model: string } | null;
+  /** The size of the latest request in this context. Null before one, and while it is being compacted. */
+  tokens: number | null;
   requests: number;
   /** The start of the latest request that led to tool calls. */
   activityAt: number;
@@ -63,6 +63,8 @@ export type ModTask = { job: string } & (
 export interface ModAnswer extends ModOrders {
   /** What takes the place of the old messages. It comes with the first order to swap. */
   handoff: string | null;
+  /** The file that is there while the mod is in charge. */
+  doorbell: string | null;
   /** Report when one of these files changes. */
   watch: string[];
 }

@@ -47,7 +47,7 @@ export function rateLimitedUntil(agent: Facts, settings: Settings, now: number):
 }
 
 export function takeMeasurement({ context }: Facts, measurement: Measurement | null): void {
-  if (!measurement || (measurement.at ?? Infinity) < context.reportedResponseAt) return;
+  if (!measurement || (measurement.at ?? Infinity) < context.sizeReportedAt) return;
   // These keep the transcript, whose last count is the old context's until a new response lands.
   const sharesTranscript = context.origin === "compaction" || context.origin === "swap";
   if (sharesTranscript && !measurement.estimate && (measurement.at ?? Infinity) < context.startedAt) return;

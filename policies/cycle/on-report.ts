@@ -88,7 +88,8 @@ function followTurn(agent: Agent, event: EventOf<"hook">, { now, settings }: Sit
       if (isResumed && agent.context.baseline !== null) finishResume(agent, "resumed", now);
       break;
     case "stop": {
-      const wasUnreported = turn.state !== "running" && !report.continued && turn.activityAt > 0;
+      // A turn that no hook saw begin, or one that somebody else's hook kept going.
+      const wasUnreported = turn.state !== "running" && turn.activityAt > 0;
       if (wasUnreported && (memoOf(agent)?.savedAt ?? 0) <= turn.at) makeStale(agent, null);
       if (isResumed) finishResume(agent, "resumed", now);
       setTurn(agent, "ended", now);

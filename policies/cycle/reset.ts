@@ -72,7 +72,7 @@ export function beginContext(agent: Agent, origin: Context["origin"], next: Sess
   agent.work.goal = null;
   agent.wait = null;
   agent.requestedAt = null;
-  if (agent.mod) agent.mod.failure = null;
+  if (agent.mod) Object.assign(agent.mod, { failure: null, lostJobAt: null });
   abandonTyping(agent.keys);
   forgetAlerts(agent);
 }

@@ -140,7 +140,11 @@ export const WAITS = {
     advice: "It is tried again. `herd-resume rotate` does so now",
   },
   "first-request": { alert: "never", reason: "it rotates after its next request", advice: "Nothing" },
-  "just-replaced": { alert: "never", reason: "its context has only just been replaced", advice: "Nothing" },
+  "just-replaced": {
+    alert: "obstacle",
+    reason: "its context was replaced only a few requests ago",
+    advice: "Nothing, unless the pane shows a dialog",
+  },
   "turn-end": {
     alert: "obstacle",
     reason: "it can be rotated only when its turn ends",

@@ -7,12 +7,22 @@ export interface MemoFile {
   archivePath: string;
   savedAt: number;
   next: NextAction;
+  /** A fork wrote it, and did not see the latest messages. */
+  isForked?: boolean;
 }
 
 export interface Memo extends MemoFile {
   /** The conversation went on after it. */
   stale: boolean;
   promptsAfter: string[];
+}
+
+/** Ends the file of a fork's memo, so that this is known whatever becomes of the record. */
+export const FORKED_MARK = "<!-- written by a fork -->\n";
+
+/** Whether the whole conversation may be dropped for this memo. */
+export function coversAll(memo: Memo | null): memo is Memo {
+  return memo !== null && !memo.stale && !memo.isForked;
 }
 
 /** A memo that belongs to no live agent is archived at this age, and a person's clear shows only its path. */

@@ -1,4 +1,4 @@
-// `npm run demo`: three real Claude Code agents on the scripted API, under the live table, in a throwaway home.
+// `npm run demo`: two real Claude Code agents on the scripted API, one for each method, under the live table, in a throwaway home.
 
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -9,20 +9,22 @@ import { Terminal } from "../support/terminal.js";
 import { sleep } from "../support/until.js";
 import { pictureOf } from "./picture.js";
 
-// `--svg FILE` also saves the table while the draft holds its agent back, as the README's picture.
-const LENGTH_MS = 50_000;
+// `--svg FILE` also saves the table once both have rotated, as the README's picture.
 const REDRAW_MS = 250;
-const BANNER = "Demo: three real Claude Code agents. The model is scripted, so no account is used.";
+const BANNER = "Demo: two real Claude Code agents. The model is scripted, so no account is used.";
 const HEADER_ROWS = 3;
+const TABLE_ROWS = 9;
 const DRAFT = "wait, keep the old export format";
 
 const { values: options } = parseArgs({ options: { svg: { type: "string" } } });
 const { stdin, stdout } = process;
 const isLive = Boolean(stdin.isTTY && stdout.isTTY);
-const tableSize = () => (isLive ? [stdout.columns || 80, Math.max(8, (stdout.rows || 24) - HEADER_ROWS)] : [120, 14]);
+const tableSize = () => (isLive ? [stdout.columns || 80, TABLE_ROWS] : [120, TABLE_ROWS]);
+const paneSize = () => [tableSize()[0], isLive ? Math.max(12, (stdout.rows || 24) - HEADER_ROWS - TABLE_ROWS - 1) : 24];
 const fleet = new Fleet();
 const { terminals } = fleet;
 let caption = "";
+let shown;
 let hasEnded = false;
 
 function say(text) {
@@ -35,41 +37,60 @@ function open(args, place) {
   return new Terminal(fleet, [...fleet.command, ...args], place);
 }
 
-async function agent(name, project, prompt) {
-  const terminal = open(["run", "--name", name, "--", "claude"], { cwd: fleet.path("code", project) });
+async function agent(name, project, env) {
+  const [cols, rows] = paneSize();
+  const terminal = open(["run", "--name", name, "--", "claude"], { cwd: fleet.path("code", project), cols, rows, env });
   await terminal.shows("for shortcuts");
-  await terminal.submit(prompt);
   return terminal;
 }
 
 function draw(table) {
   const lines = [BANNER, caption, ""].map((line) => line.slice(0, tableSize()[0] - 1));
-  lines.push(...captureTable(table).split("\r\n"));
-  stdout.write(`\x1b[H${lines.join("\x1b[K\r\n")}\x1b[J`);
+  lines.push(...rowsOf(table), "", ...(shown ? rowsOf(shown) : []));
+  const visible = lines.slice(0, stdout.rows || 24);
+  stdout.write(`\x1b[H${visible.join("\x1b[0m\x1b[K\r\n")}\x1b[J`);
 }
 
-const captureTable = ({ screen }) => captureOf(screen.buffer.active, screen.rows);
+const capture = ({ screen }) => captureOf(screen.buffer.active, screen.rows);
+const rowsOf = (terminal) => capture(terminal).split("\r\n");
+
+/** In a pipe, each scene ends with its pane as text. */
+async function linger(terminal) {
+  if (!isLive)
+    console.log(
+      `\n${terminal
+        .text()
+        .replace(/\n\s*\n/g, "\n")
+        .trimEnd()}\n`,
+    );
+  await sleep(isLive ? 6000 : 0);
+}
 
 async function story(table) {
-  const ends = Date.now() + LENGTH_MS;
-  say("Each works on a long task. At 150k tokens it writes a memo, is cleared and goes on.");
-  const [, , held] = await Promise.all([
-    agent("parser", "billing", "Convert the parser. STEPS=900 TOKENS=110000"),
-    agent("indexer", "search", "Rebuild the index. STEPS=900"),
-    agent("writer", "docs", "Write the guide. STEPS=900 TOKENS=100000"),
+  const [writer, parser] = await Promise.all([
+    agent("writer", "docs"),
+    agent("parser", "billing", { HERD_RESUME_METHOD: "clear" }),
   ]);
-  await held.shows("Working on it");
-  held.type(DRAFT);
-  await fleet.until("the alert", () => fleet.alerts().some(({ code }) => code === "draft"), held);
-  say("Somebody left a draft in writer's box. It is not touched: the rotation waits, and alerts.");
-  await table.shows("ALERT");
-  if (!isLive) console.log(`\n${table.text().trimEnd()}\n`);
-  await sleep(Math.max(8000, ends - Date.now() - 15_000));
-  if (options.svg) writeFileSync(options.svg, pictureOf(captureTable(table), table.screen.cols));
-  held.type("\x7f".repeat(DRAFT.length));
-  say("They have deleted the draft, so writer's rotation goes ahead.");
-  await fleet.until("its rotation", () => fleet.history().some(({ name }) => name === "writer"), held);
-  await sleep(Math.max(3000, ends - Date.now()));
+  const rotationOf = (name) =>
+    fleet.until(`${name}'s rotation`, () => fleet.history().some((entry) => entry.name === name));
+
+  shown = writer;
+  say("In place: writer works towards 150k tokens, and somebody leaves a draft in its box.");
+  await writer.submit("Write the guide. STEPS=900 TOKENS=100000");
+  await writer.shows("Working on it");
+  writer.type(DRAFT);
+  await rotationOf("writer");
+  await writer.shows(DRAFT);
+  say("Its context is small again. It never stopped, no key was sent, and the draft is still there.");
+  await linger(writer);
+
+  shown = parser;
+  say("By /clear: parser is asked for a memo at 150k, is cleared, and gets the resume prompt.");
+  await parser.submit("Convert the parser. STEPS=900 TOKENS=100000");
+  await rotationOf("parser");
+  say("It goes on from the memo in a new session. This way serves Codex, and Claude Code without mods.");
+  await linger(parser);
+  if (options.svg) writeFileSync(options.svg, pictureOf(capture(table), table.screen.cols));
 }
 
 const quit = new Promise((resolve) => {
@@ -77,15 +98,16 @@ const quit = new Promise((resolve) => {
   if (isLive) stdin.setRawMode(true).on("data", (keys) => /[q\x03]/.test(keys) && resolve());
 });
 for (const stream of [stdin, stdout]) stream.on("error", () => {});
-console.log(`${BANNER}\nAll of it happens in ${fleet.home}, in about a minute.`);
+console.log(`${BANNER}\nAll of it happens in ${fleet.home}, in under a minute.`);
 let redraw;
 let failure;
 try {
   await fleet.open({
+    method: "in-place",
     herdr: false,
-    projects: ["billing", "search", "docs"],
-    api: { rate: 3000, delay: 200 },
-    config: { threshold: "150k", wait_timeout: "8s" },
+    projects: ["billing", "docs"],
+    api: { rate: 3000, delay: 500, summaryDelay: 3000 },
+    config: { threshold: "150k" },
   });
   const [cols, rows] = tableSize();
   const table = open(["watch"], { cols, rows, env: process.env.NO_COLOR ? { NO_COLOR: "1" } : {} });

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HERDR_NAME } from "../support/herdr.js";
 import { swapFaults } from "../support/swaps.js";
-import { sleep } from "../support/until.js";
 import { useFleet } from "../support/use.js";
 
 const auto = (options) => useFleet({ method: "in-place", api: { keepText: true }, ...options });
@@ -23,7 +22,10 @@ describe(`when in place cannot work, with real Claude Code in ${HERDR_NAME}`, ()
       { claude: { settings: { enabledPlugins: { "herd-resume@skills-dir": false } } }, why: /has not reported/ },
     ],
     ["the agent's own variable says clear", { env: { HERD_RESUME_METHOD: "clear" }, why: /HERD_RESUME_METHOD/ }],
-    ["the mod API has changed", { mod: 'on("session.messages", () => ({ value: [] }));', why: /mod API/ }],
+    [
+      "the mod API has changed",
+      { mod: 'on("session.messages", () => ({ value: [{ role: "user", text: "", toolUses: [] }] }));', why: /mod API/ },
+    ],
     ["auto-compaction is off", { env: { DISABLE_AUTO_COMPACT: "1" }, work: "STEPS=8", why: /auto-compaction is off/ }],
     ["the fork gives no memo", { work: "FORK=refuse", why: /held no memo/ }],
     ["the fork fails", { work: "FORK=400", why: /api-error 400/ }],
@@ -46,6 +48,17 @@ describe(`when in place cannot work, with real Claude Code in ${HERDR_NAME}`, ()
     },
   );
 
+  test("somebody else's tool hook runs after every call, and a first prompt past the threshold rotates in place", async () => {
+    const fleet = await auto({ claude: commandHook("PostToolBatch", "printf x >> ~/ran") });
+    await fleet.watch();
+    const pane = await fleet.agent();
+    await pane.submit("TOKENS=310000 STEPS=10 DELAY=100");
+    expect((await fleet.rotated(pane)).method).toBe("in-place");
+    await pane.shows("Done.");
+    expect(fleet.read("ran")).toHaveLength(fleet.requests().filter(({ tool }) => tool).length);
+    expect(swapFaults(fleet.api.requests)).toEqual([]);
+  });
+
   test("with auto-compaction off, an idle agent still rotates in place", async () => {
     const fleet = await auto();
     await fleet.watch();
@@ -62,11 +75,12 @@ describe(`when in place cannot work, with real Claude Code in ${HERDR_NAME}`, ()
     await pane.submit("TOKENS=310000 STEPS=20 DELAY=100");
     await fleet.until("the swap", () => fleet.read("seen") !== null, pane);
     await pane.press("esc");
-    await fleet.rotated(pane);
-    await fleet.reaches(pane, { state: "idle", phase: "watching" });
-    await sleep(1000);
-    await fleet.turn(pane, "Go on.");
-    expect(fleet.requests().at(-1).markersSeen).toEqual([fleet.forks()[0].markerWritten]);
+    await fleet.reaches(pane, { reason: /interrupted/, method: "in-place" });
+    await pane.submit("Go on. STEPS=8 DELAY=100");
+    const first = await fleet.firstAfter(await fleet.rotated(pane));
+    const resumed = fleet.requests().find(({ prompt }) => prompt.startsWith("Go on."));
+    expect(resumed).toMatchObject({ markersSeen: [], given: expect.stringContaining("Hello") });
+    expect(first.markersSeen).toEqual([fleet.forks()[0].markerWritten]);
     expect([swapFaults(fleet.api.requests), fleet.history().length, fleet.alerts()]).toEqual([[], 1, []]);
   });
 

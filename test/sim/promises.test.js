@@ -6,7 +6,7 @@ import { scene } from "../support/sim/scene.js";
 test("300 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
   const struck = new Set();
-  const totals = { cycles: 0, inWindow: 0 };
+  const totals = { cycles: 0, swaps: 0, inWindow: 0 };
   for (let seed = 1; seed <= 300; seed++) {
     const result = await runSeed(seed);
     expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
@@ -15,14 +15,15 @@ test("300 seeds, in which every fault strikes, break no promise", { timeout: 300
   }
   expect(FAULTS.filter((fault) => !struck.has(fault))).toEqual([]);
   expect(totals.cycles).toBeGreaterThan(1500);
+  expect(totals.swaps).toBeGreaterThan(400);
   expect(totals.inWindow).toBeGreaterThan(0);
 });
 
-test("a seed always gives the same run", async () => {
+test.each([7, 8])("seed %i always gives the same run", async (seed) => {
   const { runSeed } = await loadSimulator();
   const stepsOf = async () => {
     const steps = [];
-    await runSeed(7, { trace: (world, text) => steps.push(`${world.clock.elapsed} ${text}`) });
+    await runSeed(seed, { trace: (world, text) => steps.push(`${world.clock.elapsed} ${text}`) });
     return steps;
   };
   expect(await stepsOf()).toEqual(await stepsOf());
@@ -37,7 +38,7 @@ test.each([
   [7361, "a supervisor that loses its role as it takes it"],
 ])("seed %i breaks no promise: %s", async (seed) => {
   const { runSeed } = await loadSimulator();
-  expect((await runSeed(seed)).violations).toEqual([]);
+  expect((await runSeed(seed, { mod: false })).violations).toEqual([]);
 });
 
 test.each([

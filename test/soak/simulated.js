@@ -29,7 +29,17 @@ async function runIn(worker, seed) {
 }
 
 async function soak(cyclesWanted, firstSeed) {
-  const totals = { seeds: 0, cycles: 0, faults: 0, keys: 0, inWindow: 0, afterTimeout: 0, violations: 0 };
+  const totals = {
+    seeds: 0,
+    cycles: 0,
+    swaps: 0,
+    unforked: 0,
+    faults: 0,
+    keys: 0,
+    inWindow: 0,
+    afterTimeout: 0,
+    violations: 0,
+  };
   let nextSeed = firstSeed;
   const work = async () => {
     let worker = new Worker(new URL(import.meta.url));
@@ -51,6 +61,9 @@ async function soak(cyclesWanted, firstSeed) {
   );
   console.log(
     `Counted apart, of ${totals.keys} keys: ${totals.inWindow} met a fault inside the window, and ${totals.afterTimeout} met one after the host had timed out.`,
+  );
+  console.log(
+    `${totals.swaps} of the cycles were in place. ${totals.unforked} due agents were left waiting for their next request.`,
   );
   return totals.violations;
 }

@@ -27,7 +27,7 @@ export const claude: AgentKind = {
     { event: "SessionStart" },
     { event: "SessionStart", part: 2 },
     { event: "UserPromptSubmit" },
-    { event: "PostToolBatch", isForTools: true },
+    { event: "PostToolBatch" },
     { event: "Stop" },
     { event: "StopFailure" },
     // While this runs, a `/clear` shows no effect, and it must not be taken for lost.

@@ -12,7 +12,7 @@ export interface RecordV1 extends Omit<Identity, "pane"> {
   unplaced: string | null;
   variables: Variables;
   session: Omit<Session, "previous">;
-  context: Omit<Context, "carriedTokens" | "reportedResponseAt" | "remindedAtTokens">;
+  context: Omit<Context, "carriedTokens" | "sizeReportedAt" | "remindedAtTokens">;
   turn: Omit<Turn, "activityAt">;
   activityAt: number;
   tasks: BackgroundTask[];
@@ -78,7 +78,7 @@ export function fromRecordV1(old: RecordV1): Agent {
     },
     noPaneReason: old.unplaced,
     session: { ...old.session, previous: session?.id === old.session.id ? null : session },
-    context: { ...old.context, carriedTokens: 0, reportedResponseAt: 0, remindedAtTokens: old.ask.remindedTokens },
+    context: { ...old.context, carriedTokens: 0, sizeReportedAt: 0, remindedAtTokens: old.ask.remindedTokens },
     turn: { ...old.turn, activityAt: old.activityAt },
     work: workOf(old.tasks, old.answerPath),
     keys: { typing: old.typing, unconfirmedSentAt: old.strayWriteAt, draftClearedAt: old.disturbedAt },

@@ -6,6 +6,7 @@ import { raise } from "../../cycle/notices.ts";
 import { finishResume } from "../../cycle/reset.ts";
 import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
 import { noteWait } from "../../cycle/waits.ts";
+import { coversAll } from "../../handoff/memo.ts";
 import { MEMO_SIZE_MAX } from "../../handoff/parts.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { announce, asksAtStop, asksMidTurn, makeAsk, makeReminder } from "./asks.ts";
@@ -84,7 +85,7 @@ function onStop(agent: Agent, { savedMemo }: EventOf<"hook">, situation: Situati
   }
   if (asksAtStop(agent, situation)) return goOn(makeAsk(agent, situation, "stop"));
 
-  const answered = agent.cycle.phase === "asked" && memo?.stale === false;
+  const answered = agent.cycle.phase === "asked" && coversAll(memo);
   state.shortening = false;
   if (answered) Object.assign(state, { unanswered: 0, memosInTurn: state.memosInTurn + 1 });
   closeAsk(agent, situation);

@@ -5,6 +5,7 @@ import { moveToAsked } from "../../cycle/moves.ts";
 import { finishResume } from "../../cycle/reset.ts";
 import { type Agent, memoOf } from "../../cycle/state.ts";
 import { formatDuration, formatTokens } from "../../format.ts";
+import { coversAll } from "../../handoff/memo.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { causeOf } from "../../triggers/index.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
@@ -71,7 +72,7 @@ export function makeReminder(agent: Agent, { settings }: Situation): string | un
 export function announce(agent: Agent, situation: Situation): string {
   const { settings } = situation;
   const memo = memoOf(agent);
-  const saved = memo?.stale === false && agent.cycle.phase !== "asked";
+  const saved = coversAll(memo) && agent.cycle.phase !== "asked";
   const lead = saved
     ? "herd-resume: memo saved."
     : `herd-resume: context at ${formatTokens(agent.context.tokens ?? 0)} of ${formatTokens(thresholdOf(agent, settings))}, asking for a memo.`;
@@ -97,7 +98,7 @@ function needsMemo(agent: Agent, { settings, now }: Situation): boolean {
   const isDue = phase === "resuming" ? causeOf(agent, settings, now) !== null : phase !== "watching";
   return (
     isDue &&
-    memoOf(agent)?.stale !== false &&
+    !coversAll(memoOf(agent)) &&
     !startsTooLarge(agent, settings) &&
     clearStateOf(agent).memosInTurn < MEMOS_IN_TURN_MAX
   );

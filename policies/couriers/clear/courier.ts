@@ -5,6 +5,7 @@ import { setClearing } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
 import { applyReset } from "../../cycle/reset.ts";
 import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
+import { coversAll } from "../../handoff/memo.ts";
 import { answerTo } from "./answers.ts";
 import { CLEAR_GATES } from "./gates.ts";
 import { afterWrite, nextAction } from "./pass.ts";
@@ -18,7 +19,7 @@ export const clear: Courier = {
   isEngaged: ({ keys }) => keys.typing !== null,
   holdOn: typingHold,
   begin: newClearState,
-  canUse: ({ stale }) => !stale,
+  canUse: coversAll,
   claimReset,
 
   onEvent(agent, event, situation) {

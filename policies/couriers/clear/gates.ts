@@ -3,7 +3,7 @@ import type { Gate, PaneCheck } from "../../cycle/gates.ts";
 import { type Agent, attemptOf, memoOf } from "../../cycle/state.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
 import { counted } from "../../format.ts";
-import type { Memo } from "../../handoff/memo.ts";
+import { coversAll, type Memo } from "../../handoff/memo.ts";
 import { holdsOnly, type Verdict } from "../../screens/verdict.ts";
 import { quietPeriodOf } from "./asks.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX } from "./state.ts";
@@ -111,5 +111,5 @@ export function isTurnEndless(agent: Agent): boolean {
 
 function freshMemo(agent: Agent): Memo | null {
   const memo = memoOf(agent);
-  return memo?.stale === false ? memo : null;
+  return coversAll(memo) ? memo : null;
 }

@@ -50,6 +50,7 @@ function objection(agent: Agent, { settings }: Situation): string | null {
   if (!mod || mod.fault || !pane) return faultOf(mod);
   if (mod.failure) return `in place failed: ${mod.failure.reason}`;
   if (!mod.canFork && requestedAt !== null && turn.state !== "running") return "there is no request to fork yet";
+  if (requestedAt !== null && turn.state === "interrupted") return "no swap after Esc, until the next prompt";
   // A memo that is already paid for waits for the turn's end, but not for ever.
   const cannotWait = jobOf(agent) === null || isOverdue(agent, settings);
   const obstacle = turn.state === "running" && cannotWait && mod.midTurnObstacle;

@@ -37,6 +37,8 @@ const ROWS: readonly Gate[] = [
   {
     name: "a swap can be made",
     closed({ turn, mod, context }) {
+      // After Esc, Claude Code takes no command from a mod until the next prompt.
+      if (turn.state === "interrupted") return wait("interrupted");
       if (turn.state !== "running") return null;
       if (mod?.midTurnObstacle) return wait("turn-end", mod.midTurnObstacle);
       const followsOne = context.origin === "swap" || context.origin === "compaction";

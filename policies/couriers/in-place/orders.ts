@@ -52,7 +52,7 @@ export function nextReportAt(agent: Agent, report: ModReport, situation: Situati
   const countsRequests =
     report.requests === 0 ||
     job?.step === "checkpoint" ||
-    ["just-replaced", "first-request", "reopened"].includes(closed?.code ?? "");
+    ["just-replaced", "first-request", "reopened", "interrupted", "api-error"].includes(closed?.code ?? "");
   const { tokens } = agent.context;
   const threshold = thresholdOf(agent, situation.settings);
   // Past the threshold, growth still ends some waits.

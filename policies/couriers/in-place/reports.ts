@@ -11,8 +11,8 @@ import { type Job, jobOf, setJob } from "./state.ts";
 /** What a report says of the mod itself. False if the rest of it is about another session than the record's. */
 export function takeLink(agent: Agent, { report, variables }: EventOf<"mod">, situation: Situation): boolean {
   const { fault, midTurnObstacle, canFork, compactsAt, sessionId } = report;
-  const failure = agent.mod?.failure ?? null;
-  agent.mod = { reportedAt: situation.now, calledAt: null, fault, midTurnObstacle, canFork, compactsAt, failure };
+  const past = { failure: agent.mod?.failure ?? null, lostJobAt: agent.mod?.lostJobAt ?? null };
+  agent.mod = { ...past, reportedAt: situation.now, calledAt: null, fault, midTurnObstacle, canFork, compactsAt };
   agent.variables = variables;
   agent.context.compactsAt = compactsAt ?? agent.context.compactsAt;
   const { session } = agent;
@@ -27,14 +27,17 @@ export function takeLink(agent: Agent, { report, variables }: EventOf<"mod">, si
 /** What a report says of the turn, the context and the job, while this courier is in charge. */
 export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Situation): void {
   const { report } = event;
-  const { turn, response } = report;
+  const { turn, tokens } = report;
+  const turnAt = turn.state === "running" ? report.at : turn.at;
   // Reports and hooks overtake each other.
-  if (turn.at >= agent.turn.at) setTurn(agent, turn.state, turn.at, turn.state === "failed" ? agent.turn.error : null);
+  if (turnAt >= agent.turn.at) setTurn(agent, turn.state, turnAt, turn.state === "failed" ? agent.turn.error : null);
   if (agent.cycle.phase === "clearing" && report.job?.stage === "swapped") noteSwap(agent, report.job.at, situation);
   agent.work.folder = report.place?.folder ?? agent.work.folder;
   agent.session.transcriptPath = report.place?.transcriptPath ?? agent.session.transcriptPath;
   takeMemoFile(agent, event.memoFile);
-  if (response && response.at >= agent.context.startedAt) takeResponse(agent, report, response);
+  // A report from before a compaction gives the old size.
+  const isOvertaken = agent.context.origin === "compaction" && report.at < agent.context.startedAt;
+  if (tokens !== null && !isOvertaken) takeSize(agent, tokens, event);
   if (report.activityAt > (memoOf(agent)?.savedAt ?? Infinity)) makeStale(agent, null);
   if (resumingOf(agent) && agent.context.baseline !== null) finishResume(agent, "resumed", situation.now);
   else if (resumingOf(agent) && agent.turn.state === "interrupted") finishResume(agent, "injected", situation.now);
@@ -53,10 +56,10 @@ function noteSwap(agent: Agent, at: number, situation: Situation): void {
   const resumes = agent.turn.state === "running" ? ({ method: "in-place", why } as const) : null;
   const { id, transcriptPath } = agent.session;
   const reset = { how: "compact", session: { id, transcriptPath } } as const;
-  applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false }, situation);
-  Object.assign(agent.context, { startedAt: at, carriedTokens: Math.max(0, tokens - (job?.tokens ?? 0)) });
+  applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false }, { ...situation, now: at });
+  agent.context.carriedTokens = Math.max(0, tokens - (job?.tokens ?? 0));
   // No prompt has to be accepted: the turn goes on by itself.
-  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = situation.now;
+  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = at;
 }
 
 /** Ends the cycle with the agent as it was. Under `auto` the next one is the other courier's. */
@@ -68,13 +71,13 @@ export function fail(agent: Agent, reason: string, situation: Situation): void {
   giveUp(agent, situation);
 }
 
-function takeResponse(agent: Agent, report: ModReport, response: NonNullable<ModReport["response"]>): void {
-  agent.context.reportedResponseAt = response.at;
-  takeMeasurement(agent, { ...response, estimate: false });
+function takeSize(agent: Agent, tokens: number, { report, model }: EventOf<"mod">): void {
+  agent.context.sizeReportedAt = report.at;
+  takeMeasurement(agent, { tokens, model, at: Math.max(report.at, agent.context.startedAt), estimate: false });
   // No hook counts the requests between two reports.
   agent.context.requests = Math.max(agent.context.requests, report.requests);
   agent.context.settled = true;
-  if (agent.context.origin === "reopened") agent.context.origin = "joined";
+  if (agent.context.origin === "reopened" && report.requests > 0) agent.context.origin = "joined";
 }
 
 function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">, situation: Situation): void {
@@ -82,7 +85,7 @@ function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">
   if (held?.stage !== "swapping") setClearing(agent, false);
   if (held?.stage === "dropped" && held.reason !== null) fail(agent, held.reason, situation);
   // Without the mod's place in the conversation, a memo would leave a gap. An order that it never got is repeated.
-  else if (held?.stage === "dropped" || (!held && job.step === "swap")) giveUp(agent, situation);
+  else if (held?.stage === "dropped" || (!held && job.step === "swap")) loseJob(agent, report, situation);
   else if (held?.stage === "written" && job.step === "fork") takeForkedMemo(agent, job, savedMemo, situation);
 
   const isBehind = report.requests > job.requests || report.turn.state === "running";
@@ -97,4 +100,12 @@ function takeForkedMemo(agent: Agent, job: Job, saved: EventOf<"mod">["savedMemo
     setJob(agent, { ...job, step: "swap", memoStamp: memo.stamp, wasKept: false });
     closeAsk(agent, situation);
   }
+}
+
+/** Each job costs a fork, so one that is lost again with no request in between counts as a failure. */
+function loseJob(agent: Agent, { requests, canFork }: ModReport, situation: Situation): void {
+  const isRepeat = canFork && agent.mod?.lostJobAt === requests;
+  if (agent.mod) agent.mod.lostJobAt = requests;
+  if (isRepeat) fail(agent, "two memos in a row could not be used", situation);
+  else giveUp(agent, situation);
 }

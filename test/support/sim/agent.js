@@ -1,6 +1,7 @@
 import { handleHook } from "../../../orchestrator/hooks/handle.ts";
 import { claude } from "../../../orchestrator/kinds/claude/kind.ts";
 import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
+import { ModelMod } from "./mod.js";
 import { ModelProcess } from "./process.js";
 import { ModelTerminal } from "./terminal.js";
 
@@ -20,14 +21,15 @@ export class ModelAgent {
   asks = 0;
   window = 1_000_000;
 
-  constructor(world, pane, { project = "/code/app", env = {}, session } = {}) {
+  constructor(world, pane, { project = "/code/app", env = {}, session, mod = world.hasMod } = {}) {
     Object.assign(this, { world, pane, project });
     this.process = new ModelProcess(world, "agent");
     this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, HERDR_PANE_ID: pane.id, ...env };
     this.terminal = new ModelTerminal(world, this);
     this.session = session ?? this.newSession(null);
     pane.agent = this;
-    this.enqueue(() => this.start(session ? "resume" : "startup"));
+    this.mod = mod ? new ModelMod(world, this) : null;
+    this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
   }
 
   get transcript() {
@@ -40,6 +42,7 @@ export class ModelAgent {
       tokens: BASELINE,
       clearedBy,
       given: "",
+      rows: [],
       memo: null,
       resumes: 0,
       startedAt: this.world.clock.now(),
@@ -70,6 +73,7 @@ export class ModelAgent {
     this.world.checker.onClear(this, by);
     if (!by.startsWith("us")) this.world.checker.onPersonsEnter(this);
     this.clears.push(by);
+    await this.mod?.endSession();
     await this.hook("SessionEnd", { reason: "clear" });
     // A queued `/clear` can follow a newer memo whose hook died before saving it. The last one saved is owed then.
     let { memo } = this.session;
@@ -79,10 +83,23 @@ export class ModelAgent {
     await this.start("clear");
   }
 
-  async compact() {
-    Object.assign(this.session, { tokens: BASELINE, memo: null, compactedAt: this.world.clock.now() });
-    this.record({ type: "system", subtype: "compact_boundary", compactMetadata: { postTokens: 3000 } });
+  compact() {
+    return this.mod ? this.mod.compact({ trigger: "auto" }) : this.summarise();
+  }
+
+  async summarise() {
+    this.replaceContext({ tokens: BASELINE, rows: [], compactedAt: this.world.clock.now() });
     await this.start("compact");
+  }
+
+  replaceContext(context) {
+    Object.assign(this.session, { memo: null, ...context });
+    this.record({ type: "system", subtype: "compact_boundary", compactMetadata: { postTokens: 3000 } });
+  }
+
+  addRow(role, text, toolUses = []) {
+    const { rows, tokens } = this.session;
+    rows.push({ role, text, toolUses, tokens, uuid: `r${++this.world.lastRow}` });
   }
 
   async start(source) {
@@ -96,8 +113,10 @@ export class ModelAgent {
     this.promptsWaiting -= 1;
     this.setTurn(turn);
     this.heard.push(prompt);
-    await Promise.race([this.converse(turn, prompt), stopped]);
+    turn.stopped = stopped;
+    const reason = await Promise.race([this.converse(turn, prompt), stopped]);
     turn.over = true;
+    await this.mod?.endTurn(reason ?? "aborted");
     this.session.endedAt = this.world.clock.now();
     this.setTurn(null);
     if (this.world.chance("suggestion")) this.terminal.suggestion = "Yes, go ahead";
@@ -109,45 +128,67 @@ export class ModelAgent {
     let answer = await this.hook("UserPromptSubmit", { prompt });
     turn.reported = answer.completed;
     this.record({ type: "user", message: { content: prompt } });
+    await this.mod?.dispatch("turn.start", {}, () => ({}));
+    if (turn.over) return "aborted";
+    this.addRow("user", prompt);
     world.checker.onPrompt(this, prompt, turn.by, answer.completed);
-    for (let steps = turn.steps ?? 0, stops = 0; ; ) {
+    for (let steps = turn.steps ?? 0, stops = 0, goes = 0; ; ) {
       const asked = answer.context.includes("<handoff>");
       if (asked) this.asks += 1;
+      await this.mod?.beginRequest(turn);
       await pause(turn.requestMs ?? world.between(50, 900));
-      if (world.chance(asked ? "memo-api-error" : "api-error"))
-        return this.hook("StopFailure", { error: "rate_limit" });
-      if (world.chance("compaction")) await this.compact();
+      if (world.chance(asked ? "memo-api-error" : "api-error")) {
+        await this.hook("StopFailure", { error: "rate_limit" });
+        return "error";
+      }
+      if (!this.mod && world.chance("compaction")) await this.compact();
       // The first request of a context shows its baseline.
-      session.tokens = session.responded
-        ? Math.max(session.tokens + (turn.growth ?? 1000), turn.tokens ?? 0)
-        : BASELINE;
-      session.responded = true;
+      if (!session.responded) session.tokens = BASELINE;
+      else if (!session.isJustSwapped)
+        session.tokens = Math.max(session.tokens + (turn.growth ?? 1000), turn.tokens ?? 0);
+      Object.assign(session, { responded: true, isJustSwapped: false });
       if (session.memo) session.memo.stale = true;
+      this.mod?.endRequest();
       if (steps > 0 && !asked) {
         steps -= 1;
         this.respond("", "tool_use");
         if (world.chance("tool-dialog")) await this.terminal.openDialog();
+        await this.mod?.dispatch("tool.run", { tool: "Bash" }, () => this.mod.startShell());
         await pause(turn.toolMs ?? world.between(20, 400));
-        answer = await this.hook("PostToolBatch", {});
+        this.addRow("user", "");
+        answer = await (this.mod?.isLoaded ? this.mod.afterTools() : this.hook("PostToolBatch", {}));
+        if (turn.over) return "aborted";
         continue;
       }
       const reply = asked && !world.chance("memo-refused") ? this.writeMemo(turn) : (turn.reply ?? "Done.");
       this.respond(reply, "end_turn");
       answer = await this.hook("Stop", {
         last_assistant_message: reply,
-        stop_hook_active: stops++ > 0,
+        stop_hook_active: stops++ + goes > 0,
         background_tasks: this.tasks,
       });
       world.checker.onStop(this, stops);
-      if (!answer.context) return;
+      // Somebody else's hook, or a goal, keeps the turn going.
+      const isPushed = this.mod && (goes < turn.pushes || world.chance("turn-pushed"));
+      if (isPushed) [goes, stops] = [goes + 1, 0];
+      const block = answer.context || (isPushed ? "Go on." : undefined);
+      await this.mod?.dispatch("classic.Stop", {}, () => ({ block }));
+      if (turn.over) return "aborted";
+      if (!block) return "answer";
+      this.addRow("user", block);
     }
   }
 
   writeMemo({ next = "continue" }) {
-    const marker = `MEMO-${this.pane.key}-${++this.world.lastMemo}`;
+    const { marker, text } = this.composeMemo(next);
     this.session.memo = { marker, next, stale: false, previous: this.session.memo };
+    return text;
+  }
+
+  composeMemo(next) {
+    const marker = `MEMO-${this.pane.key}-${++this.world.lastMemo}`;
     const detail = "Detail.\n".repeat(this.world.chance("long-memo") ? 2000 : 1);
-    return `<handoff>\nnext: ${next}\n${marker}.\n${detail}END-${marker}.\n</handoff>`;
+    return { marker, text: `<handoff>\nnext: ${next}\n${marker}.\n${detail}END-${marker}.\n</handoff>` };
   }
 
   respond(text, stop_reason) {
@@ -158,6 +199,8 @@ export class ModelAgent {
       usage: { input_tokens: this.session.tokens },
     };
     this.record({ type: "assistant", message }, TRANSCRIPT_LAG_MS);
+    this.addRow("assistant", text || "Working on it.");
+    if (stop_reason === "tool_use") this.addRow("assistant", "", [{ tool_use_id: `t${this.world.lastRow}` }]);
   }
 
   record(row, lagMs = 0) {

@@ -2,6 +2,7 @@ import { PROMPTS } from "../../../policies/handoff/prompts.ts";
 
 const READ_AGE_MAX_MS = 1100;
 const HOOK_MS_MAX = 3000;
+const FORKS_OF_A_REQUEST_MAX = 5;
 const RESUME = PROMPTS.en.resume;
 
 /** Holds the product to its promises, by what the models know to be true and never by the product's own records. */
@@ -11,6 +12,10 @@ export class Checker {
   inWindow = 0;
   afterTimeout = 0;
   cycles = 0;
+  /** The cycles that were made in place. */
+  swaps = 0;
+  /** Due agents that are idle, and have made no request in their process that a fork could share. */
+  unforked = 0;
   savedMemos = new Set();
 
   constructor(world) {
@@ -75,6 +80,33 @@ export class Checker {
     this.cycles += 1;
     const { session, pane } = agent;
     if (session.clearedBy === "us" && !session.responded) this.violate("once", "a second /clear", pane);
+    if (session.isJustSwapped) this.violate("once", "a /clear in a cycle that has swapped", pane);
+  }
+
+  onFork({ pane }, lastRow) {
+    lastRow.forks = (lastRow.forks ?? 0) + 1;
+    if (lastRow.forks > FORKS_OF_A_REQUEST_MAX) this.violate("once", "fork after fork of one request", pane);
+  }
+
+  /** `messages` is about to become the context. */
+  onSwap({ session, pane, env, terminal }, messages, forks) {
+    this.cycles += 1;
+    this.swaps += 1;
+    const fork = forks.find(({ marker }) => messages[0].text.includes(`END-${marker}.`));
+    if (!fork || !this.memosOnDisk().includes(`END-${fork.marker}.`))
+      return this.violate("never lose", "a swap with no memo on disk", pane);
+    if (fork.isUsed) this.violate("once", "a second swap for one memo", pane);
+    fork.isUsed = true;
+    const seenUpTo = session.rows.indexOf(fork.lastRow);
+    const unseen = session.rows.slice(seenUpTo + 1);
+    const kept = messages.slice(messages.length - unseen.length);
+    if (seenUpTo < 0) this.violate("never lose", "a swap for the memo of another conversation", pane);
+    else if (unseen.some(({ uuid }, index) => kept[index]?.handle !== uuid))
+      this.violate("never lose", "a message after the memo was dropped", pane);
+    if (messages[1]?.role !== "assistant") this.violate("never lose", "a tool result without its call", pane);
+    if (env.CLAUDE_AUTO_RESUME === "0") this.violate("never harm", "a swap in an agent that opted out", pane);
+    if (session.memo?.stale === false && terminal.box.some(({ by }) => by === "us"))
+      this.violate("once", "a swap in a cycle of the other courier", pane);
   }
 
   onPrompt({ session, pane }, prompt, by, hookRan) {
@@ -137,8 +169,10 @@ export class Checker {
   }
 
   checkOutcome(pane, alerts) {
-    const { session, env } = pane.agent;
-    const due = session.tokens >= this.world.threshold;
+    const { session, env, mod } = pane.agent;
+    if (mod?.variable !== mod?.ownVariable) this.violate("never in the way", "our variable was left set", pane);
+    // Nobody can know the size of a context that has made no request.
+    const due = session.tokens >= this.world.threshold && !session.isJustSwapped;
     const unresumed = session.owed?.next === "continue" && !session.prompted;
     // With every hook of a process failed, `status` can only list its pane as unhooked.
     if ((!due && !unresumed) || !pane.agent.wasReported) return;
@@ -154,7 +188,8 @@ export class Checker {
     const since = session.compactedAt ?? session.startedAt;
     const own = alerts.filter((alert) => alert.at >= since && pane.ids.includes(alert.pane));
     const said = this.world.notified.some((message) => pane.ids.some((id) => message.includes(`${id} `)));
-    if (!askedFor && own.length === 0 && !(said && this.world.diskWasFull))
-      this.violate("liveness", `${state} neither resumed nor alerted`, pane);
+    if (askedFor || own.length > 0 || (said && this.world.diskWasFull)) return;
+    if (due && mod?.isLoaded && !mod.hasForkableRequest) this.unforked += 1;
+    else this.violate("liveness", `${state} neither resumed nor alerted`, pane);
   }
 }

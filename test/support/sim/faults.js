@@ -33,6 +33,32 @@ export const STEP_FAULTS = {
   suggestion: 0.3,
 };
 
+/** These strike only where the mod is loaded. */
+export const MOD_STEP_FAULTS = {
+  "failed-report": 0.03,
+  "slow-report": 0.01,
+  "fork-fails": 0.03,
+  "fork-refused": 0.03,
+  "fork-is-slow": 0.05,
+  "fork-hangs": 0.005,
+  "trip-ignored": 0.05,
+  "compaction-forbidden": 0.02,
+  "slow-stub": 0.05,
+  "stub-fails": 0.05,
+  "compact-command-refused": 0.02,
+  "turn-pushed": 0.1,
+};
+
+export const MOD_EVENTS = {
+  "mod-reloads": (_, { agent }) => agent.mod.reload(),
+  "mod-unloads": (world, { agent }) => world.random() < 0.3 && agent.mod.unload(),
+  "mod-api-changes": (world, { agent }) => Object.assign(agent.mod, { isApiChanged: world.random() < 0.3 }),
+  "auto-compaction-toggled": (_, { agent: { mod } }) => Object.assign(mod, { isAutoCompactOn: !mod.isAutoCompactOn }),
+  "person-compacts": (_, { agent }) => agent.suspended || agent.mod.runCompact(),
+  "person-rewinds": (_, { agent }) => agent.mod.rewind(),
+  "subagent-works": (_, { agent }) => agent.mod.runSubagent(),
+};
+
 function later(world, low, high, task) {
   world.clock.after(world.between(low, high), task);
 }

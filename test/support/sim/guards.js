@@ -56,7 +56,7 @@ export const GUARDS = [
   {
     name: "a fresh memo",
     breaks: "never lose",
-    edits: [[GATES, "memo?.stale === false ? memo : null", "memo"]],
+    edits: [[GATES, "coversAll(memo) ? memo : null", "memo"]],
   },
   {
     name: "an archived copy",
@@ -120,4 +120,42 @@ export const GUARDS = [
     breaks: "never in the way",
     edits: [[ASKS, "!isHeld(agent, situation) &&", ""]],
   },
+  ...[
+    {
+      name: "the tail after the fork",
+      breaks: "never lose: a message after the memo was dropped",
+      edits: [["orchestrator/mod/tail.ts", ".reverse())", ".slice(-1))"]],
+    },
+    {
+      name: "a cut at a request that the fork has seen",
+      breaks: "never lose: a message after the memo was dropped",
+      edits: [
+        [
+          "orchestrator/mod/turns.ts",
+          "context.request = request;",
+          "context.request = request; context.forkableRow = request.lastRow;",
+        ],
+      ],
+    },
+    {
+      name: "opt-out in place",
+      breaks: "never harm",
+      edits: [["policies/couriers/in-place/courier.ts", "=> hold ?? (", "=> ("]],
+    },
+    {
+      name: "the variable put back",
+      breaks: "never in the way",
+      edits: [["orchestrator/mod/trip.ts", "trip.ownValue)", "undefined)"]],
+    },
+    {
+      name: "subagents kept away from the variable",
+      breaks: "never in the way",
+      edits: [["orchestrator/mod/trip.ts", "if (mod.trip) await afterTrip($, mod);", ""]],
+    },
+    {
+      name: "calls to a silent mod",
+      breaks: "liveness",
+      edits: [["policies/couriers/in-place/liveness.ts", "if (mayJudge &&", "if (false &&"]],
+    },
+  ].map((guard) => ({ ...guard, mod: true })),
 ];

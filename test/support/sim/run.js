@@ -1,17 +1,23 @@
-import { EVENTS, STEP_FAULTS } from "./faults.js";
+import { EVENTS, MOD_EVENTS, MOD_STEP_FAULTS, STEP_FAULTS } from "./faults.js";
 import { WAIT_TIMEOUT_MS, World } from "./world.js";
 
 const STORM_MS = 60_000;
 /** Time for a write in doubt, three tries and a deadline to run out, one after another. */
 const CALM_MS = 90_000 + 2 * WAIT_TIMEOUT_MS;
+const FORK_MS_MAX = 300_000;
 
-export const FAULTS = [...Object.keys(STEP_FAULTS), ...Object.keys(EVENTS)];
+export const FAULTS = [STEP_FAULTS, EVENTS, MOD_STEP_FAULTS, MOD_EVENTS].flatMap(Object.keys);
 
-/** One seeded run: a minute of work under faults, then calm, then the final checks. */
-export async function runSeed(seed, { trace, rates } = {}) {
+/** One seeded run: a minute of work under faults, then calm, then the final checks. Even seeds load the mod. */
+export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0 } = {}) {
   const world = new World(seed);
+  world.hasMod = mod;
   world.trace = trace && ((text) => trace(world, text));
-  world.configure({ quiet_period: world.pick(["0s", "0s", "2s"]), autostart: world.random() < 0.5 });
+  world.configure({
+    quiet_period: world.pick(["0s", "0s", "2s"]),
+    autostart: world.random() < 0.5,
+    ...(mod && world.random() < 0.1 ? { method: "in-place" } : {}),
+  });
   const agents = ["/code/app", "/code/app", "/code/api"].slice(0, world.between(1, 3));
   for (const project of agents)
     world.addAgent({ project, env: world.random() < 0.05 ? { CLAUDE_AUTO_RESUME: "0" } : {} });
@@ -33,34 +39,42 @@ export async function runSeed(seed, { trace, rates } = {}) {
   world.rates = {};
   world.peopleLeft = world.random() < 0.5;
   if (!world.peopleLeft) for (const { agent } of world.herdr.panes) tidyUp(agent.terminal);
-  await world.run(CALM_MS);
+  await world.run(CALM_MS + (world.struck["fork-hangs"] ? FORK_MS_MAX : 0));
   world.checker.checkAtRest();
-  const { violations, cycles, inWindow, afterTimeout } = world.checker;
-  return { violations, cycles, inWindow, afterTimeout, struck: world.struck, world };
+  const { violations, cycles, swaps, unforked, inWindow, afterTimeout } = world.checker;
+  return { violations, cycles, swaps, unforked, inWindow, afterTimeout, struck: world.struck, world };
 }
 
 /** Each seed has its own few kinds of fault, so that rare combinations are not drowned by the common ones. */
 function unleashFaults(world, isOn) {
   const share = world.pick([0.15, 0.4, 0.9]);
   const scale = world.pick([1, 1, 4]);
-  for (const [fault, rate] of Object.entries(STEP_FAULTS))
+  for (const [fault, rate] of Object.entries({ ...STEP_FAULTS, ...(world.hasMod && MOD_STEP_FAULTS) }))
     if (world.random() < share) world.rates[fault] = rate * scale;
-  const events = Object.keys(EVENTS).filter(() => world.random() < share);
+  const possible = { ...EVENTS, ...(world.hasMod && MOD_EVENTS) };
+  const events = Object.keys(possible).filter(() => world.random() < share);
   const strike = (pane) => {
     if (!isOn() || events.length === 0 || !world.herdr.panes.includes(pane)) return;
     const name = world.pick(events);
     world.note(name);
     world.trace?.(`  in ${pane.id}`);
-    EVENTS[name](world, pane);
+    possible[name](world, pane);
   };
   every(world, 8000, isOn, () => strike(world.pick(world.herdr.panes)));
   for (const moment of ["read", "pasted", "entered"])
     world.on(moment, (pane) => world.random() < (moment === "read" ? 0.01 : 0.05) && strike(pane));
+  for (const moment of ["forked", "tripped", "stubbed"])
+    world.on(moment, (pane) => world.random() < 0.15 && strike(pane));
 }
 
 function stormTurn(world) {
   const next = world.pick(["continue", "continue", "continue", "continue", "continue", "continue", "done", "wait"]);
-  return { steps: world.between(0, 3), growth: 45_000, next, looksIdle: world.random() < 0.2 };
+  return {
+    steps: world.between(0, world.hasMod ? 12 : 3),
+    growth: world.hasMod ? 15_000 : 45_000,
+    next,
+    looksIdle: world.random() < 0.2,
+  };
 }
 
 /** People answer dialogs, and give an agent that has stood idle something to do. */

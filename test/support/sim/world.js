@@ -22,6 +22,9 @@ export class World {
   lastSession = 0;
   lastMemo = 0;
   lastPane = 0;
+  lastRow = 0;
+  /** Whether new agents load our mod. */
+  hasMod = false;
   threshold = 100_000;
   /** The probability of each fault at each place where it can strike. */
   rates = {};
