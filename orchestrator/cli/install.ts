@@ -4,6 +4,7 @@ import { rivalWarning } from "../fleet/warnings.ts";
 import { claude } from "../kinds/claude/kind.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { AgentKind } from "../kinds/kind.ts";
+import { autostart } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { setConfigKey } from "../setup/config-edit.ts";
 import { type InstallOptions, install, uninstall } from "../setup/install.ts";
@@ -67,6 +68,7 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
     const config = setConfigKey(system, "checkpoint", "Run the /checkpoint command.", dryRun);
     report(config, dryRun, `Set checkpoint in ${config.path}, so that /checkpoint still runs before each memo.`, "");
   }
+  if (!dryRun && runtime.supervisor.isOutdated()) autostart(runtime);
   const warning = dryRun && replaceScripts ? null : rivalWarning(runtime, kind);
   if (warning) print(warning);
   else if (!dryRun) print(kind.afterInstall);

@@ -1,13 +1,23 @@
 import { InvalidArgumentError } from "commander";
 import { printable } from "../../policies/format.ts";
 import type { ValueType } from "../config/values.ts";
+import { autostart } from "../runtime/autostart.ts";
 import { Runtime } from "../runtime/runtime.ts";
+import { refreshProgram } from "../setup/install.ts";
 import { nodeSystem } from "../system/node-system.ts";
 
 export class UsageError extends Error {}
 
 export function openRuntime(): Runtime {
   return new Runtime(nodeSystem(process.env));
+}
+
+/** For a command that changes records, which hooks that still run an earlier release could not read. */
+export function openRuntimeToWrite(): Runtime {
+  const runtime = openRuntime();
+  refreshProgram(runtime.system);
+  if (runtime.supervisor.isOutdated()) autostart(runtime);
+  return runtime;
 }
 
 export function print(text: string): void {

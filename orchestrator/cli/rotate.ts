@@ -10,7 +10,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { noautoPathOf } from "../store/memo-paths.ts";
 import { UserError } from "../system/text.ts";
 import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
-import { examples, openRuntime } from "./output.ts";
+import { examples, openRuntimeToWrite } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 
 export function addRotate(program: Command): void {
@@ -20,7 +20,9 @@ export function addRotate(program: Command): void {
     .argument("[pane...]", PANE_HELP)
     .option("--notify", NOTIFY_HELP)
     .addHelpText("after", examples("rotate w1:p2", "rotate reviewer work/w3:p1"))
-    .action((panes: string[], { notify }: { notify?: boolean }) => tellOutcome(rotate(openRuntime(), panes), notify));
+    .action((panes: string[], { notify }: { notify?: boolean }) =>
+      tellOutcome(rotate(openRuntimeToWrite(), panes), notify),
+    );
 }
 
 /** Every pane is checked first, so that a mistake in one name rotates none. */

@@ -34,7 +34,7 @@ function start(runtime: Runtime): void {
   requireGoodSettings(runtime);
   refreshProgram(system);
   for (const warning of fleetWarnings(runtime)) warn(warning);
-  const holder = runtime.supervisor.holder();
+  const holder = runtime.supervisor.isOutdated() ? null : runtime.supervisor.holder();
   if (!holder) system.processes.startSupervisor(system.environment, ["--with-hosts"]);
   print(
     holder

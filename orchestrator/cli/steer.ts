@@ -4,7 +4,7 @@ import type { Agent } from "../../policies/cycle/state.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { EVERY_AGENT } from "../store/inbox.ts";
 import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
-import { examples, openRuntime, print } from "./output.ts";
+import { examples, openRuntimeToWrite, print } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 
 export function addSteering(program: Command): void {
@@ -15,7 +15,7 @@ export function addSteering(program: Command): void {
     .option("--notify", NOTIFY_HELP)
     .addHelpText("after", examples("skip w1:p2", "skip            (from the agent's own box: !herd-resume skip)"))
     .action((pane: string | undefined, { notify }: { notify?: boolean }) =>
-      tellOutcome(skip(openRuntime(), pane), notify),
+      tellOutcome(skip(openRuntimeToWrite(), pane), notify),
     );
 
   program
@@ -23,14 +23,14 @@ export function addSteering(program: Command): void {
     .description("hold one agent, or all, until unpause")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("pause", "pause reviewer"))
-    .action((pane: string | undefined) => setPaused(openRuntime(), pane, true));
+    .action((pane: string | undefined) => setPaused(openRuntimeToWrite(), pane, true));
 
   program
     .command("unpause")
     .description("let one agent, or all, rotate again")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("unpause", "unpause reviewer"))
-    .action((pane: string | undefined) => setPaused(openRuntime(), pane, false));
+    .action((pane: string | undefined) => setPaused(openRuntimeToWrite(), pane, false));
 }
 
 async function skip(runtime: Runtime, pane: string | undefined): Promise<string> {

@@ -15,8 +15,9 @@ const FOLDERS = ["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
 export function announceChange(runtime: Runtime, agent: Agent, { settings, supervisor }: Situation): void {
   const { processes, environment } = runtime.system;
   runtime.inbox.post(agent.key);
-  if (supervisor === "running" || supervisor === "dry-run") return;
-  if (agent.pane && settings.autostart) autostart(runtime);
+  const isOutdated = supervisor === "running" && runtime.supervisor.isOutdated();
+  if ((supervisor === "running" && !isOutdated) || supervisor === "dry-run") return;
+  if (isOutdated || (agent.pane && settings.autostart)) autostart(runtime);
   else if (agent.mod && agent.outbox.length > 0)
     processes.startSupervisor(withoutAgentsOwn(environment), ["--notices"]);
 }
@@ -24,7 +25,8 @@ export function announceChange(runtime: Runtime, agent: Agent, { settings, super
 /** Starts a background supervisor unless one runs, or a dry run has promised that nothing is typed. */
 export function autostart(runtime: Runtime): void {
   const { files, clock, processes, environment } = runtime.system;
-  if (runtime.supervisor.holder() || runtime.dryRun.holder()) return;
+  const holder = runtime.supervisor.holder();
+  if ((holder && !runtime.supervisor.isOutdated(holder)) || runtime.dryRun.holder()) return;
   const marker = startingMarker(environment);
   if (Math.abs(clock.now() - (files.stat(marker)?.modifiedAt ?? 0)) < STARTING_MS) return;
   files.replace(marker, "");

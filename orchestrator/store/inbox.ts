@@ -2,7 +2,8 @@ import { statePath } from "../system/folders.ts";
 import type { Cancel, System } from "../system/system.ts";
 
 export const EVERY_AGENT = "@all";
-export const GIVE_WAY = "@give-way";
+/** A `watch` of release 0.1 asks by another name, and is not given way to. */
+export const GIVE_WAY = "@hand-over";
 
 /** Empty files that tell the supervisor where to look. They carry no facts, so a lost one only costs time. */
 export class Inbox {

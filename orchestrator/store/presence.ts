@@ -10,6 +10,8 @@ export interface Holder {
   /** A background supervisor gives way to a `watch`. */
   mode: "watch" | "background";
   variables: Variables;
+  /** The newest format of agents' records that it reads. Release 0.1 did not say. */
+  reads?: number;
 }
 
 /** A role that one live process holds at a time. The holder's death frees it, so there is nothing to time out. */
@@ -30,14 +32,22 @@ export class Presence {
     return this.ifAlive(this.journal.load().value?.holder);
   }
 
+  /** A holder from an earlier release can do nothing with our records, and has to make way. */
+  isOutdated(holder = this.holder()): boolean {
+    return holder !== null && (holder.reads ?? 1) < VERSIONS.record;
+  }
+
   isOurs(): boolean {
     return this.holder()?.process.pid === this.system.processes.pid;
   }
 
   acquire(mode: Holder["mode"], variables: Variables): boolean {
     const entry = this.journal.load();
-    if (this.ifAlive(entry.value?.holder)) return false;
-    return this.journal.commit(entry, { holder: { process: ownIdentity(this.system.processes), mode, variables } });
+    const holder = this.ifAlive(entry.value?.holder);
+    if (holder && !this.isOutdated(holder)) return false;
+    return this.journal.commit(entry, {
+      holder: { process: ownIdentity(this.system.processes), mode, variables, reads: VERSIONS.record },
+    });
   }
 
   release(): void {

@@ -146,7 +146,7 @@ export class Supervisor {
     for (const name of this.runtime.inbox.take()) {
       if (name === GIVE_WAY) this.askedToGiveWay = true;
       else if (name === EVERY_AGENT) this.wakeAll();
-      else this.scheduler.wake(name);
+      else if (!name.startsWith("@")) this.scheduler.wake(name);
     }
   }
 

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { editUserFile } from "../../orchestrator/setup/user-file.ts";
 import { HookCaller } from "../support/hook-caller.js";
@@ -37,6 +37,42 @@ test.each([
   expect(sandbox.read(SETTINGS)).toBe(installed);
   await sandbox.cli("uninstall");
   expect([sandbox.read(SETTINGS), sandbox.list(".local/share/herd-resume")]).toEqual([text, []]);
+});
+
+test.each([
+  ["no skills folder", []],
+  ["skills of their own", [".claude/skills/deploy/SKILL.md"]],
+])("with %s, install adds the mod and uninstall leaves no trace of it", async (_, paths) => {
+  const sandbox = useSandbox();
+  for (const path of [SETTINGS, ...paths]) sandbox.write(path, pretty);
+  const tree = () => readdirSync(sandbox.path(".claude"), { recursive: true }).sort();
+  const before = tree();
+  expect(await sandbox.cli("install", "--dry-run")).toContain("Would install the mod");
+  expect(tree()).toEqual(before);
+  await sandbox.cli("install");
+  const launcher = JSON.stringify(sandbox.path(".local/share/herd-resume/hook.sh"));
+  expect(sandbox.read(".claude/skills/herd-resume/hooks/register.js")).toContain(launcher);
+  await sandbox.cli("uninstall");
+  expect(tree()).toEqual(before);
+});
+
+test("somebody else's files in the mod's place stop the install, and are never removed", async () => {
+  const sandbox = useSandbox();
+  sandbox.write(".claude/skills/herd-resume/SKILL.md", "Mine.");
+  expect(await sandbox.run(["install"])).toMatchObject({ code: 1, stderr: expect.stringContaining("not ours") });
+  await sandbox.cli("uninstall");
+  expect([sandbox.read(SETTINGS), sandbox.read(".claude/skills/herd-resume/SKILL.md")]).toEqual([null, "Mine."]);
+});
+
+test("the hook lines are those of release 0.1, and a command that writes records renews their program first", async () => {
+  const sandbox = useSandbox();
+  await sandbox.cli("install");
+  const line = `sh '${sandbox.path(".local/share/herd-resume/hook.sh")}' claude 2>/dev/null || cat >/dev/null`;
+  expect(new HookCaller(sandbox).lines("PostToolBatch")).toEqual([line]);
+  const program = sandbox.read(".local/share/herd-resume/hook.cjs");
+  sandbox.write(".local/share/herd-resume/hook.cjs", "// An earlier release.");
+  await sandbox.cli("pause");
+  expect(sandbox.read(".local/share/herd-resume/hook.cjs")).toBe(program);
 });
 
 test("uninstall undoes only our edits when the user has made others", async () => {

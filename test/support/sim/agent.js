@@ -21,7 +21,7 @@ export class ModelAgent {
   asks = 0;
   window = 1_000_000;
 
-  constructor(world, pane, { project = "/code/app", env = {}, session, mod = world.hasMod } = {}) {
+  constructor(world, pane, { project = "/code/app", env = {}, session, mod = world.hasMod, isRunning } = {}) {
     Object.assign(this, { world, pane, project });
     this.process = new ModelProcess(world, "agent");
     this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, HERDR_PANE_ID: pane.id, ...env };
@@ -29,7 +29,7 @@ export class ModelAgent {
     this.session = session ?? this.newSession(null);
     pane.agent = this;
     this.mod = mod ? new ModelMod(world, this) : null;
-    this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
+    if (!isRunning) this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
   }
 
   get transcript() {

@@ -1,0 +1,83 @@
+// Each fixture holds every file that release 0.1 (commit ab2fb67) had written at one moment of a simulated rotation,
+// with the state of the modelled agent. This release has to go on from there.
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { fixture } from "../support/sandbox.js";
+import { ModelProcess } from "../support/sim/process.js";
+import { ONE_CYCLE, RESUME } from "../support/sim/scene.js";
+import { World } from "../support/sim/world.js";
+
+function upgradeAt(moment) {
+  const { elapsed, pid, session, box, lastMemo, files } = JSON.parse(
+    readFileSync(fixture("release-0.1", `${moment}.json`)),
+  );
+  const world = new World();
+  Object.assign(world, { lastMemo, lastSession: 10, lastPid: pid - 1 });
+  world.clock.elapsed = elapsed;
+  const agent = world.addAgent({ session: { ...session, rows: [] }, isRunning: true });
+  agent.terminal.box = box;
+  agent.terminal.draw();
+  world.disk.versions = 1000;
+  for (const [path, { text, ...info }] of Object.entries(files)) {
+    world.disk.replace(path, text);
+    world.disk.files.get(path).info = info;
+  }
+  world.lastPid = 200;
+  onTestFinished(() => expect([world.checker.violations, world.alerts()]).toEqual([[], []]));
+  return { world, agent };
+}
+
+test.each([
+  ["memo-saved", "ready", ONE_CYCLE],
+  ["clear-pasted", "clearing", ONE_CYCLE.slice(1)],
+  ["cleared", "resuming", ONE_CYCLE.slice(2)],
+  ["resume-pasted", "resuming", ["Enter"]],
+])("a rotation left at %s is finished with only the keys that were missing", async (moment, phase, keys) => {
+  const { world, agent } = upgradeAt(moment);
+  expect(world.status(agent)).toMatchObject({ phase, method: "clear" });
+  world.startSupervisor();
+  await world.run(60_000);
+  expect([world.keys(), agent.heard]).toEqual([keys, [RESUME]]);
+  expect(agent.session.given).toContain("END-MEMO-k1-1.");
+  expect(world.history()).toMatchObject([{ outcome: "resumed", trigger: "threshold", method: "clear" }]);
+});
+
+test("the memo that release 0.1 asked for is taken", async () => {
+  const { world, agent } = upgradeAt("asked");
+  world.startSupervisor();
+  agent.setTurn(null);
+  agent.hook("Stop", { last_assistant_message: agent.writeMemo({}), stop_hook_active: true });
+  await world.run(60_000);
+  expect(world.keys()).toEqual(ONE_CYCLE);
+});
+
+test("its history is listed, and each of its three holds still holds", async () => {
+  const { world, agent } = upgradeAt("held");
+  const { holds } = world.observer;
+  world.startSupervisor();
+  expect(world.history()).toMatchObject([{ trigger: "threshold", method: "clear", outcome: "resumed" }]);
+  const lifts = [
+    () => holds.setAllPaused(false),
+    () => world.observer.apply(world.record(agent).key, { type: "command", command: "unpause" }),
+    () => holds.unskip(world.record(agent)),
+  ];
+  for (const lift of lifts) {
+    await world.run(10_000);
+    expect([world.keys(), world.status(agent).reason]).toEqual([[], expect.stringMatching(/paused|skipped/)]);
+    lift();
+  }
+  await world.run(60_000);
+  expect([world.keys(), world.status(agent).rotations]).toEqual([ONE_CYCLE, 2]);
+});
+
+test("a supervisor of release 0.1, which cannot read new records, is replaced at the next hook", async () => {
+  const { world, agent } = upgradeAt("memo-saved");
+  const role = world.disk.textsUnder("/home/.local/state/herd-resume/supervisor").at(-1);
+  world.lastPid = JSON.parse(role).record.holder.process.pid - 1;
+  const old = new ModelProcess(world, "old supervisor");
+  world.lastPid = 300;
+  expect(world.observer.supervisor.holder().process.pid).toBe(old.pid);
+  agent.submit("One more thing.", "person", {});
+  await world.run(60_000);
+  expect(agent.clears).toEqual(["us"]);
+});
