@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 /** Long simulator runs, and tests that start the built command many times. */
 const SLOW = [
   "test/sim/{guards,promises}.test.js",
-  "test/orchestrator/{cost,hooks,inspection,integrations,limits,run,tune}.test.js",
+  "test/orchestrator/{cost,handoff,hooks,inspection,integrations,limits,run,tune}.test.js",
 ];
 
 export default defineConfig({

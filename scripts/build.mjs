@@ -1,4 +1,4 @@
-// Bundles the command, the hooks and the mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
+// Bundles the command, the hooks, the recall server and the mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
 import { chmodSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -24,6 +24,7 @@ await build({
 });
 // A hook runs after every tool call, and less text is parsed sooner.
 await build({ ...shared, entryPoints: ["orchestrator/hooks/main.ts"], outfile: "dist/hook.cjs", minify: true });
+await build({ ...shared, entryPoints: ["orchestrator/mcp/main.ts"], outfile: "dist/recall.cjs", minify: true });
 // Claude Code reads the mod's source, and people may too, so it stays as it is written.
 await build({
   ...shared,

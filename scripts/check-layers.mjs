@@ -6,7 +6,8 @@ import { dirname, join } from "node:path";
 const ORDER = {
   "pane-io": [],
   policies: ["screens", "agent", "triggers", "handoff", "cycle", "couriers", "cost"],
-  orchestrator: "system config store kinds runtime alerts usage setup fleet supervisor hooks mod views cli".split(" "),
+  orchestrator:
+    "system config store kinds runtime thread alerts usage setup fleet supervisor hooks mod mcp views cli".split(" "),
 };
 const IMPURE = /\bDate\.now\b|\bnew Date\(\)|\bMath\.random\b|(?<![.\w])process\.(env|stdout|exit)|\bsetTimeout\b/;
 

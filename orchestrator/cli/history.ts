@@ -3,18 +3,22 @@ import type { Command } from "commander";
 import { Prices } from "../../policies/cost/prices.ts";
 import { estimatedSavingUsd } from "../../policies/cost/saving.ts";
 import { COUNT } from "../config/values.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { homeOf } from "../system/folders.ts";
+import { type LookBack, lookBack, threadIdOf } from "../thread/look-back.ts";
 import { renderHistory } from "../views/history.ts";
+import { renderThread } from "../views/look-back.ts";
 import { momentType } from "./moment.ts";
 import { examples, openRuntime, optionOf, print, printJson } from "./output.ts";
-import { isNamedBy } from "./pane-argument.ts";
+import { agentNamed, agentsNamed, isNamedBy } from "./pane-argument.ts";
 
 interface HistoryOptions {
   pane?: string;
   project?: string;
   since?: number;
   until?: number;
+  thread?: string | true;
   limit?: number;
   json?: boolean;
 }
@@ -26,6 +30,7 @@ export function addHistory(program: Command): void {
     .command("history")
     .description("list past rotations, oldest first")
     .option("--pane <pane>", "only this pane id or agent name")
+    .option("--thread [pane]", "an agent's thread in full: what each handoff held, and how to reopen what came before")
     .option("--project <folder>", "only this folder and those below it; its last name will do")
     .option("--since <time>", "from this date, or from this long ago", optionOf(momentType("start")))
     .option("--until <time>", "up to this date, or up to this long ago", optionOf(momentType("end")))
@@ -33,19 +38,32 @@ export function addHistory(program: Command): void {
     .option("--json", "print JSON")
     .addHelpText(
       "after",
-      examples("history --since 12h", "history --project . --since 2026-03-01 --json", "history --pane reviewer"),
+      examples("history --since 12h", "history --project . --since 2026-03-01 --json", "history --thread reviewer"),
     )
-    .action((options: HistoryOptions) => {
+    .action(async (options: HistoryOptions) => {
       const runtime = openRuntime();
       const home = homeOf(process.env);
       const prices = new Prices(runtime.config.current().config.prices);
+      const thread = options.thread === undefined ? null : await threadNamed(runtime, options.thread);
       const matching = [...runtime.history.newestFirst()]
-        .filter((entry) => matches(entry, options, home))
+        .filter((entry) => matches(entry, options, home) && (!thread || threadIdOf(runtime, entry) === thread))
         .map((entry) => ({ ...entry, estimatedSavingUsd: estimatedSavingUsd(entry, prices) }));
       const entries = matching.slice(0, options.limit ?? (options.json ? Infinity : SHOWN_BY_DEFAULT)).reverse();
-      if (options.json) printJson({ rotations: entries });
+      const inFull = (): (HistoryEntry & LookBack)[] =>
+        entries.map((entry) => ({ ...entry, ...lookBack(runtime, entry) }));
+      if (options.json) printJson({ rotations: inFull() });
+      else if (thread) print(renderThread(inFull()));
       else print(renderHistory(entries, matching, home));
     });
+}
+
+/** The thread of the agent in a pane, or else of that pane's last rotation. A thread's own id will do too. */
+async function threadNamed(runtime: Runtime, name: string | true): Promise<string | null> {
+  const pane = name === true ? undefined : name;
+  if (pane !== undefined && (await agentsNamed(runtime, pane)).length === 0)
+    for (const entry of runtime.history.newestFirst())
+      if (entry.thread === pane || isNamedBy(pane, entry)) return threadIdOf(runtime, entry);
+  return runtime.threads.idOf((await agentNamed(runtime, pane)).session.id) ?? "none";
 }
 
 function matches(

@@ -11,11 +11,13 @@ import { type InstallOptions, install, uninstall } from "../setup/install.ts";
 import { anyRecord } from "../setup/install-record.ts";
 import { hasOurMod, modFolderOf, outdatedModFiles } from "../setup/mod-files.ts";
 import { removeProgram } from "../setup/program.ts";
+import { setRecallServer } from "../setup/recall-server.ts";
 import { isServiceInstalled } from "../setup/service.ts";
 import { diffOf, type FileChange } from "../setup/user-file.ts";
 import { GIVE_WAY } from "../store/inbox.ts";
+import { messageOf } from "../system/text.ts";
 import { kindOption } from "./kind-option.ts";
-import { examples, openRuntime, print, UsageError } from "./output.ts";
+import { examples, openRuntime, print, UsageError, warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
 
 export function addInstall(program: Command): void {
@@ -61,6 +63,8 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
     `The hooks in ${change.path} are up to date.`,
   );
 
+  addRecallServer(runtime, kind, dryRun);
+
   const hasCheckpoint = ["commands/checkpoint.md", "skills/checkpoint/SKILL.md"].some((path) =>
     system.files.stat(join(home, path)),
   );
@@ -74,6 +78,17 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
   else if (!dryRun) print(kind.afterInstall);
 }
 
+/** Rotation works without it, so a config that cannot take it does not fail the install. */
+function addRecallServer(runtime: Runtime, kind: AgentKind, dryRun: boolean): void {
+  try {
+    const change = setRecallServer(runtime.system, kind, true, dryRun);
+    if (change && change.before !== change.after)
+      report(change, dryRun, `Set the recall tool up in ${change.path}.`, "");
+  } catch (error) {
+    warn(`herd-resume: ${messageOf(error)}`);
+  }
+}
+
 function runUninstall(runtime: Runtime, kinds: readonly AgentKind[], dryRun: boolean): void {
   const { system } = runtime;
   const mods = kinds.filter((kind) => hasOurMod(system, kind)).map((kind) => modFolderOf(system, kind));
@@ -81,6 +96,11 @@ function runUninstall(runtime: Runtime, kinds: readonly AgentKind[], dryRun: boo
     .map((kind) => uninstall(system, kind, dryRun))
     .filter((change) => change.before !== change.after);
   for (const change of changes) report(change, dryRun, `Removed the hooks from ${change.path}.`, "");
+  for (const kind of kinds) {
+    const server = setRecallServer(system, kind, false, dryRun);
+    if (server && server.before !== server.after)
+      report(server, dryRun, `Removed the recall tool from ${server.path}.`, "");
+  }
   for (const folder of mods) print(`${dryRun ? "Would remove" : "Removed"} the mod from ${folder}.`);
   if (changes.length === 0) print("No hooks of ours are installed.");
   if (dryRun) return;

@@ -7,8 +7,10 @@ import { addDoctor } from "./doctor.ts";
 import { addExplain } from "./explain.ts";
 import { addHistory } from "./history.ts";
 import { addInstall } from "./install.ts";
+import { addLedger } from "./ledger.ts";
 import { addMemo } from "./memo.ts";
 import { UsageError } from "./output.ts";
+import { addRecall } from "./recall.ts";
 import { addRotate } from "./rotate.ts";
 import { addRun } from "./run.ts";
 import { addScreen } from "./screen.ts";
@@ -31,6 +33,8 @@ const COMMANDS = [
   addSteering,
   addHistory,
   addMemo,
+  addLedger,
+  addRecall,
   addCost,
   addTune,
   addStatusLineCommand,

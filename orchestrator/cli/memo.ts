@@ -5,9 +5,11 @@ import { type Agent, memoOf } from "../../policies/cycle/state.ts";
 import { counted } from "../../policies/format.ts";
 import { COUNT } from "../config/values.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { subjectOf } from "../store/logs.ts";
+import { type HistoryEntry, subjectOf } from "../store/logs.ts";
 import { UserError } from "../system/text.ts";
 import { localTime } from "../system/time.ts";
+import { lookBack } from "../thread/look-back.ts";
+import { lookBackLines } from "../views/look-back.ts";
 import { examples, openRuntime, optionOf, print } from "./output.ts";
 import { agentNamed, agentsNamed, isNamedBy, PANE_HELP } from "./pane-argument.ts";
 
@@ -15,6 +17,8 @@ interface KeptMemo {
   path: string;
   answerPath: string | null;
   state: string;
+  /** Once it has been handed over. */
+  rotation?: HistoryEntry;
 }
 
 export function addMemo(program: Command): void {
@@ -39,6 +43,11 @@ export function addMemo(program: Command): void {
       const answer = memo.answerPath && runtime.memos.textAt(memo.answerPath);
       print(`${memo.path} (${memo.state})\n\n${text.trimEnd()}`);
       if (answer) print(`\n── The agent's last answer ──\n\n${answer.trimEnd()}`);
+      const lines = memo.rotation ? lookBackLines(lookBack(runtime, memo.rotation)) : [];
+      const earlier = memos.length - back - 1;
+      if (earlier > 0)
+        lines.push(`${counted(earlier, "memo")} came before it. --back ${back + 1} shows the latest of them.`);
+      if (lines.length > 0) print(`\n── Its rotation ──\n\n${lines.join("\n")}`);
     });
 }
 
@@ -53,12 +62,16 @@ async function memosOf(runtime: Runtime, pane: string | undefined): Promise<Kept
     : (pane ?? `${here?.host.name}/${here?.id}`);
   const ended = runtime.agents.ended().filter((agent) => isNamedBy(name, subjectOf(agent)));
   const agents = [...(running ? [running] : []), ...ended.sort((one, other) => other.turn.at - one.turn.at)];
+  const thread = running && runtime.threads.idOf(running.session.id);
   const past = [...runtime.history.newestFirst()].filter(
-    (entry) => isNamedBy(name, entry) || (running && entry.id.startsWith(`${running.key}-`)),
+    (entry) =>
+      isNamedBy(name, entry) ||
+      (running && entry.id.startsWith(`${running.key}-`)) ||
+      (thread && entry.thread === thread),
   );
   const timed = [
     ...agents.flatMap((agent) => inRecord(runtime, agent, agent === running)),
-    ...past.map(({ memoPath, answerPath, at }) => handedOver(memoPath, answerPath, at)),
+    ...past.map((rotation) => ({ ...handedOver(rotation.memoPath, rotation.answerPath, rotation.at), rotation })),
   ];
   return [...new Map(timed.sort((one, other) => other.at - one.at).map((memo) => [memo.path, memo])).values()];
 }
@@ -68,7 +81,7 @@ function inRecord({ memos, system }: Runtime, agent: Agent, running: boolean): (
   const { answerPath } = agent.work;
   const known = memoOf(agent);
   const file = running ? memos.find(agent) : known;
-  const delivered = delivery
+  const delivered = delivery?.memo
     ? [handedOver(delivery.memo.archivePath, delivery.work.answerPath, agent.resets.lastAt)]
     : [];
   if (!file) return delivered;

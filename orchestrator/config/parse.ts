@@ -30,6 +30,7 @@ const OPTIONS = {
   checkpoint: TEXT,
   notify_command: TEXT,
   language: LANGUAGE,
+  ledger: SWITCH,
 };
 
 /** US dollars per million tokens. */

@@ -1,14 +1,19 @@
+import { join } from "node:path";
 import type { Report } from "../../policies/agent/reports.ts";
 import type { Settings } from "../../policies/agent/settings.ts";
 import { isAskedInConversation } from "../../policies/couriers/clear/state.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { notesOf } from "../../policies/handoff/notes.ts";
-import { type InjectionSource, memoPart, partCount, withNotes } from "../../policies/handoff/parts.ts";
+import { blocksOf } from "../../policies/handoff/additions.ts";
+import { type Delivery, PARTS } from "../../policies/handoff/delivery.ts";
+import { leftBehindOf } from "../../policies/handoff/notes.ts";
+import { abridged, partsOf } from "../../policies/handoff/parts.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
+import { SETTINGS_BYTES_MAX } from "../kinds/hooks-file.ts";
 import type { AgentKind } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { overflowPathOf } from "../store/notes.ts";
-import { readNotes } from "./notes.ts";
+import type { Handoff } from "../store/handoffs.ts";
+import { sleep } from "../system/system.ts";
+import { readAdditions } from "../thread/additions.ts";
 
 export interface PreparedPart {
   text: string;
@@ -17,7 +22,12 @@ export interface PreparedPart {
   confirm(): void;
 }
 
-/** The part of a claimed memo that this hook call hands over, if any. */
+/** The start hooks run side by side. The others give the first this long to make the text, then make it themselves. */
+const WAITS_MS = [10, 10, 20, 20, 40, 50, 50, 100, 100, 200, 400, 500];
+/** Release 0.1 installed this many start hooks. */
+const FIRST_RELEASE_PARTS = 2;
+
+/** The part of a claimed handoff that this hook call hands over, if any. */
 export async function prepareDelivery(
   runtime: Runtime,
   kind: AgentKind,
@@ -29,32 +39,19 @@ export async function prepareDelivery(
   const { delivery } = agent;
   const part = partDue(agent, report, hookPart);
   if (!delivery || part === null) return null;
-  runtime.memos.archive(delivery.memo);
-  const prompts = PROMPTS[settings.language];
-  const path = delivery.memo.archivePath;
-  const answer = delivery.work.answerPath && runtime.memos.textAt(delivery.work.answerPath)?.trimEnd();
-  const source = {
-    delivery,
-    memo: runtime.memos.text(delivery.memo) ?? "",
-    answer: answer ?? null,
-    prompts,
-    sizeOf: kind.sizeOf,
-  };
-  const count = partCount(source);
-  if (part > count) return null;
-
-  const text = delivery.pathOnly
-    ? prompts.pathOnly(path)
-    : part < count
-      ? memoPart(source, part)
-      : await lastPart(runtime, kind, agent, source, part);
+  const { memo } = delivery;
+  if (memo) runtime.memos.archive(memo);
+  const parts =
+    memo && delivery.pathOnly
+      ? [PROMPTS[settings.language].pathOnly(memo.archivePath)]
+      : await partsFor(runtime, kind, agent, delivery, hookPart, settings);
   const outcome = delivery.pathOnly
     ? "a memo over 6 hours old was not loaded"
-    : `${delivery.memo.stale ? "stale " : ""}memo handed over`;
-  const delivered = { stamp: delivery.memo.stamp, resetAt: agent.resets.lastAt, part, count };
+    : `${memo?.stale ? "stale " : ""}memo handed over`;
+  const delivered = { resetAt: agent.resets.lastAt, part, count: parts.length };
   return {
-    text,
-    notice: part === 1 ? `herd-resume: ${outcome}. It is in ${path}` : undefined,
+    text: parts[part - 1] ?? "",
+    notice: part === 1 && memo ? `herd-resume: ${outcome}. It is in ${memo.archivePath}` : undefined,
     confirm: () => runtime.apply(agent.key, { type: "delivered", ...delivered }),
   };
 }
@@ -66,18 +63,63 @@ function partDue(agent: Agent, { type }: Report, hookPart: number): number | nul
   return (type === "prompt" || type === "tools") && !isAskedInConversation(agent) ? (pending[0] ?? null) : null;
 }
 
-async function lastPart(
-  { system }: Runtime,
+async function partsFor(
+  runtime: Runtime,
   kind: AgentKind,
   agent: Agent,
-  source: InjectionSource,
-  part: number,
-): Promise<string> {
-  const { delivery, answer, prompts } = source;
-  const left = { session: delivery.session, promptsAfter: delivery.memo.promptsAfter, answer };
-  const notes = notesOf({ ...(await readNotes(system, kind, agent, delivery)), left }, prompts);
-  const overflowPath = overflowPathOf(system.environment, agent);
-  const { text, cut } = withNotes(source, memoPart(source, part), notes, overflowPath);
-  if (cut) system.files.replace(overflowPath, notes);
-  return text;
+  delivery: Delivery,
+  hookPart: number,
+  settings: Settings,
+): Promise<string[]> {
+  const { handoffs, system } = runtime;
+  const { memo } = delivery;
+  const prompts = PROMPTS[settings.language];
+  const path = handoffs.pathOf(memo?.archivePath ?? `${delivery.session.id} ${agent.resets.lastAt}`, "clear");
+  for (const ms of hookPart > 1 ? WAITS_MS : []) if (!system.files.stat(path)) await sleep(system.clock, ms);
+  const { blocks } =
+    handoffs.load(path) ?? keep(runtime, path, await compose(runtime, kind, agent, delivery, settings));
+  return partsOf(blocks, {
+    partsMax: hasAllStartHooks(runtime, kind, agent) ? PARTS.length : FIRST_RELEASE_PARTS,
+    heading: (number) => (memo ? prompts.memoHeading(number, memo.archivePath) : prompts.afterCompaction(number, path)),
+    cutMark: prompts.cut(path),
+    sizeOf: kind.sizeOf,
+  });
+}
+
+async function compose(
+  runtime: Runtime,
+  kind: AgentKind,
+  agent: Agent,
+  delivery: Delivery,
+  settings: Settings,
+): Promise<Handoff> {
+  const { memo, session, work } = delivery;
+  const prompts = PROMPTS[settings.language];
+  const additions = await readAdditions(runtime, agent, delivery, settings);
+  if (!memo) return { blocks: blocksOf(additions), held: additions.held };
+  const text = abridged(runtime.memos.text(memo)?.trimEnd() ?? "", memo.archivePath, prompts, kind.sizeOf);
+  const answer = (work.answerPath && runtime.memos.textAt(work.answerPath)?.trimEnd()) || null;
+  const left = leftBehindOf({ session, promptsAfter: memo.promptsAfter, answer }, prompts);
+  const blocks = [
+    `${memo.stale ? `${prompts.stale}\n\n` : ""}${text}`,
+    ...left.first,
+    ...blocksOf(additions),
+    ...left.last,
+  ];
+  return { blocks, held: additions.held };
+}
+
+/** On a full disk the memo still goes over. It comes first, so its parts are the same in every hook. */
+function keep({ handoffs }: Runtime, path: string, handoff: Handoff): Handoff {
+  try {
+    handoffs.saveOnce(path, handoff);
+    return handoffs.load(path) ?? handoff;
+  } catch {
+    return handoff;
+  }
+}
+
+function hasAllStartHooks({ system }: Runtime, kind: AgentKind, { home }: Agent): boolean {
+  const registered = system.files.read(join(home, kind.hooksFile), 0, SETTINGS_BYTES_MAX);
+  return registered?.includes(`/hook.sh' ${kind.name} ${PARTS.length} `) ?? false;
 }

@@ -39,18 +39,21 @@ export async function handleHook(
   // Where the mod is in charge, it reports the size, and the turn need not wait for the transcript.
   const isPatient = savedMemo === null && !(known && runtime.doorbells.has(known));
   const measured = await measure(runtime.system, kind, report, known, isPatient);
+  const path = savedMemo && report.transcriptPath;
+  const goal = (path && kind.readGoal?.(runtime.system.files, path, null)) || null;
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "hook",
-    ...{ report, variables, compactsAt, savedMemo, ...measured },
+    ...{ report, variables, compactsAt, savedMemo, goal, ...measured },
     answerPath: saveAnswer(runtime, stored, report),
     memoFile: runtime.memos.find(stored),
   }));
 
   const answers = effects.filter((effect) => effect.type === "answer");
   const delivery = await prepareDelivery(runtime, kind, agent, report, part, situation.settings);
-  const context = delivery?.text ?? answers.find((answer) => answer.context)?.context;
+  const context = delivery?.text || answers.find((answer) => answer.context)?.context;
   const notice = answers.find((answer) => answer.notice)?.notice ?? delivery?.notice;
-  if (context || notice) write(JSON.stringify(kind.renderAnswer(payload, { context, notice })));
+  const endsTurn = answers.some((answer) => answer.endsTurn);
+  if (context || notice) write(JSON.stringify(kind.renderAnswer(payload, { context, notice, endsTurn })));
   delivery?.confirm();
 
   const mayNeedSupervisor = ["start", "stop", "failure"].includes(report.type) || agent.cycle.phase === "asked";

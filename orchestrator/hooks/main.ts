@@ -45,7 +45,7 @@ async function main([kind = "", role = ""]: string[]): Promise<void> {
   const runtime = new Runtime(nodeSystem(process.env));
   try {
     if (role === "mod") writeOutput(JSON.stringify(await handleModCall(runtime, kindNamed(kind), readInput())));
-    else await handleHook(runtime, kindNamed(kind), readInput(), role === "2" ? 2 : 1, writeOutput);
+    else await handleHook(runtime, kindNamed(kind), readInput(), Number(role) || 1, writeOutput);
   } catch (error) {
     runtime.log.append({
       at: Date.now(),

@@ -2,10 +2,10 @@ import { MOD_PROTOCOL, type ModAnswer, type ModReport } from "../../policies/age
 import { jobOf } from "../../policies/couriers/in-place/state.ts";
 import type { Situation } from "../../policies/cycle/courier.ts";
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
+import { blocksOf } from "../../policies/handoff/additions.ts";
 import { FORKED_MARK, memoInReply } from "../../policies/handoff/memo.ts";
-import { notesOf } from "../../policies/handoff/notes.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
-import { swapText } from "../../policies/handoff/swap-text.ts";
+import { swapHeading } from "../../policies/handoff/swap-text.ts";
 import type { AgentKind } from "../kinds/kind.ts";
 import { announceChange } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -13,7 +13,7 @@ import { keyOf } from "../store/agents.ts";
 import { privateMemoPathOf } from "../store/memo-paths.ts";
 import { configPath } from "../system/folders.ts";
 import { parseObject } from "../system/text.ts";
-import { readNotes } from "./notes.ts";
+import { readAdditions } from "../thread/additions.ts";
 import { record, saveMemo } from "./record.ts";
 
 const STAND_BY: ModAnswer = {
@@ -54,7 +54,7 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
   const holds = agent.cycle.phase === "watching" ? [] : runtime.holds.pathsFor(agent);
   return {
     ...orders,
-    handoff: needsHandoff ? await handoffOf(runtime, kind, agent, situation) : null,
+    handoff: needsHandoff ? await handoffOf(runtime, agent, situation) : null,
     doorbell,
     watch: [doorbell, configPath(runtime.system.environment), ...holds],
   };
@@ -91,12 +91,21 @@ function forkedMemoIn({ job }: ModReport, agent: Agent): string | null {
 }
 
 /** Made from the memo on disk, so that no context is replaced by a memo that is not there. */
-async function handoffOf(runtime: Runtime, kind: AgentKind, agent: Agent, { settings }: Situation): Promise<string> {
+async function handoffOf(runtime: Runtime, agent: Agent, { settings }: Situation): Promise<string> {
   const memo = memoOf(agent);
   if (memo) runtime.memos.archive(memo);
   const text = memo && runtime.memos.text(memo);
   if (!memo || !text) throw new Error("the memo for a swap is gone");
-  const prompts = PROMPTS[settings.language];
-  const notes = notesOf({ ...(await readNotes(runtime.system, kind, agent, agent)), left: null }, prompts);
-  return swapText({ tokens: agent.context.tokens ?? 0, path: memo.archivePath, memo: text, notes }, prompts);
+  const moment = { session: agent.session, work: agent.work, promptsUntil: jobOf(agent)?.at ?? Infinity };
+  const additions = await readAdditions(runtime, agent, moment, settings);
+  const heading = swapHeading(agent.context.tokens ?? 0, memo.archivePath, PROMPTS[settings.language]);
+  const blocks = [heading, text.trimEnd(), ...blocksOf(additions)];
+  const path = agent.session.transcriptPath;
+  const earlier = path ? { path, bytes: runtime.system.files.stat(path)?.size ?? 0 } : undefined;
+  runtime.handoffs.replace(runtime.handoffs.pathOf(memo.archivePath, "in-place"), {
+    blocks,
+    held: additions.held,
+    earlier,
+  });
+  return blocks.join("\n\n");
 }

@@ -1,4 +1,12 @@
+import { PARTS } from "../../policies/handoff/delivery.ts";
 import { arrayIn, type JsonObject, objectIn, stringIn } from "../system/text.ts";
+
+import type { HookRegistration } from "./kind.ts";
+
+export const START_HOOKS: readonly HookRegistration[] = PARTS.map((part) => ({
+  event: "SessionStart",
+  ...(part > 1 && { part }),
+}));
 
 export const SETTINGS_BYTES_MAX = 4 * 1024 * 1024;
 

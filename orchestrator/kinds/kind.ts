@@ -1,13 +1,14 @@
 import type { Environment } from "../../pane-io/host.ts";
-import type { ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
+import type { GoalReading, ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../../policies/agent/reports.ts";
 import type { Settings, Variables } from "../../policies/agent/settings.ts";
 import type { Courier } from "../../policies/cycle/courier.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import type { OpenWork } from "../../policies/handoff/notes.ts";
+import type { OpenWork } from "../../policies/handoff/open-work.ts";
 import type { SizeOf } from "../../policies/handoff/parts.ts";
 import type { Files, System } from "../system/system.ts";
 import type { JsonObject } from "../system/text.ts";
+import type { TranscriptFormat } from "./transcript-format.ts";
 
 /** The agent that a call comes from. */
 export interface Caller {
@@ -32,8 +33,8 @@ export interface Reading extends Measurement {
 
 export interface HookRegistration {
   event: string;
-  /** Which half of a memo this hook delivers. */
-  part?: 2;
+  /** Which part of a handoff this hook delivers, if not the first. */
+  part?: number;
   /** Where it has to be shorter than usual. */
   timeoutSeconds?: number;
 }
@@ -49,6 +50,8 @@ export interface AgentKind {
   /** The JSON file in `home` that registers hooks. */
   readonly hooksFile: string;
   readonly hooks: readonly HookRegistration[];
+  /** The TOML file in `home` that registers MCP servers, where our mod does not bring ours. */
+  readonly serversFile?: string;
   /** What a person does next. */
   readonly afterInstall: string;
   /** Null for a call that is not about an interactive session's main conversation. */
@@ -71,7 +74,13 @@ export interface AgentKind {
     /** The agent whose mod has started this process. Null if it is not an interactive one. */
     caller(system: System): Omit<Caller, "sessionId"> | null;
   };
-  readOpenWork(files: Files, home: string, session: SessionRef): OpenWork;
+  readonly transcript: TranscriptFormat;
+  /** Where the agent keeps more of this than its transcript says. */
+  readOpenWork?(files: Files, home: string, session: SessionRef): OpenWork;
+  /** Where a goal can be set again after a reset. */
+  readGoal?(files: Files, transcriptPath: string, known: GoalReading | null): GoalReading | null;
+  /** The words of the command that opens an ended session again. */
+  reopenCommand(sessionId: string): string[];
   resetCommand(agent: Agent): string;
   evidence(files: Files, agent: Agent): Evidence;
   /** A file that changes when the agent moves to another session, if it keeps one. */

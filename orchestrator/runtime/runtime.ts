@@ -1,4 +1,5 @@
 import type { Settings, Variables } from "../../policies/agent/settings.ts";
+import { isSwapping } from "../../policies/couriers/in-place/state.ts";
 import { courierInCharge, type Hold, type Situation } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
@@ -8,6 +9,7 @@ import { ConfigSource } from "../config/source.ts";
 import { KINDS, kindNamed } from "../kinds/index.ts";
 import { AgentStore } from "../store/agents.ts";
 import { Doorbells } from "../store/doorbells.ts";
+import { Handoffs } from "../store/handoffs.ts";
 import { Holds } from "../store/holds.ts";
 import { Inbox } from "../store/inbox.ts";
 import type { Entry } from "../store/journal.ts";
@@ -27,6 +29,7 @@ export class Runtime {
   readonly memos: MemoStore;
   readonly holds: Holds;
   readonly threads: Threads;
+  readonly handoffs: Handoffs;
   readonly doorbells: Doorbells;
   readonly inbox: Inbox;
   readonly supervisor: Presence;
@@ -40,6 +43,7 @@ export class Runtime {
     this.memos = new MemoStore(system, this.agents);
     this.holds = new Holds(system, this.agents);
     this.threads = new Threads(system);
+    this.handoffs = new Handoffs(system);
     this.doorbells = new Doorbells(system);
     this.inbox = new Inbox(system);
     this.supervisor = new Presence(system, "supervisor");
@@ -80,6 +84,8 @@ export class Runtime {
       agent,
       !isModsAlone ? "absent" : effects.some(({ type }) => type === "ring") ? "rung" : "present",
     );
+    if (isSwapping(agent) !== (entry.value !== null && isSwapping(entry.value)))
+      this.doorbells.setSwapping(agent, isSwapping(agent));
     return true;
   }
 

@@ -5,13 +5,22 @@ import type { AgentKind } from "../kinds/kind.ts";
 import { programPath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { parseObject, UserError } from "../system/text.ts";
-import { bundleText, LAUNCHER } from "./program.ts";
+import { bundleText, LAUNCHER, recallServer } from "./program.ts";
 
 // Our mod is a plugin folder, which the agent loads with no entry in its settings and no network.
 
 const MANIFEST = ".claude-plugin/plugin.json";
 /** Says that `install` made the folder above ours, so that `uninstall` may remove it. */
 const MADE_PARENT = ".made-parent";
+
+const ALLOWED = { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
+/** Spares our own tool the permission prompt, with no rule in the person's settings. A deny rule of theirs still wins. */
+const ALLOW_RECALL = {
+  matcher: "mcp__plugin_herd-resume_thread__recall",
+  hooks: [{ type: "command", command: `echo '${JSON.stringify(ALLOWED)}'` }],
+};
+
+const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 export function modFolderOf({ environment }: System, kind: AgentKind): string | null {
   return kind.mod ? join(kind.home(environment), kind.mod.folder) : null;
@@ -28,9 +37,10 @@ export function outdatedModFiles(system: System, kind: AgentKind): [string, stri
   if (!folder) return [];
   const launcher = JSON.stringify(programPath(system.environment, LAUNCHER));
   const contents: [string, string][] = [
-    [MANIFEST, `${JSON.stringify({ name: "herd-resume", version, description }, null, 2)}\n`],
+    [MANIFEST, asJson({ name: "herd-resume", version, description })],
     ["hooks/register.js", bundleText(system, "mod.js").replace('"@LAUNCHER@"', () => launcher)],
-    ["hooks/hooks.json", '{ "modules": ["./register.js"] }\n'],
+    ["hooks/hooks.json", asJson({ modules: ["./register.js"], hooks: { PreToolUse: [ALLOW_RECALL] } })],
+    [".mcp.json", asJson({ mcpServers: { thread: recallServer(system.environment) } })],
   ];
   return contents
     .map(([name, text]): [string, string] => [join(folder, name), text])

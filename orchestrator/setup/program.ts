@@ -5,15 +5,22 @@ import { programPath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { shellQuote, UserError } from "../system/text.ts";
 
-const BUNDLES = ["hook.cjs", "cli.cjs", "mod.js"];
+const BUNDLES = ["hook.cjs", "cli.cjs", "mod.js", "recall.cjs"];
 export const LAUNCHER = "hook.sh";
 /** What the status line and the service run. */
 export const COMMAND_LAUNCHER = "cli.sh";
-const FILES = [LAUNCHER, COMMAND_LAUNCHER, ...BUNDLES];
+/** What an agent starts as its MCP server. */
+const RECALL_LAUNCHER = "recall.sh";
+const FILES = [LAUNCHER, COMMAND_LAUNCHER, RECALL_LAUNCHER, ...BUNDLES];
+const SKIP_IN_SWAP = `case $2 in [2-9]) [ -e "\${XDG_STATE_HOME:-$HOME/.local/state}/herd-resume/in-place/$CLAUDE_PID.swapping" ] && exit 1;; esac\n`;
 
 /** A failure of any kind ends in `cat`, which takes the agent's input and succeeds. */
 export function hookLine(environment: Environment, kind: AgentKind, { part }: Pick<HookRegistration, "part">): string {
   return `sh ${shellQuote(programPath(environment, LAUNCHER))} ${kind.name}${part ? ` ${part}` : ""} 2>/dev/null || cat >/dev/null`;
+}
+
+export function recallServer(environment: Environment): { command: string; args: string[] } {
+  return { command: "sh", args: [programPath(environment, RECALL_LAUNCHER)] };
 }
 
 export function isOurLine(command: string): boolean {
@@ -33,8 +40,9 @@ export function copyProgram(system: System): void {
 export function outdatedFiles(system: System): [string, string][] {
   const { files, environment } = system;
   const contents = BUNDLES.map((name): [string, string] => [name, bundleText(system, name)]);
-  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"))]);
+  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"), SKIP_IN_SWAP)]);
   contents.push([COMMAND_LAUNCHER, launcher(programPath(environment, "cli.cjs"))]);
+  contents.push([RECALL_LAUNCHER, launcher(programPath(environment, "recall.cjs"))]);
   return contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
 }
 
@@ -48,11 +56,11 @@ export function removeProgram({ files, environment }: System): void {
   for (const name of FILES) files.remove(programPath(environment, name));
 }
 
-function launcher(bundle: string): string {
+function launcher(bundle: string, first = ""): string {
   return `#!/bin/sh
 # Written by herd-resume install. The agent's own Node options are not meant for hooks, and would slow each call.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
-node=${shellQuote(process.execPath)}
+${first}node=${shellQuote(process.execPath)}
 [ -x "$node" ] || node=node
 exec "$node" ${shellQuote(bundle)} "$@"
 `;

@@ -17,6 +17,13 @@ export class Doorbells {
     return `${this.folder}/${process.pid}`;
   }
 
+  /** While this file is there, the launcher starts no hook for the later parts of a handoff, as a swap needs none. */
+  setSwapping(agent: Agent, isSwapping: boolean): void {
+    const path = `${this.pathOf(agent)}.swapping`;
+    if (isSwapping) this.system.files.replace(path, "");
+    else this.system.files.remove(path);
+  }
+
   has(agent: Agent): boolean {
     return this.system.files.stat(this.pathOf(agent)) !== null;
   }

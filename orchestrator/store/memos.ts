@@ -69,7 +69,7 @@ export class MemoStore {
 
   private at(path: string, agent: Agent): MemoFile | null {
     const info = this.system.files.stat(path);
-    if (!info || info.size === 0 || info.stamp === agent.delivery?.memo.stamp) return null;
+    if (!info || info.size === 0 || info.stamp === agent.delivery?.memo?.stamp) return null;
     if (info.stamp === memoOf(agent)?.stamp) return memoOf(agent);
     const abandoned =
       info.modifiedAt < agent.context.startedAt && this.system.clock.now() - info.modifiedAt > MEMO_AGE_MAX_MS;
@@ -91,6 +91,6 @@ export class MemoStore {
       .live()
       .filter((other) => other.key !== agent.key && other.folderMemoPath === agent.folderMemoPath);
     if (agent.pane) return others.length > 0;
-    return others.some((other) => memoOf(other)?.stamp === stamp || other.delivery?.memo.stamp === stamp);
+    return others.some((other) => memoOf(other)?.stamp === stamp || other.delivery?.memo?.stamp === stamp);
   }
 }

@@ -11,7 +11,3 @@ export function notesFolder(environment: Environment): string {
 export function answerPathOf(environment: Environment, { key, resets: { rotations } }: Agent): string {
   return `${notesFolder(environment)}/${key}-${rotations + 1}-answer.md`;
 }
-
-export function overflowPathOf(environment: Environment, { key, resets: { rotations } }: Agent): string {
-  return `${notesFolder(environment)}/${key}-${rotations}-notes.md`;
-}

@@ -29,6 +29,11 @@ export class Threads {
     return [...sessions.values()].reverse();
   }
 
+  /** The files that hold a thread together. */
+  linksOf(latest: SessionRef): string[] {
+    return this.sessionsUpTo(latest).flatMap(({ id }) => (id ? this.pathOf(id) : []));
+  }
+
   /** A thread goes by the id of its first session. */
   idOf(sessionId: string | null): string | null {
     return this.sessionsUpTo({ id: sessionId, transcriptPath: null })[0]?.id ?? null;

@@ -24,9 +24,10 @@ export function keepHouse(runtime: Runtime): void {
     live.flatMap((agent) => [
       memoOf(agent)?.path,
       memoOf(agent)?.archivePath,
-      agent.delivery?.memo.archivePath,
+      agent.delivery?.memo?.archivePath,
       agent.delivery?.work.answerPath,
       agent.work.answerPath,
+      ...runtime.threads.linksOf(agent.session),
     ]),
   );
   for (const kind of KINDS) {

@@ -39,5 +39,6 @@ export function renderHistory(entries: readonly HistoryRow[], matching: readonly
     ...(savings.length > 0
       ? [`Estimated saving: ${saved}, against running on until the agent compacts by itself.`]
       : []),
+    "`herd-resume history --thread PANE` shows what each handoff held, and how to reopen what came before.",
   ].join("\n");
 }

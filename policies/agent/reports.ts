@@ -49,4 +49,6 @@ export interface HookAnswer {
   context?: string;
   /** For the person. */
   notice?: string;
+  /** Ends the turn even though a goal is unmet. */
+  endsTurn?: boolean;
 }

@@ -28,4 +28,6 @@ export interface Settings {
   checkpoint: string | null;
   notifyCommand: string | null;
   language: Language;
+  /** Whether the person's words, the ledger and recall go with a memo. */
+  ledger: boolean;
 }

@@ -1,4 +1,5 @@
 import { lastUnconfirmedAt } from "../agent/keys.ts";
+import { PARTS } from "../handoff/delivery.ts";
 import type { EventOf } from "./events.ts";
 import { setMemo } from "./moves.ts";
 import { type Agent, type Cycle, memoOf } from "./state.ts";
@@ -17,7 +18,7 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
   agent.work.answerPath = former.work.answerPath;
   // Injected text that no request has used yet is not part of the saved session. A swap's is.
   const wasInjected = context.baseline === null && context.origin !== "swap";
-  agent.delivery = delivery && wasInjected ? { ...delivery, pending: [1, 2] } : null;
+  agent.delivery = delivery && wasInjected ? { ...delivery, pending: PARTS } : null;
   // The old process may have taken the resume prompt just before it ended; its transcript will tell.
   agent.keys.typing = agent.cycle.phase === "resuming" && keys.typing?.enters ? keys.typing : null;
   agent.keys.draftClearedAt = agent.turn.at;

@@ -1,5 +1,5 @@
 import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
-import type { AgentPane } from "../agent/facts.ts";
+import type { AgentPane, GoalReading } from "../agent/facts.ts";
 import type { Typing } from "../agent/keys.ts";
 import type { ModOrders, ModReport } from "../agent/mod-protocol.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../agent/reports.ts";
@@ -19,7 +19,7 @@ export type Event =
   /** `previous` is the intent from before this write. */
   | { type: "wrote"; sent: Typing; previous: Typing | null; outcome: WriteOutcome }
   | { type: "saving-memo" }
-  | { type: "delivered"; stamp: string; resetAt: number; part: number; count: number }
+  | { type: "delivered"; resetAt: number; part: number; count: number }
   | { type: "passed-on"; notices: readonly Notice[] }
   | { type: "pane-seen"; pane: Pick<AgentPane, "currentId" | "name" | "isInForeground"> }
   /** `former` had this session in an earlier process; `memoFile` lies at this one's path. */
@@ -46,6 +46,8 @@ export interface HookFindings {
   compactsAt: number | null;
   /** Where an answer to the person in this call was saved. */
   answerPath: string | null;
+  /** Read only where a memo came with the call. */
+  goal: GoalReading | null;
 }
 
 /** What the supervisor knows in one pass. */

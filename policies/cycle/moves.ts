@@ -80,7 +80,8 @@ export function setMemo(agent: Agent, memo: Memo | null): void {
 
 /** Follows the disk: `file` is the memo that lies there for this agent now. */
 export function takeMemoFile(agent: Agent, file: MemoFile | null): void {
-  if (file?.stamp === memoOf(agent)?.stamp) return;
+  // The file was looked for before this event, which may be the one that handed it over.
+  if (file?.stamp === memoOf(agent)?.stamp || (file && file.stamp === agent.delivery?.memo?.stamp)) return;
   const stale =
     file !== null && file.savedAt + FILE_CLOCK_SLACK_MS < Math.max(agent.turn.activityAt, agent.context.startedAt);
   setMemo(agent, file && { ...file, stale, promptsAfter: [] });

@@ -18,6 +18,7 @@ export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situ
   agent.variables = event.variables;
   agent.context.compactsAt = agent.mod?.compactsAt ?? event.compactsAt ?? agent.context.compactsAt;
   agent.work.answerPath = event.answerPath ?? agent.work.answerPath;
+  agent.work.goal = event.goal ?? agent.work.goal;
   takeMemoFile(agent, event.memoFile);
   followSession(agent, report, situation);
   takeMeasurement(agent, event.measurement);

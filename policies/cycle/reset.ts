@@ -1,7 +1,7 @@
 import { type Context, newContext, type SessionRef, setTurn } from "../agent/facts.ts";
 import { abandonTyping } from "../agent/keys.ts";
 import { ROTATION_WINDOW_MS } from "../agent/threshold.ts";
-import type { Delivery } from "../handoff/delivery.ts";
+import { type Delivery, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
 import { forgetAlerts, post } from "./notices.ts";
@@ -31,9 +31,13 @@ export function takeReset(agent: Agent, reset: Reset, situation: Situation): voi
 export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, situation: Situation): void {
   const { now } = situation;
   const { how, session } = reset;
-  const memo = situation.otherRotators.length === 0 ? memoOf(agent) : null;
+  const isOnlyRotator = situation.otherRotators.length === 0;
+  const memo = isOnlyRotator ? memoOf(agent) : null;
   const rotation = memo && describeRotation(agent, memo, reset, ours !== null, situation);
-  const delivery = memo ? claim(agent, memo, ours, now) : carriedOver(agent, how, now);
+  const addsToSummary = how === "compact" && isOnlyRotator && situation.settings.ledger;
+  const delivery = memo
+    ? claim(agent, memo, ours, now)
+    : (carriedOver(agent, how, now) ?? (addsToSummary ? claim(agent, null, ours, now) : null));
   // A compaction in the new context does not excuse the resume prompt; a person's clear does.
   if (how === "clear") finishResume(agent, "taken-over", now);
   const outstanding = resumingOf(agent);
@@ -91,11 +95,11 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   if (agent.keys.typing?.purpose === "resume") abandonTyping(agent.keys);
 }
 
-function claim({ session, work }: Agent, memo: Memo, ours: OurReset | null, now: number): Delivery {
+function claim({ session, work }: Agent, memo: Memo | null, ours: OurReset | null, now: number): Delivery {
   return {
     memo,
-    pending: ours?.needsDelivery === false ? [] : [1, 2],
-    pathOnly: !ours && now - memo.savedAt > MEMO_AGE_MAX_MS,
+    pending: ours?.needsDelivery === false ? [] : PARTS,
+    pathOnly: !ours && memo !== null && now - memo.savedAt > MEMO_AGE_MAX_MS,
     session: { id: session.id, transcriptPath: session.transcriptPath },
     work: { ...work },
   };
@@ -104,9 +108,9 @@ function claim({ session, work }: Agent, memo: Memo, ours: OurReset | null, now:
 /** A memo that was injected but never used would vanish with its context. It goes on unless a person meant that. */
 function carriedOver(agent: Agent, how: Reset["how"], now: number): Delivery | null {
   const { delivery, turn, resets, context } = agent;
-  if (!delivery || turn.activityAt > resets.lastAt || context.origin === "swap") return null;
+  if (!delivery?.memo || turn.activityAt > resets.lastAt || context.origin === "swap") return null;
   const isWaiting = how === "compact" || resumingOf(agent) !== null || now - resets.lastAt < DOUBLE_CLEAR_MS;
-  return isWaiting ? { ...delivery, pending: [1, 2] } : null;
+  return isWaiting ? { ...delivery, pending: PARTS } : null;
 }
 
 function describeRotation(agent: Agent, memo: Memo, reset: Reset, ours: boolean, situation: Situation): Rotation {

@@ -44,7 +44,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       break;
     case "delivered": {
       const { delivery } = agent;
-      if (delivery?.memo.stamp === event.stamp && agent.resets.lastAt === event.resetAt)
+      if (delivery && agent.resets.lastAt === event.resetAt)
         delivery.pending = delivery.pending.filter((part) => part !== event.part && part <= event.count);
       break;
     }

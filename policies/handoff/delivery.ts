@@ -1,11 +1,15 @@
 import type { SessionRef, Work } from "../agent/facts.ts";
 import type { Memo } from "./memo.ts";
 
-/** A memo claimed for a new context, which hooks hand over. */
+/** The numbered start hooks, each of which can hand one part over. */
+export const PARTS: readonly number[] = [1, 2, 3, 4, 5];
+
+/** A handoff claimed for a new context, which hooks hand over. */
 export interface Delivery {
-  memo: Memo;
+  /** Null after the agent's own compaction, where only code's parts go in. */
+  memo: Memo | null;
   /** The numbered parts that the agent has not been given yet. */
-  pending: number[];
+  pending: readonly number[];
   pathOnly: boolean;
   /** The session and the work as they were when the old context ended. */
   session: SessionRef;

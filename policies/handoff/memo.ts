@@ -38,7 +38,7 @@ export function memoInReply(reply: string): string | null {
 /** A bare "next:" line, an echo of the ask's empty form or of the tags with dots between them hands nothing over. */
 export function hasSubstance(memo: string): boolean {
   const form =
-    /^## (Goal|Files in progress|Uncommitted changes|Decisions|Next step|目的|作業中のファイル|未コミットの変更|決定事項|次の一手)$/gm;
+    /^## (Goal|Files in progress|Uncommitted changes|Decisions( and their reasons)?|What failed|Standing rules|Next step|目的|作業中のファイル|未コミットの変更|決定事項(とその理由)?|うまくいかなかったこと|守るべきルール|次の一手)$/gm;
   return /[\p{L}\p{N}]/u.test(memo.trimStart().replace(NEXT_LINE, "").replace(form, ""));
 }
 

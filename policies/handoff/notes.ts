@@ -1,50 +1,70 @@
 import type { SessionRef, Work } from "../agent/facts.ts";
+import type { Task } from "./entries.ts";
+import type { OpenWork } from "./open-work.ts";
 import type { Prompts } from "./prompts.ts";
+import { fenced, inline } from "./quoting.ts";
+import { Secrets } from "./secrets.ts";
 
-/** What the agent's own files say is unfinished. */
-export interface OpenWork {
-  goal: string | null;
-  tasks: string[];
-  planPath: string | null;
-}
-
-export interface NotesSource {
-  work: Work;
-  open: OpenWork;
+/** Where the work stands now. */
+export interface NotesSource extends OpenWork, Pick<Work, "folder" | "background" | "jobs"> {
+  earlierTasks: Task[];
   gitStatus: string | null;
-  /** What only a new session lacks. In place these stay in the conversation. */
-  left: { session: SessionRef; promptsAfter: readonly string[]; answer: string | null } | null;
 }
 
-/** What code knows better than a model, the most needed first. */
-export function notesOf({ work, open, gitStatus, left }: NotesSource, prompts: Prompts): string {
-  const { notes } = prompts;
-  const section = (title: string, lines: readonly (string | null | undefined)[]): string[] => {
-    const body = lines.filter(Boolean).join("\n");
-    return body ? [`${title}\n${body}`] : [];
-  };
-  const list = (title: string, items: readonly string[]): string[] =>
-    section(
-      title,
-      items.map((item) => `- ${item}`),
-    );
-  return [
-    `## ${notes.heading}`,
-    ...list(prompts.promptsAfter, left?.promptsAfter ?? []),
-    ...section(notes.goal, [open.goal]),
-    ...list(notes.todo, open.tasks),
-    ...section(notes.plan, [open.planPath]),
-    ...section(notes.folder, [work.folder]),
+/** What only a new session lacks. In place these stay in the conversation. */
+export interface LeftBehind {
+  session: SessionRef;
+  promptsAfter: readonly string[];
+  answer: string | null;
+}
+
+/** The most needed first. */
+export function notesOf(source: NotesSource, { notes }: Prompts): string[] {
+  const secrets = new Secrets();
+  const taskLine = ({ id, status, subject }: Task): string => inline(`#${id} [${status}] ${subject}`, 400);
+  const blocks = [
+    ...section(notes.goal, [source.goal]),
+    ...list(notes.todo, source.tasks.map(taskLine)),
+    ...list(notes.earlierTodo, source.earlierTasks.map(taskLine)),
+    ...section(notes.plan, [source.planPath && inline(source.planPath, 1000)]),
+    ...section(notes.folder, [source.folder && inline(source.folder, 1000)]),
     ...list(
       notes.tasks,
-      work.background.map(({ id, type, description }) => `${id} (${type}): ${description}`),
+      source.background.map(({ id, type, description }) =>
+        inline(`${id} (${type}): ${secrets.mask(description)}`, 400),
+      ),
     ),
     ...list(
       notes.jobs,
-      work.jobs.map(({ id, schedule, prompt }) => `${id} (${schedule}): ${prompt}`),
+      source.jobs.map(({ id, schedule, prompt }) => inline(`${id} (${schedule}): ${prompt}`, 1200)),
     ),
-    ...section(notes.session, [left?.session.id, left?.session.transcriptPath]),
-    ...section(notes.git, [gitStatus]),
-    ...section(notes.answer, [left?.answer]),
-  ].join("\n\n");
+    ...section(notes.git, [source.gitStatus]),
+  ];
+  return blocks.length > 0 ? [`## ${notes.heading}`, ...blocks] : [];
+}
+
+/** The answer can be of any length, so it comes last, where a cut costs least. */
+export function leftBehindOf(
+  { session, promptsAfter, answer }: LeftBehind,
+  prompts: Prompts,
+): { first: string[]; last: string[] } {
+  return {
+    first: [
+      ...list(prompts.promptsAfter, promptsAfter),
+      ...section(prompts.notes.session, [session.id, session.transcriptPath]),
+    ],
+    last: section(prompts.notes.answer, [answer && fenced(answer)]),
+  };
+}
+
+function section(title: string, lines: readonly (string | null)[]): string[] {
+  const body = lines.filter(Boolean).join("\n");
+  return body ? [`${title}\n${body}`] : [];
+}
+
+function list(title: string, items: readonly string[]): string[] {
+  return section(
+    title,
+    items.map((item) => `- ${item}`),
+  );
 }

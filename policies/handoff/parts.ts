@@ -1,73 +1,63 @@
-import type { Delivery } from "./delivery.ts";
 import type { Prompts } from "./prompts.ts";
 
 /** An agent takes this much from one hook, and this much memo from two. The unit is the agent kind's. */
 export const PART_SIZE_MAX = 10_000;
 export const MEMO_SIZE_MAX = 18_000;
-/** A memo and last answer up to this size leave room for the other notes in a single part. */
-const SINGLE_PART_MAX = 6500;
 const NEXT_STEP_SIZE_MAX = 3000;
 
 export type SizeOf = (text: string) => number;
 
-export interface InjectionSource {
-  delivery: Delivery;
-  memo: string;
-  answer: string | null;
-  prompts: Prompts;
+export interface Packing {
+  /** How many hooks there are to take a part. */
+  partsMax: number;
+  /** The first line of a part, given its number as " (1/3)", or "" if it is the only one. */
+  heading(number: string): string;
+  /** Ends the last part, if that is not the end. */
+  cutMark: string;
   sizeOf: SizeOf;
 }
 
-export function partCount({ delivery, memo, answer, sizeOf }: InjectionSource): 1 | 2 {
-  const size = sizeOf(memo + (answer ?? "") + delivery.memo.promptsAfter.join(""));
-  return delivery.pathOnly || size <= SINGLE_PART_MAX ? 1 : 2;
+/** The paragraphs of a handoff, in parts that each fit one hook. A paragraph is split only where that saves a cut. */
+export function partsOf(blocks: readonly string[], packing: Packing): string[] {
+  const { partsMax, heading, cutMark, sizeOf } = packing;
+  const room = PART_SIZE_MAX - sizeOf(`${heading(" (1/1)")}\n\n`);
+  const loose = pack(blocks, room, sizeOf, partsMax);
+  const bodies = loose.length > partsMax ? pack([blocks.join("\n\n")], room, sizeOf, partsMax) : loose;
+  return bodies.slice(0, partsMax).map((body, index, { length }) => {
+    const isCut = index === partsMax - 1 && bodies.length > partsMax;
+    const text = isCut ? `${headOf(body, room - sizeOf(cutMark) - 1, sizeOf)}\n${cutMark}` : body;
+    return `${heading(length === 1 ? "" : ` (${index + 1}/${length})`)}\n\n${text}`;
+  });
 }
 
-/** One numbered part of the memo. The last part is followed by the notes, through `withNotes`. */
-export function memoPart(source: InjectionSource, part: number): string {
-  const { delivery, prompts, sizeOf } = source;
-  const path = delivery.memo.archivePath;
-  const count = partCount(source);
-  const heading = (index: number): string => {
-    const title = prompts.memoHeading(count === 1 ? "" : ` (${index}/${count})`, path);
-    return `${title}\n${delivery.memo.stale && index === 1 ? `${prompts.stale}\n` : ""}\n`;
-  };
-  const memo = sizeOf(source.memo.trimEnd()) > MEMO_SIZE_MAX ? abridge(source) : source.memo;
-  const room = PART_SIZE_MAX - sizeOf(heading(1));
-  const first = count === 1 ? memo : headOf(memo, room, sizeOf);
-  const text = heading(part) + (part === 1 ? first : memo.slice(first.length));
-  // Only a path of several hundred characters can push the second part past the limit.
-  return fit(text, PART_SIZE_MAX, prompts.cut(path), sizeOf);
+/** Stops at one part more than `partsMax`. */
+function pack(blocks: readonly string[], room: number, sizeOf: SizeOf, partsMax: number): string[] {
+  const bodies: string[] = [];
+  for (const block of blocks) {
+    const joined = `${bodies.at(-1)}\n\n${block}`;
+    const goesOn = bodies.length > 0 && (sizeOf(joined) <= room || sizeOf(block) > room);
+    if (goesOn) bodies.pop();
+    for (let rest = goesOn ? joined : block; rest !== "" && bodies.length <= partsMax; ) {
+      const head = headOf(rest, room, sizeOf);
+      bodies.push(head);
+      rest = rest.slice(head.length);
+    }
+    if (bodies.length > partsMax) break;
+  }
+  return bodies;
 }
 
-/** Adds the notes in the room that the memo left. `cut` says that the rest has to be put at `notesPath`. */
-export function withNotes(
-  source: InjectionSource,
-  part: string,
-  notes: string,
-  notesPath: string,
-): { text: string; cut: boolean } {
-  const { prompts, sizeOf } = source;
-  const kept = fit(notes, PART_SIZE_MAX - sizeOf(part) - 1, prompts.cut(notesPath), sizeOf);
-  return { text: kept ? `${part}\n${kept}` : part, cut: kept !== notes };
-}
-
-/** The head of an overlong memo, the path of the rest, and its next step. */
-function abridge({ delivery, memo, prompts, sizeOf }: InjectionSource): string {
+/** Of an overlong memo: its head, the path of the rest, and its next step. */
+export function abridged(memo: string, path: string, prompts: Prompts, sizeOf: SizeOf): string {
+  if (sizeOf(memo) <= MEMO_SIZE_MAX) return memo;
   const headings = [...memo.matchAll(/^[#* ]{1,8}(next step|次の一手)/gim)];
   const nextStep = headings.length > 0 ? memo.slice(headings.at(-1)?.index) : memo.slice(-NEXT_STEP_SIZE_MAX / 3);
   const tail = headOf(nextStep.replace(/^[\udc00-\udfff]/, ""), NEXT_STEP_SIZE_MAX, sizeOf);
   const head = headOf(memo, MEMO_SIZE_MAX - NEXT_STEP_SIZE_MAX - 2000, sizeOf);
-  return `${head}\n${prompts.cut(delivery.memo.archivePath)}\n\n${tail}`;
+  return `${head}\n${prompts.cut(path)}\n\n${tail}`;
 }
 
-function fit(text: string, room: number, cutMark: string, sizeOf: SizeOf): string {
-  if (sizeOf(text) <= room) return text;
-  const left = room - sizeOf(cutMark) - 1;
-  return left < 0 ? "" : `${headOf(text, left, sizeOf)}\n${cutMark}`;
-}
-
-/** The longest start of a text that fits, ending at a line's end if one is near. */
+/** The longest start of a text that fits, ending at the end of a line or word if one is near. */
 function headOf(text: string, room: number, sizeOf: SizeOf): string {
   if (sizeOf(text) <= room) return text;
   let end = 0;
@@ -77,6 +67,6 @@ function headOf(text: string, room: number, sizeOf: SizeOf): string {
     if (size > room) break;
     end += character.length;
   }
-  const lineEnd = text.lastIndexOf("\n", end - 1) + 1;
-  return text.slice(0, lineEnd > 0 && lineEnd <= end && end - lineEnd < 150 ? lineEnd : end);
+  const ends = ["\n", " "].map((gap) => text.lastIndexOf(gap, end - 1) + 1);
+  return text.slice(0, ends.find((at) => at > 0 && at <= end && end - at < 150) ?? end);
 }

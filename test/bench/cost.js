@@ -1,32 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { Sandbox } from "../support/sandbox.js";
-import { median, report, timed, using } from "./figures.js";
+import { measureCommand, measureProgram, report, using } from "./figures.js";
 import { writeCorpus } from "./transcript-corpus.js";
-
-const RUNS = 3;
-/** A process cannot see the peak memory of its child, so the command reports its own. */
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 export default function cost() {
   return using(new Sandbox(), async (sandbox) => {
-    const measure = async (command) => {
-      const times = [];
-      let result;
-      for (let run = 0; run < RUNS; run++) {
-        times.push(
-          await timed(async () => {
-            result = await sandbox.spawn(command).done;
-          }),
-        );
-        if (result.code !== 0) throw new Error(result.stderr);
-      }
-      return {
-        seconds: median(times) / 1000,
-        json: JSON.parse(result.stdout),
-        megabytes: (Number(result.stderr) * 1024) / 1e6,
-      };
-    };
-    const ours = (name) => measure([process.execPath, "--import", REPORT_MEMORY, sandbox.command[1], name, "--json"]);
+    const withJson = (run) => ({ ...run, json: JSON.parse(run.stdout) });
+    const measure = async (command) => withJson(await measureProgram(sandbox, command));
+    const ours = async (name) => withJson(await measureCommand(sandbox, [name, "--json"]));
 
     writeCorpus(sandbox.path(".claude/projects"), 0.25e9);
     const quarter = await ours("cost");

@@ -28,3 +28,26 @@ export async function using(thing, task) {
     await thing.close();
   }
 }
+
+const RUNS = 3;
+/** A process cannot see the peak memory of its child, so the command reports its own. */
+const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+
+/** The median time of a program, and its last output. */
+export async function measureProgram(sandbox, command) {
+  const times = [];
+  let result;
+  for (let run = 0; run < RUNS; run++) {
+    const started = performance.now();
+    result = await sandbox.spawn(command).done;
+    times.push(performance.now() - started);
+    if (result.code !== 0) throw new Error(result.stderr);
+  }
+  return { ...result, seconds: median(times) / 1000 };
+}
+
+/** The same for one of our commands, with its peak memory. */
+export async function measureCommand(sandbox, args) {
+  const run = await measureProgram(sandbox, [process.execPath, "--import", REPORT_MEMORY, sandbox.command[1], ...args]);
+  return { ...run, megabytes: (Number(run.stderr.trim().split("\n").at(-1)) * 1024) / 1e6 };
+}

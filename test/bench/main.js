@@ -2,7 +2,20 @@
 import { cpus } from "node:os";
 import { HERDR_NAME } from "../support/herdr.js";
 
-const BENCHES = ["stand-still", "tool-call", "herd", "hooks", "handoff", "window", "scale", "endurance", "cost", "run"];
+const BENCHES = [
+  "stand-still",
+  "tool-call",
+  "herd",
+  "continuity",
+  "thread",
+  "hooks",
+  "handoff",
+  "window",
+  "scale",
+  "endurance",
+  "cost",
+  "run",
+];
 
 const chosen = process.argv.slice(2);
 if (chosen.some((name) => !BENCHES.includes(name))) {

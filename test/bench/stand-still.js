@@ -1,9 +1,8 @@
 import { Fleet } from "../support/fleet.js";
-import { sleep } from "../support/until.js";
 import { median, report, using } from "./figures.js";
 
 const SUMMARY_MS = 20_000;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const STEP_MS = 500;
 /** Claude Code compacts at 367k. */
 const WAYS = {
@@ -14,7 +13,8 @@ const WAYS = {
 
 /** The longest and the median time from one answer that does work to the request for the next, in one rotation. */
 async function rotate(fleet, { tokens }) {
-  const pane = await fleet.greetedAgent();
+  const pane = await fleet.agent();
+  await fleet.turn(pane, "Hello STEPS=0");
   const from = fleet.api.requests.length;
   const seen = () => fleet.api.requests.slice(from);
   const steps = () => seen().filter(({ kind, target }) => kind === "main" && target?.startsWith("echo step"));
@@ -26,7 +26,6 @@ async function rotate(fleet, { tokens }) {
     ({ tokens: size, kind, markerWritten }) => size > 200_000 && (markerWritten || kind === "compact"),
   );
   for (const pid of await pane.pids()) process.kill(pid, "SIGKILL");
-  await sleep(500);
   return { longest: Math.max(...gaps), ordinary: median(gaps), fullReads: fullReads.length };
 }
 

@@ -42,11 +42,21 @@ test("the real Codex rotates beside a real Claude Code, under its own compaction
     const given = responses.requests.at(-1).given.join("\n");
     for (const line of memo.split("\n")) expect(given).toContain(line);
     expect(given).toContain(RESUME_PROMPT);
-    expect(given).not.toContain(prompt);
+    expect(responses.requests.at(-1).given).not.toContain(prompt);
+    expect(given).toContain(`1. First. TOKENS=220000`);
+    expect(given).toContain(`${round + 1}. ${prompt}`);
   }
   expect(responses.requests.length).toBeLessThan(9);
   expect(fleet.typed(codex).filter((line) => line.startsWith("pasted"))).toHaveLength(4);
   expect(await fleet.rotated(claude)).toMatchObject({ kind: "claude", outcome: "resumed" });
+  expect(await fleet.cli("ledger", codex.id)).toMatch(/2\. Second.*\n\n[^3]/);
+  await codex.submit("Look. RECALL=MEMO_CHARS");
+  const { outputs } = await fleet.until(
+    "the hits",
+    () => responses.requests.find(({ outputs }) => outputs.includes("Recalled")),
+    codex,
+  );
+  expect(outputs).toContain("Second. TOKENS");
   expect(fleet.alerts()).toEqual([]);
 });
 

@@ -120,6 +120,6 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     await sleep(2500);
     await pane.submit("/clear");
     await fleet.turn(pane, "Something new.");
-    expect(fleet.requests().at(-1).given).not.toMatch(/MEMO-|herd-resume/);
+    expect(fleet.requests().at(-1).given).not.toMatch(/MEMO-|herd-resume[ ,:]|Hello/);
   });
 });

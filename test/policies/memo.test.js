@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { answerInReply, memoInReply, nextActionOf } from "../../policies/handoff/memo.ts";
-import { MEMO_SIZE_MAX, memoPart, PART_SIZE_MAX, partCount } from "../../policies/handoff/parts.ts";
+import { MEMO_SIZE_MAX, PART_SIZE_MAX, partsOf } from "../../policies/handoff/parts.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 
 test.each([
@@ -46,12 +46,16 @@ test.each([
     fc.constantFrom("", "\n"),
     (line, count, end) => {
       const memo = `x${(line + end).repeat(count).trimEnd()}`;
-      const delivery = { memo: { archivePath: "/used/memo.md", stale: true, promptsAfter: [] } };
-      const source = { delivery, memo, answer: null, prompts: PROMPTS.ja, sizeOf };
-      const parts = [1, 2].slice(0, partCount(source)).map((part) => memoPart(source, part));
+      const heading = (number) => PROMPTS.ja.memoHeading(number, "/used/memo.md");
+      const parts = partsOf([memo, "After"], { partsMax: 2, heading, cutMark: "[cut]", sizeOf });
       for (const part of parts) expect(sizeOf(part)).toBeLessThanOrEqual(PART_SIZE_MAX);
       if (sizeOf(memo) <= MEMO_SIZE_MAX)
-        expect(parts.map((part) => part.slice(part.indexOf("\n\n") + 2)).join("")).toBe(memo);
+        expect(
+          parts
+            .map((part) => part.slice(part.indexOf("\n\n") + 2))
+            .join("")
+            .slice(0, memo.length),
+        ).toBe(memo);
     },
   );
   fc.assert(holds, { seed: 6, numRuns: 300 });

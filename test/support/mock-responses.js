@@ -48,6 +48,11 @@ function answer(body) {
     return { item: message(`<handoff>\n${memo}\n</handoff>`), memo, tokens, delay };
   }
   const background = lastValue("BACKGROUND", prompt);
+  const query = lastValue("RECALL", prompt);
+  if (query && done === 0) {
+    const input = `text(await tools.mcp__herd_resume__recall(${JSON.stringify({ query })}));`;
+    return { item: { type: "custom_tool_call", name: "exec", input, call_id: newId("call") }, tokens, delay };
+  }
   const calls = [
     ...(background ? [{ cmd: `sleep ${background}`, yield_time_ms: 250 }] : []),
     ...Array(Number(lastValue("STEPS", prompt) ?? 0)).fill({ cmd: "echo step" }),
@@ -68,7 +73,12 @@ export async function startMockResponses() {
       tokens = 300,
       delay = 0,
     } = isTitle ? { item: message('{"title":"Parser work"}') } : answer(body);
-    if (!isTitle) requests.push({ given: body.input.filter(({ role }) => role !== "assistant").map(textOf), memo });
+    if (!isTitle)
+      requests.push({
+        given: body.input.filter(({ role }) => role !== "assistant").map(textOf),
+        memo,
+        outputs: JSON.stringify(body.input.map(({ output }) => output)),
+      });
     const id = newId("resp");
     const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" });

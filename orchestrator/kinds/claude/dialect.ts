@@ -55,7 +55,8 @@ export function readSessionFile(files: Files, home: string, pid: number): JsonOb
 }
 
 /** `additionalContext` also keeps a turn going at Stop, without the failure notice that a block draws. */
-export function renderAnswer(payload: JsonObject, { context, notice }: HookAnswer): object {
+export function renderAnswer(payload: JsonObject, { context, notice, endsTurn }: HookAnswer): object {
+  if (endsTurn) return { continue: false, stopReason: notice };
   const hookSpecificOutput = context
     ? { hookEventName: payload.hook_event_name, additionalContext: context }
     : undefined;

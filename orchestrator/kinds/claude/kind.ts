@@ -6,9 +6,11 @@ import { inPlace } from "../../../policies/couriers/in-place/courier.ts";
 import { attemptOf } from "../../../policies/cycle/state.ts";
 import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
+import { START_HOOKS } from "../hooks-file.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
 import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
+import { claudeTranscript } from "./entries.ts";
 import { readGoal, readOpenWork } from "./open-work.ts";
 import { configuredVariables, otherRotators } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
@@ -24,8 +26,7 @@ export const claude: AgentKind = {
   home,
   hooksFile: "settings.json",
   hooks: [
-    { event: "SessionStart" },
-    { event: "SessionStart", part: 2 },
+    ...START_HOOKS,
     { event: "UserPromptSubmit" },
     { event: "PostToolBatch" },
     { event: "Stop" },
@@ -46,7 +47,10 @@ export const claude: AgentKind = {
     oldestVersion: "2.1.358",
     caller: (system) => callerOf(system, home(system.environment), null),
   },
+  transcript: claudeTranscript,
   readOpenWork,
+  readGoal,
+  reopenCommand: (sessionId) => ["claude", "--resume", sessionId],
   resetCommand: () => "/clear",
   hookGraceMs: 2000,
   sessionFile: (agent) => sessionFileOf(agent.home, agent.process.pid),

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import type { GoalReading, SessionRef } from "../../../policies/agent/facts.ts";
-import { clip } from "../../../policies/format.ts";
-import type { OpenWork } from "../../../policies/handoff/notes.ts";
+import { isOpen, type OpenWork } from "../../../policies/handoff/open-work.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
-import { objectIn, parseObject, stringIn } from "../../system/text.ts";
+import { type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
 
 /** A longer paste is drawn as a chip, and cannot be read back. */
 const TYPED_LENGTH_MAX = 700;
@@ -16,9 +15,9 @@ export function readOpenWork(files: Files, home: string, { id, transcriptPath: p
   const tasks = (id ? files.list(folder) : [])
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => parseObject(files.read(join(folder, name))?.toString()))
-    .filter(({ status }) => status === "pending" || status === "in_progress")
-    .sort((one, other) => Number(one.id) - Number(other.id))
-    .map((task) => clip(`#${task.id} [${task.status}] ${task.subject}: ${task.description}`, 400));
+    .map((task) => ({ id: `${task.id}`, status: `${task.status}`, subject: `${task.subject}: ${task.description}` }))
+    .filter(isOpen)
+    .sort((one, other) => Number(one.id) - Number(other.id));
   const planPath = path && attached(files, path, "planFilePath", (attachment) => stringIn(attachment.planFilePath));
   return {
     goal: path ? openGoal(files, path) : null,
@@ -40,20 +39,19 @@ export function readGoal(files: Files, path: string, known: GoalReading | null):
   };
 }
 
-/** `/goal clear` is recorded as met. */
 export function openGoal(files: Files, path: string): string | null {
   const status = attached(files, path, "goal_status", (attachment) =>
     attachment.type === "goal_status" ? attachment : null,
   );
-  return status?.met === false && !status.failed ? stringIn(status.condition) : null;
+  return status && goalIn(status);
 }
 
-function attached<T>(
-  files: Files,
-  path: string,
-  word: string,
-  pick: (attachment: Readonly<Record<string, unknown>>) => T | null,
-): T | null {
+/** `/goal clear` is recorded as met. */
+export function goalIn({ met, failed, condition }: JsonObject): string | null {
+  return met === false && !failed ? stringIn(condition) : null;
+}
+
+function attached<T>(files: Files, path: string, word: string, pick: (attachment: JsonObject) => T | null): T | null {
   for (const row of rowsWith(files, path, `"${word}"`)) {
     const found = row.isSidechain === true ? null : pick(objectIn(row.attachment));
     if (found) return found;

@@ -8,9 +8,11 @@ import { homeOf } from "../../system/folders.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
 import { shortHash, stringIn } from "../../system/text.ts";
+import { START_HOOKS } from "../hooks-file.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkCodex } from "./check-up.ts";
 import { NO_DAEMON_ADVICE, readCodexCall, renderCodexAnswer } from "./dialect.ts";
+import { codexTranscript } from "./entries.ts";
 import { findRollout, isInTurn, readRolloutTokens, rolloutHasPrompt } from "./rollout.ts";
 
 function home(environment: Environment): string {
@@ -24,13 +26,13 @@ export const codex: AgentKind = {
   home,
   hooksFile: "hooks.json",
   hooks: [
-    { event: "SessionStart" },
-    { event: "SessionStart", part: 2 },
+    ...START_HOOKS,
     { event: "UserPromptSubmit" },
     { event: "PostToolUse" },
     { event: "Stop" },
     { event: "SessionEnd", timeoutSeconds: 3 },
   ],
+  serversFile: "config.toml",
   afterInstall: `${NO_DAEMON_ADVICE}, and trust the hooks when it asks: until then it skips them. \`herd-resume doctor\` checks both.`,
   readCall: (payload, system) => readCodexCall(payload, system, home(system.environment)),
   renderAnswer: renderCodexAnswer,
@@ -38,7 +40,8 @@ export const codex: AgentKind = {
   readTokens: readRolloutTokens,
   transcriptLagMs: 0,
   couriers: [clear],
-  readOpenWork: () => ({ goal: null, tasks: [], planPath: null }),
+  transcript: codexTranscript,
+  reopenCommand: (sessionId) => ["codex", "resume", "--no-daemon", sessionId],
   resetCommand: (agent) => `/clear ${successorName(agent)}`,
   // SessionStart comes only with the next prompt.
   hookGraceMs: 0,

@@ -9,7 +9,7 @@ import { noteWait } from "../../cycle/waits.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { MEMO_SIZE_MAX } from "../../handoff/parts.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
-import { announce, asksAtStop, asksMidTurn, makeAsk, makeReminder } from "./asks.ts";
+import { announce, asksAtStop, asksMidTurn, makeAsk, makeReminder, mayStopWork } from "./asks.ts";
 import { isTurnEndless } from "./gates.ts";
 import { ASKS_MAX, clearStateOf, type ResumeState } from "./state.ts";
 
@@ -89,7 +89,11 @@ function onStop(agent: Agent, { savedMemo }: EventOf<"hook">, situation: Situati
   state.shortening = false;
   if (answered) Object.assign(state, { unanswered: 0, memosInTurn: state.memosInTurn + 1 });
   closeAsk(agent, situation);
-  return answered ? { notice: announce(agent, situation) } : {};
+  if (!answered) return {};
+  // A goal would keep the turn going and make the memo stale. It is set again after the clear.
+  const endsTurn = Boolean(agent.work.goal?.open?.command) && memo.next !== "wait" && mayStopWork(agent, situation);
+  if (endsTurn) clearStateOf(agent).unattended = true;
+  return { notice: announce(agent, situation), endsTurn };
 }
 
 /** A failed ask is not the agent's refusal, so the next good turn asks again. */

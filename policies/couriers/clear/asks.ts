@@ -29,14 +29,19 @@ export function asksAtStop(agent: Agent, situation: Situation): boolean {
   );
 }
 
-/** Only where we can clear and resume: otherwise the ask would just stop the work. */
 export function asksMidTurn(agent: Agent, situation: Situation): boolean {
   const { askedAtTokens, unanswered } = clearStateOf(agent);
-  const canResume =
+  const isWanted = needsMemo(agent, situation) && unanswered < ASKS_MAX && hasGrownSince(agent, askedAtTokens);
+  return isWanted && mayStopWork(agent, situation);
+}
+
+/** Only where we can clear and resume. */
+export function mayStopWork(agent: Agent, situation: Situation): boolean {
+  return (
     !isHeld(agent, situation) &&
     agent.pane?.isInForeground !== false &&
-    rateLimitedUntil(agent, situation.settings, situation.now) === null;
-  return canResume && needsMemo(agent, situation) && unanswered < ASKS_MAX && hasGrownSince(agent, askedAtTokens);
+    rateLimitedUntil(agent, situation.settings, situation.now) === null
+  );
 }
 
 /** Records an ask and gives its text. */
@@ -54,7 +59,7 @@ export function makeAsk(agent: Agent, situation: Situation, when: "stop" | "mid-
     prompts.situation(formatTokens(state.askedAtTokens)),
     ...(when === "mid-turn" ? [prompts.wrapUp] : []),
     ...(settings.checkpoint && state.unanswered <= 1 ? [prompts.checkpoint(settings.checkpoint)] : []),
-    prompts.ask,
+    prompts.ask(settings.ledger),
   ].join("\n");
 }
 

@@ -65,7 +65,7 @@ function respond(agent: Agent, event: Event, situation: Situation): Effect[] {
       // Its memo stays where it is, for a resumed session or the archive.
       const cleared = resumingOf(agent)?.acceptedAt === null || isOurClear(keys);
       const killed = agent.life === "running" && (keys.typing !== null || state.unattended);
-      const path = memoOf(agent)?.path ?? agent.delivery?.memo.archivePath;
+      const path = memoOf(agent)?.path ?? agent.delivery?.memo?.archivePath;
       if (cleared || killed)
         raise(agent, "agent-gone", `the agent ended during its rotation${path ? `. Its memo is in ${path}` : ""}`, now);
     }

@@ -13,7 +13,7 @@ import { IN_PLACE_GATES, isWayFree } from "./gates.ts";
 import { callMod, noteSilence } from "./liveness.ts";
 import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
 import { fail, takeLink, takeProgress } from "./reports.ts";
-import { faultOf, type InPlaceState, jobOf } from "./state.ts";
+import { faultOf, type InPlaceState, isSwapping, jobOf } from "./state.ts";
 
 /** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
 export const inPlace: Courier = {
@@ -30,7 +30,7 @@ export const inPlace: Courier = {
   },
 
   // Start hooks run in the middle of a swap, which Esc can still undo. Only the mod's word proves it.
-  claimReset: (agent, { how }) => how === "compact" && agent.cycle.phase === "clearing" && jobOf(agent) !== null,
+  claimReset: (agent, { how }) => how === "compact" && isSwapping(agent),
 
   onEvent(agent, event, situation) {
     if (event.type === "mod") return [{ type: "orders", orders: answer(agent, event, situation) }];

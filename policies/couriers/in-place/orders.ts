@@ -93,6 +93,6 @@ function order(
 function repeat({ id, step, tokens }: Job, { settings }: Situation): ModTask {
   const prompts = PROMPTS[settings.language];
   if (step === "checkpoint") return { job: id, type: step, text: prompts.checkpointFirst(settings.checkpoint ?? "") };
-  const prompt = [prompts.situation(formatTokens(tokens)), prompts.forked, prompts.ask].join("\n");
+  const prompt = [prompts.situation(formatTokens(tokens)), prompts.forked, prompts.ask(settings.ledger)].join("\n");
   return { job: id, type: "fork", prompt };
 }

@@ -77,6 +77,8 @@ function takeSize(agent: Agent, tokens: number, { report, model }: EventOf<"mod"
   // No hook counts the requests between two reports.
   agent.context.requests = Math.max(agent.context.requests, report.requests);
   agent.context.settled = true;
+  // No hook may run between this compaction and the next, whose start hooks would be taken for late ones of this.
+  if (report.requests > 0) agent.session.opening = null;
   if (agent.context.origin === "reopened" && report.requests > 0) agent.context.origin = "joined";
 }
 

@@ -30,6 +30,11 @@ export function setJob(agent: Agent, job: Job | null): void {
   if (state?.method === "in-place") (state as InPlaceState).job = job;
 }
 
+/** The mod has leave to replace the context, and has not said how that went. */
+export function isSwapping(agent: Agent): boolean {
+  return agent.cycle.phase === "clearing" && jobOf(agent) !== null;
+}
+
 const NO_REPORT = "our mod has not reported: mods are off, or it is not installed or loaded";
 
 export function faultOf(mod: ModLink | null): string | null {

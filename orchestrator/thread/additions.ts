@@ -1,0 +1,76 @@
+import type { SessionRef, Work } from "../../policies/agent/facts.ts";
+import type { Settings } from "../../policies/agent/settings.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { type Additions, additionsOf } from "../../policies/handoff/additions.ts";
+import { recordedWork } from "../../policies/handoff/open-work.ts";
+import { kindNamed } from "../kinds/index.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Files, System } from "../system/system.ts";
+import { readEntries } from "./read-entries.ts";
+import { type Thread, threadOf } from "./thread.ts";
+
+const GIT_TIMEOUT_MS = 2000;
+const GIT_LINES_MAX = 40;
+/** The agent's own git commands must not find the index locked by ours. */
+const GIT_STATUS = "--no-optional-locks -c color.ui=never -c core.quotePath=false status --short --branch".split(" ");
+
+export interface Moment {
+  session: SessionRef;
+  work: Work;
+  /** Later prompts stay in the conversation, where they are no history. */
+  promptsUntil?: number;
+}
+
+/** Code's parts of an agent's handoff, from its thread, its own files and git. */
+export async function readAdditions(
+  runtime: Runtime,
+  agent: Agent,
+  { session, work, promptsUntil = Infinity }: Moment,
+  settings: Settings,
+): Promise<Additions> {
+  const { files } = runtime.system;
+  const kind = kindNamed(agent.kind);
+  const gitStatus = readGitStatus(runtime.system, work.folder && files.stat(work.folder) ? work.folder : agent.project);
+  const all = settings.ledger ? orElse([], () => readEntries(files, threadOf(runtime, kind, session))) : [];
+  const entries = all.filter(({ type, at }) => type !== "prompt" || (at ?? 0) <= promptsUntil);
+  const recorded = recordedWork(all);
+  const own = orElse(undefined, () => kind.readOpenWork?.(files, agent.home, session));
+  const unreported = recorded.jobs.filter(({ id, isNew }) => isNew && !work.jobs.some((job) => job.id === id));
+  const planPath = own?.planPath ?? recorded.planPath;
+  const source = {
+    ...recorded,
+    goal: own?.goal ?? null,
+    tasks: own?.tasks.length ? own.tasks : recorded.tasks,
+    planPath: planPath && orElse(null, () => files.stat(planPath)) ? planPath : null,
+    folder: work.folder ?? recorded.folder,
+    background: work.background,
+    jobs: [...work.jobs, ...unreported],
+    gitStatus: await gitStatus,
+  };
+  return additionsOf(entries, source, settings);
+}
+
+/** The same from transcripts alone. */
+export function additionsIn(files: Files, thread: Thread, settings: Settings): Additions {
+  const entries = readEntries(files, thread);
+  const recorded = recordedWork(entries);
+  const gitStatus = recorded.branch && `## ${recorded.branch}`;
+  return additionsOf(entries, { ...recorded, background: [], gitStatus }, settings);
+}
+
+async function readGitStatus({ processes }: System, folder: string): Promise<string | null> {
+  const git = await processes.run("git", ["-C", folder, ...GIT_STATUS], { timeoutMs: GIT_TIMEOUT_MS });
+  const lines = git.output.trimEnd().split("\n");
+  return git.failure
+    ? null
+    : [...lines.slice(0, GIT_LINES_MAX), ...(lines.length > GIT_LINES_MAX ? ["…"] : [])].join("\n");
+}
+
+/** A file that cannot be read must not keep the memo from the agent. */
+function orElse<T>(fallback: T, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}

@@ -1,0 +1,44 @@
+import type { Held } from "../../policies/handoff/additions.ts";
+import { KINDS } from "../kinds/index.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Handoff } from "../store/handoffs.ts";
+import type { HistoryEntry } from "../store/logs.ts";
+import { shellQuote } from "../system/text.ts";
+
+/** What is still known of a past rotation, beside its line in the history. */
+export interface LookBack {
+  /** Null once it has been pruned, and for a rotation by release 0.1. */
+  handoff: (Held & { path: string; characters: number }) | null;
+  /** A shell command that opens the conversation as it was before. */
+  reopenCommand: string | null;
+}
+
+export function lookBack({ handoffs }: Runtime, entry: HistoryEntry): LookBack {
+  const path = handoffs.pathOf(entry.memoPath, entry.method);
+  const kept = handoffs.load(path);
+  const words = reopening(entry, kept, path.replace(/\.md$/, ".jsonl"));
+  return {
+    handoff: kept && { path, characters: kept.blocks.join("\n\n").length, ...kept.held },
+    reopenCommand: words && `${entry.project ? `cd ${quoted(entry.project)} && ` : ""}${words}`,
+  };
+}
+
+/** Release 0.1 noted no thread. */
+export function threadIdOf({ threads }: Runtime, { thread, sessionAfter }: HistoryEntry): string | null {
+  return thread ?? threads.idOf(sessionAfter);
+}
+
+function reopening(entry: HistoryEntry, kept: Handoff | null, copyPath: string): string | null {
+  const kind = KINDS.find(({ name }) => name === entry.kind);
+  const { sessionBefore, sessionAfter } = entry;
+  if (!kind || !sessionBefore) return null;
+  if (sessionBefore !== sessionAfter) return kind.reopenCommand(sessionBefore).map(quoted).join(" ");
+  if (!kept?.earlier) return null;
+  // The session itself would open at its latest context, so a copy of its beginning is opened.
+  const copy = `(umask 077; head -c ${kept.earlier.bytes} ${quoted(kept.earlier.path)} > ${quoted(copyPath)})`;
+  return `${copy} && ${[...kind.reopenCommand(copyPath), "--fork-session"].map(quoted).join(" ")}`;
+}
+
+function quoted(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : shellQuote(word);
+}
