@@ -2,9 +2,11 @@ import { defineConfig } from "vitest/config";
 
 /** Long simulator runs, and tests that start the built command many times. */
 const SLOW = [
-  "test/sim/{guards,promises}.test.js",
+  "test/sim/{early,guards,promises}.test.js",
   "test/orchestrator/{cost,handoff,hooks,inspection,integrations,limits,run,tune}.test.js",
 ];
+/** These wait for minutes, and use little of the processor. */
+const CLOCK = "test/e2e/*.clock.test.js";
 
 export default defineConfig({
   test: {
@@ -12,11 +14,13 @@ export default defineConfig({
       {
         test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/e2e/**", ...SLOW], testTimeout: 60_000 },
       },
+      { test: { name: "clock", include: [CLOCK], hookTimeout: 60_000 } },
       { test: { name: "slow", include: SLOW, testTimeout: 60_000 } },
       {
         test: {
           name: "e2e",
           include: ["test/e2e/**/*.test.js"],
+          exclude: [CLOCK],
           // Real agents are heavy, and on a small machine they would starve each other.
           fileParallelism: false,
           sequence: { groupOrder: 1 },

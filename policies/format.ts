@@ -1,6 +1,7 @@
 /** 312_400 as "312k". */
 export function formatTokens(tokens: number): string {
-  if (Math.abs(tokens) >= 99_995_000) return `${Math.round(tokens / 1_000_000).toLocaleString("en-US")}m`;
+  if (Math.abs(tokens) >= 999_500_000) return `${Math.round(tokens / 1_000_000).toLocaleString("en-US")}m`;
+  if (Math.abs(tokens) >= 99_995_000) return `${Math.round(tokens / 1_000_000)}m`;
   if (Math.abs(tokens) >= 999_500) return `${Number((tokens / 1_000_000).toFixed(2))}m`;
   return Math.abs(tokens) >= 1000 ? `${Math.round(tokens / 1000)}k` : String(Math.round(tokens));
 }

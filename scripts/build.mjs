@@ -20,11 +20,13 @@ await build({
   ...shared,
   entryPoints: ["orchestrator/cli/main.ts"],
   outfile: "dist/cli.cjs",
+  minifyWhitespace: true,
   banner: { js: "#!/usr/bin/env node" },
 });
 // A hook runs after every tool call, and less text is parsed sooner.
 await build({ ...shared, entryPoints: ["orchestrator/hooks/main.ts"], outfile: "dist/hook.cjs", minify: true });
 await build({ ...shared, entryPoints: ["orchestrator/mcp/main.ts"], outfile: "dist/recall.cjs", minify: true });
+await build({ ...shared, entryPoints: ["orchestrator/usage/scan-worker.ts"], outfile: "dist/scan.cjs" });
 // Claude Code reads the mod's source, and people may too, so it stays as it is written.
 await build({
   ...shared,

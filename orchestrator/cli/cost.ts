@@ -2,12 +2,14 @@ import type { Command } from "commander";
 import { Spending } from "../../policies/cost/spending.ts";
 import { entryOf } from "../../policies/cost/tally.ts";
 import { TOKENS } from "../config/values.ts";
+import { KINDS } from "../kinds/index.ts";
 import { homeOf } from "../system/folders.ts";
 import { localTime } from "../system/time.ts";
 import { readUsage } from "../usage/read-usage.ts";
+import { usageSource } from "../usage/source.ts";
 import { costJson, renderCost } from "../views/cost-report.ts";
 import { examples, openRuntime, optionOf, print, printJson } from "./output.ts";
-import { configuredPrices, PATHS_HELP, transcriptPaths, warnOfGaps } from "./usage-input.ts";
+import { configuredPrices, PATHS_HELP, warnOfGaps } from "./usage-input.ts";
 
 interface CostOptions {
   json?: boolean;
@@ -37,12 +39,12 @@ export function addCost(program: Command): void {
       const thresholdIn = (project: string): number =>
         threshold ??
         entryOf(thresholds, project, () => runtime.generalSettings(project, runtime.ownVariables()).settings.threshold);
-      const skipped = readUsage(transcriptPaths(paths), (file, project) =>
-        spending.openSession(file, project, thresholdIn(project)),
-      );
+      const source = usageSource(runtime, paths, KINDS);
+      const skipped = readUsage(source, (file, project) => spending.openSession(file, project, thresholdIn(project)));
+      spending.finish();
       const unknownModels = [...spending.models.keys()].filter((model) => !prices.of(model));
-      if (json) printJson({ ...costJson(spending), unknownModels, ...skipped });
-      else print(renderCost(spending, homeOf(process.env), all));
+      if (json) printJson({ ...costJson(spending), paths: source.paths, unknownModels, ...skipped });
+      else print(renderCost(spending, source.paths, homeOf(process.env), all));
       warnOfGaps(skipped, unknownModels);
     });
 }

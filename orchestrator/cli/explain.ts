@@ -6,6 +6,7 @@ import { courierInCharge } from "../../policies/cycle/courier.ts";
 import { verdictsOn } from "../../policies/cycle/standing.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
+import { earlyTriggersOf } from "../fleet/cache-standing.ts";
 import { rowOf, rowWithoutHooks } from "../fleet/rows.ts";
 import { orNull } from "../runtime/hosts.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -68,6 +69,7 @@ async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Prom
     capture,
     screen,
     gates: verdictsOn(agent, situation, pane && screen && { pane, screen }),
+    early: earlyTriggersOf(agent, situation),
     advice: held ? WAITS[held].advice : going,
   };
 }
@@ -80,5 +82,5 @@ async function explainPane(runtime: Runtime, host: PaneHost, pane: PaneSummary):
     screen?.state === "trust-prompt"
       ? "Answer the trust prompt; no hook runs before that"
       : "Send it a prompt. If it is still unhooked then, run `herd-resume doctor`";
-  return { row, capture, screen, gates: [], advice: row.phase === "unsupported" ? "Nothing" : unhooked };
+  return { row, capture, screen, gates: [], early: null, advice: row.phase === "unsupported" ? "Nothing" : unhooked };
 }

@@ -1,8 +1,8 @@
 import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
-import { Prices } from "../../policies/cost/prices.ts";
 import { estimatedSavingUsd } from "../../policies/cost/saving.ts";
 import { COUNT } from "../config/values.ts";
+import { pricesOf } from "../fleet/prices.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { homeOf } from "../system/folders.ts";
@@ -43,7 +43,7 @@ export function addHistory(program: Command): void {
     .action(async (options: HistoryOptions) => {
       const runtime = openRuntime();
       const home = homeOf(process.env);
-      const prices = new Prices(runtime.config.current().config.prices);
+      const prices = pricesOf(runtime);
       const thread = options.thread === undefined ? null : await threadNamed(runtime, options.thread);
       const matching = [...runtime.history.newestFirst()]
         .filter((entry) => matches(entry, options, home) && (!thread || threadIdOf(runtime, entry) === thread))

@@ -7,6 +7,7 @@ import { compactionPoint } from "../kinds/claude/dialect.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
 import { countIn, type JsonObject, objectIn, parseObject, stringIn } from "../system/text.ts";
+import { cacheSentence } from "../views/cache.ts";
 import { examples, openRuntime, print, UsageError } from "./output.ts";
 
 export function addStatusLineCommand(program: Command): void {
@@ -44,5 +45,6 @@ function statusLine(runtime: Runtime, payload: JsonObject): string {
     return `${contextOf({ tokens, threshold })} · no hook has run`;
   }
   const row = rowOf(runtime, { ...agent, context: { ...agent.context, tokens, compactsAt } }, runtime.supervision());
-  return `${contextOf(row)} · ${row.phase}${row.reason ? `: ${row.reason}` : ""}`;
+  const cache = row.cache ? ` · cache ${cacheSentence(row.cache)}` : "";
+  return `${contextOf(row)}${cache} · ${row.phase}${row.reason ? `: ${row.reason}` : ""}`;
 }

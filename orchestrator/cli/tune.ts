@@ -1,26 +1,32 @@
 import { writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { type Command, Option } from "commander";
+import { LIFETIMES_MS } from "../../policies/agent/cache.ts";
 import type { ModelInputs } from "../../policies/cost/model.ts";
-import { Sample, type SessionHistory } from "../../policies/cost/sample.ts";
+import { Sample, type SessionHistory, withLifetime } from "../../policies/cost/sample.ts";
+import { entryOf } from "../../policies/cost/tally.ts";
 import { lowestAllowed, tune } from "../../policies/cost/tuning.ts";
 import { isOurRotation } from "../../policies/cycle/rotation.ts";
 import { counted } from "../../policies/format.ts";
-import { decimal, tokenCount } from "../config/values.ts";
+import { decimal, TOKENS, tokenCount } from "../config/values.ts";
+import { claude } from "../kinds/claude/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { applyThreshold } from "../setup/apply-threshold.ts";
 import { UserError } from "../system/text.ts";
 import { readUsage } from "../usage/read-usage.ts";
+import { usageSource } from "../usage/source.ts";
 import { notesOn, renderTuning } from "../views/tune-report.ts";
 import { tuningSvg } from "../views/tune-svg.ts";
 import { examples, openRuntime, optionOf, print, printJson, warn } from "./output.ts";
-import { configuredPrices, PATHS_HELP, transcriptPaths, warnOfGaps } from "./usage-input.ts";
+import { configuredPrices, PATHS_HELP, warnOfGaps } from "./usage-input.ts";
 
 interface TuneOptions extends Partial<ModelInputs> {
   json?: boolean;
   svg?: string;
   apply?: boolean;
   largest?: boolean;
+  threshold?: number;
+  cache?: keyof typeof LIFETIMES_MS;
 }
 
 /** With fewer, even the growth per request is a guess. */
@@ -33,6 +39,12 @@ export function addTune(program: Command): void {
     .argument("[path...]", PATHS_HELP)
     .option("--apply", "write the cheapest threshold to the config")
     .addOption(new Option("--largest", "write the largest one within 5% of it instead").implies({ apply: true }))
+    .option("--threshold <tokens>", "compare the policies at this size (default: yours)", optionOf(TOKENS))
+    .addOption(
+      new Option("--cache <lifetime>", "replay as with this cache (default: as recorded)").choices(
+        Object.keys(LIFETIMES_MS),
+      ),
+    )
     .option("--svg <file>", "also draw the cost curve")
     .option("--json", "print JSON")
     .optionsGroup("Inputs, each in place of the fitted one. With the first two and no path, no transcript is read:")
@@ -47,6 +59,7 @@ export function addTune(program: Command): void {
       "after",
       examples(
         "tune",
+        "tune --threshold 200k --cache 5m",
         "tune --svg curve.svg --apply",
         "tune --baseline 86k --growth 1.5k --read 0.05 --handoff-requests 9 --restart-cost 237k",
       ),
@@ -54,21 +67,25 @@ export function addTune(program: Command): void {
     .action((paths: string[], options: TuneOptions) => runTune(openRuntime(), paths, options));
 }
 
-function runTune(runtime: Runtime, paths: string[], { json, svg, apply, largest, ...given }: TuneOptions): void {
+function runTune(runtime: Runtime, paths: string[], options: TuneOptions): void {
+  const { json, svg, apply, largest, threshold, cache, ...given } = options;
+  const { settings } = runtime.generalSettings(null, runtime.ownVariables());
   const prices = configuredPrices(runtime);
   const sample = new Sample(prices);
   const isFormulaOnly = paths.length === 0 && given.baseline !== undefined && given.growth !== undefined;
   const historyOf = sessionHistories(runtime);
   const skipped = isFormulaOnly
     ? { damagedRows: 0, unreadable: [] }
-    : readUsage(transcriptPaths(paths), (file) => sample.openSession(historyOf(basename(file, ".jsonl"))));
-  const sessions = sample.sessions();
+    : readUsage(usageSource(runtime, paths, [claude]), (file) =>
+        sample.openSession(historyOf(basename(file, ".jsonl"))),
+      );
+  const sessions = sample.sessions().map((session) => (cache ? withLifetime(session, cache) : session));
   const unknownModels = [...sample.unpricedModels];
   warnOfGaps(skipped, unknownModels);
   if (!isFormulaOnly && sessions.length === 0)
-    throw new UserError("No main conversation has a priced request, so there is nothing to fit.");
+    throw new UserError("No main conversation of Claude Code has a priced request, so there is nothing to fit.");
 
-  const tuning = tune(sessions, prices, given);
+  const tuning = tune(sessions, prices, given, { ...settings, threshold: threshold ?? settings.threshold });
   if (json) printJson({ ...tuning, notes: notesOn(tuning), unknownModels, ...skipped });
   else print(renderTuning(tuning));
   if (svg) writeFileSync(svg, tuningSvg(tuning));
@@ -86,10 +103,14 @@ function runTune(runtime: Runtime, paths: string[], { json, svg, apply, largest,
 function sessionHistories(runtime: Runtime): (sessionId: string) => SessionHistory {
   const asked = new Map<string | null, number | null>();
   const resumed = new Set<string | null>();
+  const swaps = new Map<string | null, number[]>();
   for (const rotation of runtime.history.newestFirst()) {
     if (!isOurRotation(rotation)) continue;
-    asked.set(rotation.sessionBefore, rotation.askedAt);
-    resumed.add(rotation.sessionAfter);
+    if (rotation.method === "in-place") entryOf(swaps, rotation.sessionBefore, () => []).push(rotation.at);
+    else {
+      asked.set(rotation.sessionBefore, rotation.askedAt);
+      resumed.add(rotation.sessionAfter);
+    }
   }
-  return (id) => ({ followsRotation: resumed.has(id), askedAt: asked.get(id) ?? null });
+  return (id) => ({ followsRotation: resumed.has(id), askedAt: asked.get(id) ?? null, swapsAt: swaps.get(id) ?? [] });
 }

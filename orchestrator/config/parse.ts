@@ -31,6 +31,7 @@ const OPTIONS = {
   notify_command: TEXT,
   language: LANGUAGE,
   ledger: SWITCH,
+  early: SWITCH,
 };
 
 /** US dollars per million tokens. */

@@ -58,6 +58,7 @@ export function resolveSettings(
     notifyCommand:
       layers.map((layer) => layer.variables.AUTO_RESUME_NOTIFY_CMD).find(Boolean) ?? (options.notify_command || null),
     language: options.language ?? "en",
+    early: options.early ?? null,
     ledger: options.ledger ?? true,
   };
   return { settings, problems };

@@ -14,6 +14,9 @@ import { hostsOf, orNull } from "../runtime/hosts.ts";
 import type { Runtime, Supervision } from "../runtime/runtime.ts";
 import { type Subject, subjectOf } from "../store/logs.ts";
 import { memoPathOf } from "../store/memo-paths.ts";
+import type { CacheStanding } from "./cache-standing.ts";
+import { cacheStandingOf } from "./cache-standing.ts";
+import { pricesOf } from "./prices.ts";
 
 /** One agent as `status --json` gives it. Fields are only ever added. */
 export interface AgentRow extends Subject {
@@ -30,6 +33,7 @@ export interface AgentRow extends Subject {
   memoPath: string | null;
   /** The working time until the threshold, at the agent's recent pace. */
   etaSeconds: number | null;
+  cache: CacheStanding | null;
 }
 
 export interface Listing {
@@ -92,6 +96,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     rotations: agent.resets.rotations,
     memoPath: agent.memoPath,
     etaSeconds: secondsUntil(agent.context, threshold),
+    cache: cacheStandingOf(agent, situation.now, pricesOf(runtime)),
   };
 }
 
@@ -134,5 +139,6 @@ export function rowWithoutHooks(
     rotations: 0,
     memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,
     etaSeconds: null,
+    cache: null,
   };
 }

@@ -1,6 +1,6 @@
-import { Prices } from "../../policies/cost/prices.ts";
 import { estimatedSavingUsd } from "../../policies/cost/saving.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { pricesOf } from "./prices.ts";
 
 /** The estimated saving of the whole history, kept up to date by reading only what is new. */
 export class SavingTotal {
@@ -11,7 +11,7 @@ export class SavingTotal {
 
   /** Null until a rotation has an estimate. */
   current(): number | null {
-    const prices = new Prices(this.runtime.config.current().config.prices);
+    const prices = pricesOf(this.runtime);
     const counted = this.newestId;
     for (const entry of this.runtime.history.newestFirst()) {
       if (entry.id === counted) break;

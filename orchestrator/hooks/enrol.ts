@@ -25,6 +25,7 @@ export function enrol(runtime: Runtime, kind: AgentKind, call: Caller, damaged: 
     memoPath: memoPathOf(home, project, location),
     folderMemoPath: memoPathOf(home, project, null),
   };
+  runtime.homes.note(identity);
   const fresh = newAgent(newFacts(identity, now));
   if (damaged) return runtime.decide(fresh, { type: "damaged", folder: agents.damagedFolder }).agent;
   // A session can have lived in several processes. One that adopted it shares the turn, but was disturbed later.

@@ -1,4 +1,6 @@
+import { LIFETIMES_MS } from "../../policies/agent/cache.ts";
 import { MOD_PROTOCOL, type ModAnswer, type ModReport } from "../../policies/agent/mod-protocol.ts";
+import type { Measurement } from "../../policies/agent/reports.ts";
 import { jobOf } from "../../policies/couriers/in-place/state.ts";
 import type { Situation } from "../../policies/cycle/courier.ts";
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
@@ -38,12 +40,13 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
       reportAt: { tokens: null, requests: 1, time: null },
       watch: [runtime.agents.folderOf(caller.process)],
     };
+  if (known) noteMemoRequest(runtime, report, known);
   const memo = known && forkedMemoIn(report, known);
   const saved = known && memo ? saveMemo(runtime, kind, known, memo + FORKED_MARK, privateMemoPathOf(known)) : null;
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "mod",
     ...{ report, variables: runtime.ownVariables(), savedMemo: saved },
-    model: modelOf(runtime, kind, stored),
+    measurement: measurementOf(runtime, kind, report, stored),
     memoFile: saved && "file" in saved ? saved.file : runtime.memos.find(stored),
   }));
   announceChange(runtime, agent, situation);
@@ -73,16 +76,37 @@ function reportIn(input: string): ModReport {
       job: null,
       place: null,
     },
-    ...{ tokens: null, requests: 0, activityAt: 0, canFork: false, compactsAt: null, midTurnObstacle: null },
+    ...{
+      tokens: null,
+      requests: 0,
+      activityAt: 0,
+      requestAt: 0,
+      canFork: false,
+      compactsAt: null,
+      midTurnObstacle: null,
+    },
     fault: "the loaded mod is from another release. Run /reload-plugins",
   };
 }
 
-/** The mod knows the model only by the name that people see. */
-function modelOf({ system }: Runtime, kind: AgentKind, { context, session }: Agent): string | null {
-  return (
-    context.model ?? (session.transcriptPath && kind.readTokens(system.files, session.transcriptPath)?.model) ?? null
-  );
+/** Only the transcript has the model's id and the cache's lifetime. */
+function measurementOf({ system }: Runtime, kind: AgentKind, { place }: ModReport, agent: Agent): Measurement | null {
+  const path = place?.transcriptPath ?? agent.session.transcriptPath;
+  return path ? kind.readTokens(system.files, path) : null;
+}
+
+/** It was paid for, whether or not its memo is used. A repeated report repeats the id. */
+function noteMemoRequest({ memoRequests }: Runtime, { job, sessionId }: ModReport, agent: Agent): void {
+  if (job?.stage !== "written") return;
+  const { model, cache } = agent.context;
+  const whose = { id: `${agent.key}-${job.id}`, session: sessionId, project: agent.project };
+  memoRequests.append({
+    at: job.startedAt,
+    ...whose,
+    model,
+    usage: job.usage,
+    livesAnHour: cache?.lifetimeMs === LIFETIMES_MS["1h"],
+  });
 }
 
 function forkedMemoIn({ job }: ModReport, agent: Agent): string | null {

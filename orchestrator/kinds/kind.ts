@@ -60,6 +60,8 @@ export interface AgentKind {
   /** Measures text in the unit of the agent's limit on what a hook may inject. */
   readonly sizeOf: SizeOf;
 
+  /** Where its transcripts are, in `home`. */
+  readonly transcriptFolders: readonly string[];
   readTokens(files: Files, transcriptPath: string): Reading | null;
   /** How long the turn's last response can take to reach the transcript after Stop. */
   readonly transcriptLagMs: number;

@@ -43,9 +43,10 @@ async function fork($: Engine, mod: Mod, id: string, prompt: string): Promise<vo
   if (afterRow === null) return drop($, mod, job, null);
   mod.cut = { afterRow, handoff: null };
   try {
-    const result = await $.model.fork({ prompt });
+    const [startedAt, result] = await Promise.all([$.clock.now(), $.model.fork({ prompt })]);
     if (mod.job !== job) return;
-    if (result.isAnswered) moveJob($, mod, { id, stage: "written", reply: result.text });
+    if (result.isAnswered)
+      moveJob($, mod, { id, stage: "written", reply: result.text, usage: { ...result.usage }, startedAt });
     else if (result.reason === "aborted") drop($, mod, job, null);
     else
       drop(

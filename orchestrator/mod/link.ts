@@ -61,6 +61,7 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   const sent = reportOf(mod, await $.session.id(), await $.clock.now());
   const answer: ModAnswer = JSON.parse(await runLauncher($, ["mod"], sent));
   link.doorbell = answer.doorbell;
+  link.claimsIdle = answer.claimsIdle ?? false;
   link.failures = 0;
   link.reportAt = answer.reportAt;
   link.watched = new Map(answer.watch.map((path) => [path, link.watched.get(path) ?? null]));
@@ -94,8 +95,11 @@ export function isReportDue({ context: { tokens, requests }, link: { reportAt } 
 function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
   const { fault, job, compaction, context } = mod;
   const { tokens, requests, activityAt, place, forkableRow } = context;
+  // A swap comes before the request that has been noted.
+  const isHeldBack = job?.stage === "ready" || job?.stage === "swapping";
+  const requestAt = (!isHeldBack && context.request?.at) || context.requestAt;
   return {
-    ...{ protocol: MOD_PROTOCOL, sessionId, at: now, fault, job, requests, activityAt, place },
+    ...{ protocol: MOD_PROTOCOL, sessionId, at: now, fault, job, requests, activityAt, requestAt, place },
     turn: mod.turn,
     tokens: mod.isCompacting ? null : tokens,
     canFork: forkableRow !== null,

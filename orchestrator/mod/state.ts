@@ -34,7 +34,7 @@ export interface Mod {
   link: Link;
 }
 
-export interface Context extends Pick<ModReport, "tokens" | "requests" | "activityAt" | "place"> {
+export interface Context extends Pick<ModReport, "tokens" | "requests" | "activityAt" | "requestAt" | "place"> {
   /** The request that is under way: its start, and the last row before its reply. */
   request: { at: number; lastRow: string } | null;
   /** That row, for the latest request that a fork is sure to see. */
@@ -57,6 +57,7 @@ interface Link {
   latest: Promise<unknown>;
   isQueued: boolean;
   reportAt: ModOrders["reportAt"];
+  claimsIdle: boolean;
   failures: number;
   doorbell: string | null;
   /** The version of each watched file from before the latest report. */
@@ -75,7 +76,15 @@ export function newMod(): Mod {
     },
     ...{ job: null, cut: null, trip: null, startingShells: new Set() },
     ...{ isSwapExpected: false, isCompactQueued: false, isCompacting: false, isStubbing: false },
-    link: { latest: Promise.resolve(), isQueued: false, reportAt, failures: 0, doorbell: null, watched: new Map() },
+    link: {
+      latest: Promise.resolve(),
+      isQueued: false,
+      reportAt,
+      claimsIdle: false,
+      failures: 0,
+      doorbell: null,
+      watched: new Map(),
+    },
   };
 }
 
@@ -84,6 +93,7 @@ export function newContext(): Context {
     tokens: null,
     requests: 0,
     activityAt: 0,
+    requestAt: 0,
     place: null,
     request: null,
     forkableRow: null,

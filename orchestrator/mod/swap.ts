@@ -19,6 +19,7 @@ export async function onCompact(
   e: SessionCompactInput,
   next: Compact,
 ): Promise<SessionCompactResult> {
+  if (!e.agentId && isIdleCompaction(mod, e)) return { skip: "herd-resume rotates this context when its cache ends" };
   if (e.agentId || e.trigger === "precompute") return mod.trip ? NOT_NOW : next(e);
   if ((mod.isSwapExpected && e.trigger === "auto") || e.instructions === OUR_COMPACT) return swap($, mod, e, next);
   await endTrip($, mod);
@@ -32,6 +33,12 @@ export async function onCompact(
     mod.isCompacting = false;
     reportSoon($, mod);
   }
+}
+
+/** Between turns and with room left, nothing else makes Claude Code compact by itself. */
+function isIdleCompaction({ link, turn, context, compaction }: Mod, { trigger }: SessionCompactInput): boolean {
+  const hasRoom = (context.tokens ?? Infinity) < (compaction?.at ?? 0);
+  return link.claimsIdle && turn.state !== "running" && hasRoom && (trigger === "auto" || trigger === "precompute");
 }
 
 async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact): Promise<SessionCompactResult> {

@@ -52,6 +52,7 @@ async function nextRequest($: Engine): Promise<NonNullable<Mod["context"]["reque
 /** A fork that is begun from here on sees that request. It may not see the reply. */
 function noteAnswered({ context }: Mod): void {
   context.requests += 1;
+  context.requestAt = context.request?.at ?? context.requestAt;
   context.isSizeKnown = true;
   context.forkableRow = context.request?.lastRow ?? context.forkableRow;
 }

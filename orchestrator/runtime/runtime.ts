@@ -11,9 +11,12 @@ import { AgentStore } from "../store/agents.ts";
 import { Doorbells } from "../store/doorbells.ts";
 import { Handoffs } from "../store/handoffs.ts";
 import { Holds } from "../store/holds.ts";
+import { Homes } from "../store/homes.ts";
 import { Inbox } from "../store/inbox.ts";
 import type { Entry } from "../store/journal.ts";
 import { type HistoryEntry, type LineFile, type LogEvent, openHistory, openLog } from "../store/logs.ts";
+import type { MemoRequest } from "../store/memo-requests.ts";
+import { openMemoRequests } from "../store/memo-requests.ts";
 import { MemoStore } from "../store/memos.ts";
 import { Presence } from "../store/presence.ts";
 import { Threads } from "../store/threads.ts";
@@ -29,6 +32,7 @@ export class Runtime {
   readonly memos: MemoStore;
   readonly holds: Holds;
   readonly threads: Threads;
+  readonly homes: Homes;
   readonly handoffs: Handoffs;
   readonly doorbells: Doorbells;
   readonly inbox: Inbox;
@@ -36,6 +40,7 @@ export class Runtime {
   readonly dryRun: Presence;
   readonly log: LineFile<LogEvent>;
   readonly history: LineFile<HistoryEntry>;
+  readonly memoRequests: LineFile<MemoRequest>;
 
   constructor(readonly system: System) {
     this.config = new ConfigSource(system);
@@ -43,6 +48,7 @@ export class Runtime {
     this.memos = new MemoStore(system, this.agents);
     this.holds = new Holds(system, this.agents);
     this.threads = new Threads(system);
+    this.homes = new Homes(system);
     this.handoffs = new Handoffs(system);
     this.doorbells = new Doorbells(system);
     this.inbox = new Inbox(system);
@@ -50,6 +56,7 @@ export class Runtime {
     this.dryRun = new Presence(system, "dry-run");
     this.log = openLog(system);
     this.history = openHistory(system);
+    this.memoRequests = openMemoRequests(system);
   }
 
   load(key: string): Entry<Agent> {
@@ -69,6 +76,7 @@ export class Runtime {
 
   /** Saves an outcome, and brings the files beside the record into line. False if another writer came first. */
   save(entry: Entry<Agent>, { agent, effects }: Transition, situation: Situation): boolean {
+    for (const effect of effects) if (effect.type === "archive") this.memos.archive(effect.memo);
     if (!this.agents.commit(entry, agent)) return false;
     const { id, previous } = agent.session;
     if (id && previous) this.threads.link(id, previous);

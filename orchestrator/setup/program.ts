@@ -5,7 +5,7 @@ import { programPath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { shellQuote, UserError } from "../system/text.ts";
 
-const BUNDLES = ["hook.cjs", "cli.cjs", "mod.js", "recall.cjs"];
+const BUNDLES = ["hook.cjs", "cli.cjs", "mod.js", "recall.cjs", "scan.cjs"];
 export const LAUNCHER = "hook.sh";
 /** What the status line and the service run. */
 export const COMMAND_LAUNCHER = "cli.sh";

@@ -39,6 +39,7 @@ export class Supervisor {
   private config: LoadedConfig | undefined;
   private lastTickAt: number;
   private wokeAt: number;
+  private lastWokeAt = 0;
   private closed = false;
 
   constructor(
@@ -137,7 +138,9 @@ export class Supervisor {
   }
 
   private tick(): void {
-    this.calmSince();
+    // Timers stand still while the machine sleeps.
+    if (this.calmSince() !== this.lastWokeAt) this.wakeAll();
+    this.lastWokeAt = this.wokeAt;
     this.readInbox();
     this.followConfig();
   }

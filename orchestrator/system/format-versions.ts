@@ -9,4 +9,6 @@ export const VERSIONS = {
   config: 1,
   thread: 1,
   handoff: 1,
+  home: 1,
+  memoRequests: 1,
 } as const;

@@ -14,7 +14,7 @@ export interface LookBack {
 }
 
 export function lookBack({ handoffs }: Runtime, entry: HistoryEntry): LookBack {
-  const path = handoffs.pathOf(entry.memoPath, entry.method);
+  const path = handoffs.pathOf(entry.memoPath ?? "", entry.method);
   const kept = handoffs.load(path);
   const words = reopening(entry, kept, path.replace(/\.md$/, ".jsonl"));
   return {

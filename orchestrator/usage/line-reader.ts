@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { LINE_BYTES_MAX } from "../system/tail.ts";
 
-const CHUNK_BYTES = 512 * 1024;
+const CHUNK_BYTES = 256 * 1024;
+const HEAD_BYTES = 320;
 
 export interface LineListener {
   /** The line is `bytes[start..end)`, which holds only until this returns. */
@@ -12,8 +13,6 @@ export interface LineListener {
 /** Streams files through one buffer, and makes no string of a line that nobody wants. */
 export class LineReader {
   private readonly buffer = Buffer.allocUnsafeSlow(LINE_BYTES_MAX + CHUNK_BYTES);
-
-  constructor(private readonly onBytes: (count: number) => void) {}
 
   read(path: string, listener: LineListener): void {
     const descriptor = openSync(path, "r");
@@ -34,12 +33,12 @@ export class LineReader {
         if (kept > 0 && !isSkipping) listener.line(bytes, 0, kept);
         return;
       }
-      this.onBytes(count);
       let start = 0;
       for (let end = bytes.indexOf(10, kept); end >= 0; end = bytes.indexOf(10, start)) {
         if (!isSkipping) listener.line(bytes, start, end);
         isSkipping = false;
         start = end + 1;
+        while (bytes[start] === 10) start++;
       }
       kept = bytes.length - start;
       if (kept > LINE_BYTES_MAX) {
@@ -49,4 +48,13 @@ export class LineReader {
       } else if (start > 0) bytes.copyWithin(0, start);
     }
   }
+}
+
+/** Whether a line has the outline of an object. One that is not wanted is checked no further. */
+export function looksWhole(bytes: Buffer, start: number, end: number): boolean {
+  return bytes[start] === 123 && bytes[start + 1] === 34 && bytes[bytes[end - 1] === 13 ? end - 2 : end - 1] === 125;
+}
+
+export function headOf(bytes: Buffer, start: number, end: number): string {
+  return bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
 }

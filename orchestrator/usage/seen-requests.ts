@@ -5,9 +5,9 @@ export class SeenRequests {
   private sessions = new Uint32Array(4096);
 
   /** Records a meeting, and gives the session of the previous one. */
-  note(id: string, session: number): number | null {
+  note(hash: number, session: number): number | null {
     if (this.size > this.hashes.length * 0.7) this.grow();
-    return this.put(hashOf(id), session);
+    return this.put(hash, session);
   }
 
   private put(hash: number, session: number): number | null {
@@ -33,7 +33,7 @@ export class SeenRequests {
 }
 
 /** Two independent 32-bit lanes; never zero, which marks a free slot. */
-function hashOf(id: string): number {
+export function hashOf(id: string): number {
   let low = 0x811c9dc5;
   let high = 0x9e3779b9;
   for (let index = 0; index < id.length; index++) {

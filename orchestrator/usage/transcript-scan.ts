@@ -1,83 +1,109 @@
-import { type ApiRequest, MAIN } from "../../policies/cost/request.ts";
-import { type JsonObject, parseObject, stringIn } from "../system/text.ts";
-import type { LineListener } from "./line-reader.ts";
+import type { ApiRequest } from "../../policies/cost/request.ts";
+import { MAIN } from "../../policies/cost/request.ts";
+import { memoInReply } from "../../policies/handoff/memo.ts";
+import { textBlocksIn } from "../kinds/transcript-format.ts";
+import type { JsonObject } from "../system/text.ts";
+import { objectIn, parseObject, stringIn } from "../system/text.ts";
+import type { Scan, ScanJob } from "./file-scan.ts";
+import { headOf, looksWhole } from "./line-reader.ts";
+import { RowShape } from "./row-shape.ts";
+import { hashOf } from "./seen-requests.ts";
 import { isSound, requestsIn } from "./usage-rows.ts";
 
-/** Parts of `input_tokens` and `compact_boundary`. A search is fastest for a short word with a rare first byte. */
-const MARKS = ["_tokens", "_bound"].map((mark) => Buffer.from(mark));
-/** The rows of one request come close together, so only this many requests are kept open for more. */
-const OPEN_REQUESTS_MAX = 512;
+/** Most bytes are tool results, and their first fields say so. */
+const USER_ROW = /^\{[^{]*?"type":"user",/;
+const TURN_ENDS = ["stop_hook_summary", "turn_duration"];
+/** Parts of `input_tokens`, `compact_boundary` and those two. */
+const MARKS = /_(?:tokens|bound|hook_summ|duration)/;
+const SHAPES_MAX = 16;
 
-/** Turns the lines of one transcript into whole requests, in order. */
-export class TranscriptScan implements LineListener {
-  /** The folder of its first request. */
+/** Turns the lines of one Claude Code transcript into whole requests, in order. */
+export class TranscriptScan implements Scan {
   project: string | null = null;
   damagedRows = 0;
-  private readonly open = new Map<string, ApiRequest>();
+  readonly requests: ApiRequest[] = [];
+  private readonly byId = new Map<number, ApiRequest>();
   private readonly compacted = new Set<string | null>();
-  private unnamed = 0;
-  private chunk: Buffer | undefined;
-  private nextMarks: number[] = [];
+  private readonly shapes: RowShape[] = [];
+  private latestShape: RowShape | undefined;
+  private latest: unknown[] = [];
 
-  constructor(
-    private readonly path: string,
-    private readonly isSubagent: boolean,
-    private readonly onRequest: (request: ApiRequest) => void,
-  ) {}
+  constructor(private readonly job: ScanJob) {}
 
   line(bytes: Buffer, start: number, end: number): void {
-    // Most bytes are tool results. A row with the outline of an object and no usage is not parsed.
-    const last = bytes[end - 1] === 13 ? end - 2 : end - 1;
-    const looksWhole = bytes[start] === 123 && bytes[start + 1] === 34 && bytes[last] === 125;
-    if (looksWhole && !this.hasMark(bytes, start, end)) return;
-    // All that is read after the folder is ASCII, and Latin-1 parses twice as fast.
-    const text = bytes.toString(this.project === null ? "utf8" : "latin1", start, end).trim();
+    const isWhole = looksWhole(bytes, start, end);
+    const head = headOf(bytes, start, end);
+    let known = this.latestShape?.read(bytes, start, end, head) ?? null;
+    if (!known && isWhole && USER_ROW.test(head)) return;
+    known ??= this.readByOtherShape(bytes, start, end, head);
+    const mayBeMemo =
+      known && objectIn(known.message).stop_reason !== "tool_use" && bytes.subarray(start, end).includes("</handoff>");
+    if (known && !mayBeMemo) this.takeUnlessRepeat(known);
+    else if (!isWhole || MARKS.test(bytes.toString("latin1", start, end)))
+      this.parse(bytes.toString("utf8", start, end).trim(), known === null);
+  }
+
+  private parse(text: string, isNewShape: boolean): void {
     if (text === "") return;
     const row = parseObject(text);
-    if (isSound(row)) this.take(row);
-    else this.damagedRows += 1;
+    if (!isSound(row)) {
+      this.damagedRows += 1;
+      return;
+    }
+    this.take(row, memoInReply(textBlocksIn(objectIn(row.message).content).join("\n")) !== null);
+    const shape = isNewShape && row.type === "assistant" && this.shapes.length < SHAPES_MAX && RowShape.of(row);
+    if (shape) this.shapes.push(shape);
   }
 
-  tooLong(): void {
-    this.damagedRows += 1;
+  private readByOtherShape(bytes: Buffer, start: number, end: number, head: string): JsonObject | null {
+    for (const shape of this.shapes) {
+      const other = shape !== this.latestShape && shape.read(bytes, start, end, head);
+      if (!other) continue;
+      this.latestShape = shape;
+      return other;
+    }
+    return null;
   }
 
-  finish(): void {
-    for (const request of this.open.values()) this.onRequest(request);
+  /** Each block of a reply is a row, and most say the same of it as the row before. */
+  private takeUnlessRepeat(row: JsonObject): void {
+    const { id, stop_reason: stopReason, usage } = objectIn(row.message);
+    const marks = [row.requestId, id, stopReason, objectIn(usage).output_tokens];
+    if (!row.requestId || marks.some((mark, index) => mark !== this.latest[index])) this.take(row, false);
+    this.latest = marks;
   }
 
-  /** One search serves all lines of a chunk up to the next mark. */
-  private hasMark(bytes: Buffer, start: number, end: number): boolean {
-    if (bytes !== this.chunk) [this.chunk, this.nextMarks] = [bytes, []];
-    return MARKS.some((mark, index) => {
-      let next = this.nextMarks[index];
-      if (next === undefined || (next >= 0 && next < start)) next = bytes.indexOf(mark, start);
-      this.nextMarks[index] = next;
-      return next >= 0 && next < end;
-    });
-  }
-
-  private take(row: JsonObject): void {
-    const isSide = this.isSubagent || row.isSidechain === true;
-    const conversation = isSide ? stringIn(row.agentId) || (this.isSubagent ? this.path : null) : MAIN;
-    if (row.subtype === "compact_boundary") this.compacted.add(conversation);
-    for (const request of requestsIn(row, conversation, () => `${this.path} ${this.unnamed++}`)) {
+  private take(row: JsonObject, isMemo: boolean): void {
+    const { path, isSubagent, isVertexRegional } = this.job;
+    const isSide = isSubagent || row.isSidechain === true;
+    const conversation = isSide ? stringIn(row.agentId) || (isSubagent ? path : null) : MAIN;
+    if (row.type === "system") this.takeNote(row, conversation);
+    for (const { key, needsTime, request } of requestsIn(row, { conversation, isVertexRegional })) {
       this.project ??= stringIn(row.cwd);
-      const earlier = this.open.get(request.id);
-      // Early rows of a request may be written before its output is counted.
-      if (earlier && request.output <= earlier.output) continue;
-      request.afterCompaction = earlier?.afterCompaction ?? this.compacted.delete(request.conversation);
-      request.at = earlier?.at ?? request.at;
-      this.open.set(request.id, request);
+      const id = hashOf(key);
+      const earlier = this.byId.get(id);
+      if (earlier) merge(earlier, request);
+      else {
+        request.id = needsTime ? hashOf(`${key} ${request.at}`) : id;
+        request.afterCompaction = this.compacted.delete(request.conversation);
+        this.byId.set(id, request);
+        this.requests.push(request);
+      }
+      if (isMemo) (earlier ?? request).isMemo = true;
     }
-    if (this.open.size > OPEN_REQUESTS_MAX) this.closeOlderHalf();
   }
 
-  private closeOlderHalf(): void {
-    for (const [id, request] of this.open) {
-      if (this.open.size <= OPEN_REQUESTS_MAX / 2) return;
-      this.open.delete(id);
-      this.onRequest(request);
-    }
+  private takeNote({ subtype }: JsonObject, conversation: string | null): void {
+    if (subtype === "compact_boundary") this.compacted.add(conversation);
+    const last =
+      TURN_ENDS.includes(String(subtype)) && this.requests.findLast((one) => one.conversation === conversation);
+    if (last) last.endsTurn = true;
   }
+}
+
+/** Early rows of a request may be written before its output is counted. */
+function merge(earlier: ApiRequest, later: ApiRequest): void {
+  const { id, at, afterCompaction, isMemo } = earlier;
+  if (later.output > earlier.output) Object.assign(earlier, later, { id, at, afterCompaction, isMemo });
+  earlier.endsTurn ||= later.endsTurn;
 }

@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { oneLine } from "../../policies/format.ts";
 
-const graphemes = new Intl.Segmenter();
+let graphemes: Intl.Segmenter | undefined;
 
 /** string-width is slow enough to matter at 500 rows, and most text needs none of it. */
 export function widthOf(text: string): number {
@@ -12,6 +12,7 @@ export function widthOf(text: string): number {
 export function truncate(text: string, width: number, cut: "start" | "end" = "end"): string {
   if (widthOf(text) <= width) return text;
   const near = cut === "end" ? text.slice(0, width * 8) : text.slice(-width * 8);
+  graphemes ??= new Intl.Segmenter();
   const pieces = Array.from(graphemes.segment(near), ({ segment }) => segment);
   if (cut === "start") pieces.reverse();
   let room = width - 1;

@@ -3,7 +3,7 @@ import { PRICES_DATE } from "../../policies/cost/price-list.ts";
 import { TOKEN_KINDS } from "../../policies/cost/request.ts";
 import type { Spending } from "../../policies/cost/spending.ts";
 import type { Tally } from "../../policies/cost/tally.ts";
-import { counted, formatTokens, formatUsd } from "../../policies/format.ts";
+import { counted, formatTokens, formatUsd, oneLine } from "../../policies/format.ts";
 import type { JsonObject } from "../system/text.ts";
 import { table, truncate, withTilde } from "./columns.ts";
 
@@ -12,8 +12,8 @@ const KIND_TITLES = { cacheRead: "cache reads", cacheWrite: "cache writes", inpu
 
 type Priced = Pick<Tally, "requests" | "unpricedRequests" | "pricedUsd">;
 
-export function renderCost(spending: Spending, home: string, showAll: boolean): string {
-  const { total, subagents, aboveThreshold, sessions, thresholds } = spending;
+export function renderCost(spending: Spending, paths: readonly string[], home: string, showAll: boolean): string {
+  const { total, subagents, memos, aboveThreshold, sessions, thresholds } = spending;
   const share = (usd: number): string => (total.pricedUsd > 0 ? `${Math.round((usd / total.pricedUsd) * 100)}%` : "-");
   const section = (title: string, entries: [string, Tally][]): string => {
     const shown = showAll ? entries : entries.slice(0, ROWS_SHOWN);
@@ -27,6 +27,8 @@ export function renderCost(spending: Spending, home: string, showAll: boolean): 
     const more = shown.length < entries.length ? `\n${entries.length - shown.length} more; --all shows them.` : "";
     return table([title, "REQUESTS>", "TOKENS>", "COST>", "SHARE>"], rows) + more;
   };
+  const folders = paths.slice(0, ROWS_SHOWN).map((path) => withTilde(path, home));
+  if (paths.length > ROWS_SHOWN) folders.push(`${paths.length - ROWS_SHOWN} more`);
   const kinds = TOKEN_KINDS.map((kind) => [
     KIND_TITLES[kind],
     formatTokens(total.tokens[kind]),
@@ -46,7 +48,11 @@ export function renderCost(spending: Spending, home: string, showAll: boolean): 
     `${dollars(total)} for ${counted(total.requests, "request")} in ${counted(sessions.length, "session")}, at API list prices of ${PRICES_DATE}${Object.keys(spending.prices.overrides).length > 0 ? " and your own" : ""}.` +
       (subagents.requests > 0
         ? `\nSubagents made ${counted(subagents.requests, "request")}, for ${dollars(subagents)}.`
-        : ""),
+        : "") +
+      (memos.requests > 0
+        ? `\nherd-resume's own memos took ${counted(memos.requests, "request")}, for ${dollars(memos)}.`
+        : "") +
+      `\nRead from ${oneLine(folders.join(", "))}.`,
     table(["KIND", "TOKENS>", "COST>", "SHARE>"], kinds),
     section(
       "PROJECT",
@@ -73,6 +79,7 @@ export function costJson(spending: Spending): JsonObject {
     pricesDate: PRICES_DATE,
     total: { ...figures(spending.total), usd: spending.total.usd },
     subagents: figures(spending.subagents),
+    memos: figures(spending.memos),
     aboveThreshold: { thresholds: [...spending.thresholds], ...figures(spending.aboveThreshold) },
     cacheMisses: dearestFirst(spending.misses).map(([cause, sum]) => ({
       cause,

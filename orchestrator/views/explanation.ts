@@ -3,6 +3,7 @@ import { clip, contextOf, oneLine } from "../../policies/format.ts";
 import type { Verdict } from "../../policies/screens/verdict.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
+import { cacheSentence } from "./cache.ts";
 import { table, withTilde } from "./columns.ts";
 
 export interface Explanation {
@@ -11,16 +12,20 @@ export interface Explanation {
   capture: string | null;
   screen: Verdict | null;
   gates: readonly GateVerdict[];
+  /** Null where no hook has run. */
+  early: string | null;
   advice: string;
 }
 
-export function renderExplanation({ row, screen, gates, advice }: Explanation, home: string): string {
+export function renderExplanation({ row, screen, gates, early, advice }: Explanation, home: string): string {
   const facts = [
     [
       "Pane",
       `${paneName(row)}${row.name ? ` "${row.name}"` : ""}, ${row.kind} in ${withTilde(row.project ?? "an unknown folder", home)}`,
     ],
     ["Context", `${contextOf(row)}${row.thresholdSource ? ` (threshold: ${row.thresholdSource})` : ""}`],
+    ...(row.cache ? [["Cache", cacheSentence(row.cache)]] : []),
+    ...(early ? [["Early", early]] : []),
     ...(row.method ? [["Method", `${row.method} (${row.methodReason})`]] : []),
     ["Phase", `${row.phase}${row.reason ? `: ${row.reason}` : ""}`],
     ...(row.pane ? screenFacts(screen) : []),

@@ -17,7 +17,7 @@ export function renderHistory(entries: readonly HistoryRow[], matching: readonly
     size(entry.tokensAfter),
     formatDuration(entry.durationMs),
     entry.estimatedSavingUsd === null ? "-" : formatUsd(entry.estimatedSavingUsd),
-    entry.trigger,
+    entry.cause ?? entry.trigger,
     entry.method ?? "-",
     entry.outcome,
   ]);
@@ -26,7 +26,7 @@ export function renderHistory(entries: readonly HistoryRow[], matching: readonly
   const saved = formatUsd(savings.reduce((sum, usd) => sum + usd, 0));
   return [
     table(
-      ["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "EST. SAVING>", "TRIGGER", "METHOD", "OUTCOME"],
+      ["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "EST. SAVING>", "CAUSE", "METHOD", "OUTCOME"],
       rows,
     ),
     "",

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { contextOf, formatDuration } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
+import { cacheCell } from "./cache.ts";
 import { withTilde } from "./columns.ts";
 import type { Tone } from "./paint.ts";
 
@@ -15,6 +16,8 @@ export interface Column {
   /** The narrowest terminal that shows it. */
   from: number;
   side?: "right";
+  /** Where given, the column shows only while this holds for some row. */
+  isUsed?(row: AgentRow): boolean;
 }
 
 const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
@@ -50,6 +53,16 @@ export function columnsFor(width: number, home: string): Column[] {
       most: 7,
       from: 76,
       side: "right",
+    },
+    {
+      heading: "CACHE, MISS",
+      text: cacheCell,
+      tone: (row) => (row.cache?.secondsLeft ? null : "dim"),
+      least: 11,
+      most: 12,
+      from: 80,
+      side: "right",
+      isUsed: (row) => row.cache !== null,
     },
     { heading: "METHOD", text: (row) => row.method ?? "", tone: () => "dim", least: 6, most: 8, from: 100 },
     {

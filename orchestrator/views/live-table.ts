@@ -62,6 +62,7 @@ function agentLines(rows: readonly AgentRow[], width: number, home: string, pain
   const gap = width >= 110 ? "  " : " ";
   let room = width;
   const columns = columnsFor(width + 1, home).flatMap((column) => {
+    if (column.isUsed && !rows.some(column.isUsed)) return [];
     const widest = Math.max(column.least, ...rows.map((row) => widthOf(oneLine(column.text(row)))));
     const cells = Math.min(widest, column.most, room - gap.length);
     room -= cells + gap.length;

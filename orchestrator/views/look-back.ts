@@ -8,7 +8,12 @@ export function renderThread(entries: readonly (HistoryEntry & LookBack)[]): str
   if (entries.length === 0) return "No rotations match.";
   const size = (tokens: number | null): string => (tokens === null ? "?" : formatTokens(tokens));
   const rotations = entries.map((entry, index) => {
-    const facts = [`at ${size(entry.tokensBefore)}`, entry.trigger, entry.method ?? [], entry.outcome].flat();
+    const facts = [
+      `at ${size(entry.tokensBefore)}`,
+      entry.cause ?? entry.trigger,
+      entry.method ?? [],
+      entry.outcome,
+    ].flat();
     const lines = [`Memo: ${oneLine(entry.memoPath)}`, ...lookBackLines(entry)];
     return [`${index + 1}. ${localTime(entry.at).slice(0, 16)}, ${facts.join(", ")}`, ...lines].join("\n   ");
   });

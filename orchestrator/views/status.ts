@@ -1,6 +1,7 @@
 import { contextOf, formatTokens, oneLine } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
+import { cacheCell } from "./cache.ts";
 import { table, withTilde } from "./columns.ts";
 
 const NAMES_MAX = 4;
@@ -12,6 +13,7 @@ export function renderStatus(rows: readonly AgentRow[], home: string): string {
     withTilde(row.project ?? "", home),
     row.state,
     contextOf(row),
+    cacheCell(row),
     row.method ?? "",
     row.phase,
     String(row.rotations),
@@ -23,7 +25,7 @@ export function renderStatus(rows: readonly AgentRow[], home: string): string {
     ),
   );
   return [
-    table(["  PANE", "PROJECT", "STATE", "CONTEXT>", "METHOD", "PHASE", "ROT>", "REASON"], cells),
+    table(["  PANE", "PROJECT", "STATE", "CONTEXT>", "CACHE, MISS>", "METHOD", "PHASE", "ROT>", "REASON"], cells),
     "",
     ...[...sources, ...methodLines(rows)].map(oneLine),
   ].join("\n");

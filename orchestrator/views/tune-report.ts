@@ -3,12 +3,14 @@ import type { Fit } from "../../policies/cost/fit.ts";
 import { LONG_FACTOR, LONG_SESSIONS_MIN, lowestAllowed, type Tuning } from "../../policies/cost/tuning.ts";
 import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
 import { table } from "./columns.ts";
+import { policyTable } from "./policy-table.ts";
 
 const BAR_CELLS = 24;
 const INPUTS: readonly [keyof Fit, string][] = [
   ["baseline", "B   context after a clear"],
   ["firstContext", "      a session's first request"],
   ["memoTokens", "      the memo"],
+  ["ledgerTokens", "      your words and the ledger"],
   ["rereadTokens", "      what is read again"],
   ["growth", "g   growth per request"],
   ["read", "r   cache-read multiplier"],
@@ -40,6 +42,7 @@ export function renderTuning(tuning: Tuning): string {
     curveTable(tuning),
     inputTable(tuning),
     ...(models.length > 1 ? [modelTable(tuning)] : []),
+    ...(tuning.policies.length > 0 ? [policyTable(tuning.policies)] : []),
     verdict.join("\n"),
     notesOn(tuning).join("\n"),
   ].join("\n\n");
@@ -57,7 +60,7 @@ export function notesOn({ sessions, longSessions, method, formulaBest, inputs, b
       ? ["The cheapest threshold is the lowest that the loop guard allows."]
       : []),
     ...(assumed.length > 0
-      ? [`Assumed, not measured: ${assumed.map(([, title]) => title.slice(4).trim()).join(", ")}.`]
+      ? [`Assumed, not measured on your sessions: ${assumed.map(([, title]) => title.slice(4).trim()).join(", ")}.`]
       : []),
     "Lost context quality is not priced: an agent may do worse, or better, from a memo than from its whole history.",
   ];
@@ -66,7 +69,7 @@ export function notesOn({ sessions, longSessions, method, formulaBest, inputs, b
 /** The parts of the baseline say nothing once it is given, nor compaction without a replay. */
 function shownInputs(inputs: Fit, sessions: number): typeof INPUTS {
   const hidden = [
-    ...(inputs.baseline.source === "given" ? ["firstContext", "memoTokens", "rereadTokens"] : []),
+    ...(inputs.baseline.source === "given" ? ["firstContext", "memoTokens", "ledgerTokens", "rereadTokens"] : []),
     ...(sessions === 0 ? ["compactionBaseline", "compactionCost"] : []),
   ];
   return INPUTS.filter(([name]) => !hidden.includes(name));

@@ -1,4 +1,5 @@
 import type { HostAddress } from "../../pane-io/host.ts";
+import type { Cache } from "./cache.ts";
 import type { Keys } from "./keys.ts";
 import type { ModLink } from "./mod-link.ts";
 import type { Variables } from "./settings.ts";
@@ -92,6 +93,10 @@ export interface Context {
   sizeReportedAt: number;
   pace: Pace;
   remindedAtTokens: number | null;
+  /** Null where nothing is cached, or its lifetime is unknown. */
+  cache: Cache | null;
+  /** The size at which an early trigger asked for a memo, if one has since the agent was last spoken to. */
+  earlyMemoAtTokens: number | null;
 }
 
 /** Recent growth, and the working time that it took. */
@@ -177,7 +182,7 @@ export function newContext(origin: Context["origin"], now: number): Omit<Context
     sizeReportedAt: 0,
     remindedAtTokens: null,
   };
-  return { ...counts, settled: true, origin, startedAt: now };
+  return { ...counts, settled: true, cache: null, earlyMemoAtTokens: null, origin, startedAt: now };
 }
 
 export function setTurn(agent: Facts, state: Turn["state"], at: number, error: string | null = null): void {

@@ -18,6 +18,8 @@ export interface ModReport {
   requests: number;
   /** The start of the latest request that led to tool calls. */
   activityAt: number;
+  /** The start of the latest request that has gone out. */
+  requestAt: number;
   canFork: boolean;
   compactsAt: number | null;
   midTurnObstacle: string | null;
@@ -30,7 +32,7 @@ export type ModJob = { id: string } & (
   | { stage: "checkpoint"; text: string }
   | { stage: "checkpoint-given"; atRequest: number }
   | { stage: "forking" }
-  | { stage: "written"; reply: string }
+  | { stage: "written"; reply: string; usage: Record<string, number>; startedAt: number }
   /** The memo is saved, and the mod remembers where the fork's view ended. */
   | { stage: "kept" }
   /** It has the handoff, and waits for a gap between two requests. */
@@ -47,6 +49,8 @@ export interface ModOrders {
   task: ModTask | null;
   /** Report again at whichever comes first, when a turn ends, and when the job moves on. */
   reportAt: { tokens: number | null; requests: number | null; time: number | null };
+  /** We see to this idle context, so the agent's own idle compaction is turned down. */
+  claimsIdle?: boolean;
   /** One line for the pane. */
   notice?: string | undefined;
 }

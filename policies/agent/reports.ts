@@ -1,3 +1,4 @@
+import type { CacheUse } from "./cache.ts";
 import type { BackgroundTask, ScheduledJob, SessionRef, Work } from "./facts.ts";
 
 /** What an agent of any kind reports through its hooks. */
@@ -29,6 +30,7 @@ export interface Measurement {
   model: string | null;
   /** The figure is a compaction's own estimate, not a request's. */
   estimate: boolean;
+  cacheUse?: CacheUse;
 }
 
 /** What the agent's own files say, which holds even when a hook has failed. */

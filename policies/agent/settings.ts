@@ -30,4 +30,6 @@ export interface Settings {
   language: Language;
   /** Whether the person's words, the ledger and recall go with a memo. */
   ledger: boolean;
+  /** Whether the early triggers are on. Null leaves that to the method. */
+  early: boolean | null;
 }

@@ -1,3 +1,4 @@
+import { cacheAfter } from "./cache.ts";
 import type { Facts } from "./facts.ts";
 import { paceAfter } from "./pace.ts";
 import type { Measurement } from "./reports.ts";
@@ -10,6 +11,7 @@ export const GROWTH_MIN = 40_000;
 const OVERDUE_MARGIN = 50_000;
 /** Memos and reminders that nothing else calls for come this many tokens apart. */
 const REPEAT_TOKENS = 25_000;
+const RESPONSE_MS_MAX = 4 * 60_000;
 export const ROTATION_WINDOW_MS = 15 * 60_000;
 
 export function effectiveThreshold(compactsAt: number | null, settings: Settings): number {
@@ -46,7 +48,7 @@ export function rateLimitedUntil(agent: Facts, settings: Settings, now: number):
   return agent.requestedAt === null && until > now ? until : null;
 }
 
-export function takeMeasurement({ context }: Facts, measurement: Measurement | null): void {
+export function takeMeasurement({ context, turn }: Facts, measurement: Measurement | null): void {
   if (!measurement || (measurement.at ?? Infinity) < context.sizeReportedAt) return;
   // These keep the transcript, whose last count is the old context's until a new response lands.
   const sharesTranscript = context.origin === "compaction" || context.origin === "swap";
@@ -54,6 +56,11 @@ export function takeMeasurement({ context }: Facts, measurement: Measurement | n
   if (measurement.tokens !== context.tokens && !measurement.estimate) {
     context.requests += 1;
     context.pace = paceAfter(context, measurement);
+  }
+  if (measurement.cacheUse !== undefined && measurement.at !== null) {
+    // A request starts at a prompt or a tool's result. One that no hook saw is known only by its response.
+    const isReported = turn.activityAt <= measurement.at && measurement.at - turn.activityAt < RESPONSE_MS_MAX;
+    context.cache = cacheAfter(context.cache, measurement.cacheUse, isReported ? turn.activityAt : measurement.at);
   }
   context.tokens = measurement.tokens;
   context.model = measurement.model ?? context.model;

@@ -9,11 +9,15 @@ export const ASSUMED = {
   write: 2,
   outputMultiplier: 5,
   handoffRequests: 1,
-  memoTokens: 2500,
-  /** Read again in a new context, beyond the usual growth. */
-  rereadTokens: 20_000,
+  memoTokens: 3700,
+  /** The person's words and the ledger. */
+  ledgerTokens: 2600,
+  /** Attached or read again in a new context, beyond the usual growth, after a reset in mid-turn. */
+  rereadTokens: 17_500,
+  /** How much less that is after a reset at a turn's end. */
+  sparedAtTurnEnd: 4300,
   /** What the agent's own compaction has the model write. */
-  summaryTokens: 5000,
+  summaryTokens: 3700,
 } as const;
 
 /** K0: the memo is written, and the new context goes into the cache but for the start that all sessions share. */

@@ -2,7 +2,7 @@ import { ASSUMED, restartCostOf } from "./assumptions.ts";
 import type { ModelInputs } from "./model.ts";
 import type { Price } from "./price-list.ts";
 import { ratesOf } from "./prices.ts";
-import type { SampledSession } from "./sample.ts";
+import type { SampledRequest, SampledSession } from "./sample.ts";
 
 export type InputSource = "given" | "history" | "transcripts" | "prices" | "assumed";
 
@@ -13,7 +13,13 @@ export interface Sourced {
 
 /** The model's inputs, and the measurements behind its baseline and restart cost. */
 export type Fit = Record<
-  keyof ModelInputs | "firstContext" | "memoTokens" | "rereadTokens" | "compactionBaseline" | "compactionCost",
+  | keyof ModelInputs
+  | "firstContext"
+  | "memoTokens"
+  | "ledgerTokens"
+  | "rereadTokens"
+  | "compactionBaseline"
+  | "compactionCost",
   Sourced
 >;
 
@@ -30,14 +36,14 @@ export function fitInputs(sessions: readonly SampledSession[], price: Price | nu
   const growth = pick("growth", from("transcripts", grown / steps || undefined) ?? assumed(ASSUMED.growth));
   const pace = pick("pace", from("transcripts", (workingSteps / workingMs) * 60_000) ?? assumed(ASSUMED.pace));
   const rates =
-    price && ratesOf(price, { hourShare: written ? writtenForAnHour / written : 1, fast: false, usOnly: false }, 0);
+    price && ratesOf(price, { hourShare: written ? writtenForAnHour / written : 1, fast: false, isRegional: false }, 0);
   const read = pick("read", from("prices", rates ? rates.cacheRead / rates.input : undefined) ?? assumed(ASSUMED.read));
   const write = pick(
     "write",
     from("prices", rates ? rates.cacheWrite / rates.input : undefined) ?? assumed(ASSUMED.write),
   );
 
-  const handoffs = sessions.flatMap(({ handoff }) => handoff ?? []);
+  const handoffs = sessions.flatMap((session) => session.handoffs);
   const handoffRequests = pick(
     "handoffRequests",
     typical(
@@ -51,37 +57,32 @@ export function fitInputs(sessions: readonly SampledSession[], price: Price | nu
       handoffs.map(({ outputTokens }) => outputTokens),
     ) ?? assumed(ASSUMED.memoTokens);
 
-  const whole = sessions.filter(({ isWhole }) => isWhole);
-  const resumed = whole.filter(({ followsRotation }) => followsRotation);
-  const withoutMemo = ({ requests, followsRotation }: SampledSession): number =>
-    Math.max(0, (requests[0]?.context ?? 0) - (followsRotation ? memoTokens.value : 0));
+  const ledgerTokens = assumed(ASSUMED.ledgerTokens);
+  const handoffTokens = memoTokens.value + ledgerTokens.value;
+  const [started, resumed] = [openings(sessions, "session"), openings(sessions, "rotation")];
+  const sizes = (contexts: Opening[], less = 0): number[] =>
+    contexts.map(({ first }) => Math.max(0, first.context - less));
   const firstContext =
-    typical("history", resumed.map(withoutMemo)) ??
-    typical("transcripts", whole.map(withoutMemo), 1) ??
+    typical("history", sizes(resumed, handoffTokens)) ??
+    typical("transcripts", [...sizes(started), ...sizes(resumed, handoffTokens)], 1) ??
     assumed(ASSUMED.firstContext);
-  const rereadIn = ({ requests: { 0: first, [OPENING_REQUESTS]: settled } }: SampledSession): number[] =>
-    first && settled ? [Math.max(0, settled.context - first.context - OPENING_REQUESTS * growth.value)] : [];
+  const rereadIn = ({ first, settled }: Opening): number[] =>
+    settled ? [Math.max(0, settled.context - first.context - OPENING_REQUESTS * growth.value)] : [];
   // Only a context that took over work in progress shows this. An ordinary start would flatter rotation.
   const rereadTokens = typical("history", resumed.flatMap(rereadIn)) ?? assumed(ASSUMED.rereadTokens);
   const baseline = pick("baseline", {
-    value: firstContext.value + memoTokens.value + rereadTokens.value,
+    value: firstContext.value + handoffTokens + rereadTokens.value,
     source: firstContext.source,
   });
 
-  const shared = median(whole.map(({ requests }) => requests[0]?.cacheRead ?? 0));
+  const shared = median([...started, ...resumed].map(({ first }) => first.cacheRead));
   const restart = (size: number, output: number): number =>
     restartCostOf({ baseline: size, read: read.value, write: write.value }, output, shared);
   const restartCost = pick("restartCost", {
     value: restart(baseline.value, memoTokens.value),
     source: memoTokens.source,
   });
-  // A compaction restores some files itself, and those are not read again.
-  const withSummary = assumed(Math.max(0, baseline.value - memoTokens.value) + ASSUMED.summaryTokens);
-  const measured = typical(
-    "transcripts",
-    whole.flatMap(carriedByCompactions).map((tokens) => firstContext.value + tokens),
-  );
-  const compactionBaseline = measured && measured.value > withSummary.value ? measured : withSummary;
+  const compactionBaseline = assumed(Math.max(0, baseline.value - handoffTokens) + ASSUMED.summaryTokens);
   const compactionCost = assumed(restart(compactionBaseline.value, ASSUMED.summaryTokens));
   return {
     baseline,
@@ -93,6 +94,7 @@ export function fitInputs(sessions: readonly SampledSession[], price: Price | nu
     pace,
     firstContext,
     memoTokens,
+    ledgerTokens,
     rereadTokens,
     compactionBaseline,
     compactionCost,
@@ -123,12 +125,18 @@ function totalsOf(sessions: readonly SampledSession[]): Totals {
   return totals;
 }
 
-function carriedByCompactions({ requests }: SampledSession): number[] {
-  const first = requests[0]?.context ?? 0;
-  return requests
-    .slice(1)
-    .filter(({ afterCompaction }) => afterCompaction)
-    .map(({ context }) => Math.max(0, context - first));
+/** A context's first request, and the one by which the agent has found its bearings. */
+interface Opening {
+  first: SampledRequest;
+  settled: SampledRequest | undefined;
+}
+
+function openings(sessions: readonly SampledSession[], by: SampledRequest["opens"]): Opening[] {
+  const found: Opening[] = [];
+  for (const { requests } of sessions)
+    for (const [index, first] of requests.entries())
+      if (first.opens === by) found.push({ first, settled: requests[index + OPENING_REQUESTS] });
+  return found;
 }
 
 function from(source: InputSource, value: number | undefined): Sourced | undefined {

@@ -1,15 +1,19 @@
-import { LIST_PRICES, type Price, priceFrom, US_ONLY_FACTOR } from "./price-list.ts";
+import { LIST_PRICES, type Price, priceFrom, REGIONAL_FACTOR } from "./price-list.ts";
 import type { Billing, Tokens } from "./request.ts";
 
 export type PriceOverrides = Readonly<Record<string, Partial<Price>>>;
 
-/** A model's id without a provider's wrapping, a date or a window. */
+/** What providers and gateways put after a model's name: a date, a revision, a window or a mode. */
+const ENDING = /(?:[-@]\d{8}|-\d{4}-\d\d-\d\d|[-@]latest|@default|-v\d+|:\w+|-thinking|-1m|\[\w+\])+$/;
+/** The family can stand before its version or after it. */
+const CLAUDE = /claude[-_ ](?:([a-z]+)[-_ ](\d)(?:[-_.](\d))?|(\d)(?:[-_.](\d))?[-_ ]([a-z]+))$/;
+
+/** A model's id as the price list spells it. */
 export function modelName(id: string): string {
-  return id
-    .trim()
-    .toLowerCase()
-    .replace(/^(.*\/)?([a-z-]+\.)?(anthropic\.)?(?=claude-)/, "")
-    .replace(/([-@]\d{8}|-latest)?(-v\d+(:\d+)?)?(\[\w+\])?$/, "");
+  const bare = id.trim().toLowerCase().replace(ENDING, "");
+  const [, first, major, minor, majorFirst, minorFirst, last] = CLAUDE.exec(bare) ?? [];
+  if (!first && !last) return bare.replace(/^(.*\/)?([a-z-]+\.){0,2}(?=claude-|gpt-)/, "");
+  return `claude-${first ?? last}-${major ?? majorFirst}-${minor ?? minorFirst ?? 0}`.replace(/-0$/, "");
 }
 
 /** Names match whole: a new `claude-opus-5-7` is unknown, as its reads may cost a fraction of `claude-opus-5`'s. */
@@ -22,7 +26,7 @@ export class Prices {
       const listed = this.byName.get(modelName(id));
       const input = override.input ?? listed?.input;
       if (input === undefined) continue;
-      const implied = priceFrom(input, listed && listed.cacheRead / listed.input);
+      const implied = listed ? scaled(listed, input / listed.input) : priceFrom(input);
       this.byName.set(modelName(id), { ...listed, ...implied, ...override });
     }
   }
@@ -31,6 +35,13 @@ export class Prices {
     if (!this.byId.has(id)) this.byId.set(id, this.byName.get(modelName(id)) ?? null);
     return this.byId.get(id) ?? null;
   }
+}
+
+function scaled({ input, output, cacheRead, cacheWrite5m, cacheWrite1h }: Price, factor: number): Price {
+  return {
+    ...{ input: input * factor, output: output * factor, cacheRead: cacheRead * factor },
+    ...{ cacheWrite5m: cacheWrite5m * factor, cacheWrite1h: cacheWrite1h * factor },
+  };
 }
 
 /** Dollars for one token of each kind. */
@@ -43,7 +54,8 @@ export interface Rates {
 
 /** What a request pays, or would at another context size. Writes are at its own mix of the two lifetimes. */
 export function ratesOf(price: Price, billing: Billing, context: number): Rates {
-  const factor = ((billing.fast ? (price.fast ?? 1) : 1) * (billing.usOnly ? US_ONLY_FACTOR : 1)) / 1e6;
+  const factor =
+    ((billing.fast ? (price.fast ?? 1) : 1) * (billing.isRegional ? (price.regional ?? REGIONAL_FACTOR) : 1)) / 1e6;
   const long = price.long && context > price.long.above ? price.long : null;
   const prompt = factor * (long?.input ?? 1);
   return {

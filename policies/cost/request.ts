@@ -6,12 +6,14 @@ export interface Billing {
   /** The share of its cache writes with the 1-hour lifetime. */
   hourShare: number;
   fast: boolean;
-  usOnly: boolean;
+  /** US-only inference, or a regional endpoint of Bedrock or Vertex. */
+  isRegional: boolean;
 }
 
 /** One call of a model. */
 export interface ApiRequest extends Tokens, Billing {
-  id: string;
+  /** A hash, which a copy of it in another transcript shares. */
+  id: number;
   model: string;
   at: number | null;
   /** The size of its prompt. */
@@ -19,6 +21,11 @@ export interface ApiRequest extends Tokens, Billing {
   /** `MAIN`, a subagent's id, or null where the transcript does not say which subagent made it. */
   conversation: string | null;
   afterCompaction: boolean;
+  endsTurn: boolean;
+  /** It wrote one of our memos. */
+  isMemo: boolean;
+  /** Its API caches by itself, and names no lifetime. */
+  isCacheImplicit: boolean;
   effort: string | null;
   /** The agent program's version. */
   version: string | null;

@@ -1,7 +1,10 @@
+import { LIFETIMES_MS } from "../agent/cache.ts";
 import { CacheWatch } from "./misses.ts";
 import type { Price } from "./price-list.ts";
-import { costOf, modelName, type Prices, ratesOf } from "./prices.ts";
-import { type ApiRequest, type Billing, MAIN, type Tokens } from "./request.ts";
+import type { Prices } from "./prices.ts";
+import { costOf, modelName, ratesOf } from "./prices.ts";
+import type { ApiRequest, Billing, Tokens } from "./request.ts";
+import { MAIN } from "./request.ts";
 
 /** One request of a main conversation, with only what fitting and replaying need, as millions may be held. */
 export interface SampledRequest extends Tokens, Billing {
@@ -9,21 +12,21 @@ export interface SampledRequest extends Tokens, Billing {
   price: Price;
   /** Since the previous request; 0 where unknown. */
   gapMs: number;
-  /** It missed the cache, and would have at any context size. */
-  cold: boolean;
-  afterCompaction: boolean;
+  /** Why it missed the cache, if it would have at any context size. */
+  miss: "idle" | "other" | null;
+  /** Of the cache that it left. Null while no request has written one. */
+  lifetimeMs: number | null;
+  endsTurn: boolean;
+  /** What began the context that it is the first request of, if it is. */
+  opens: "session" | "rotation" | "compaction" | null;
 }
 
 export interface SampledSession {
   /** The model of most of its requests. */
   model: string;
   requests: SampledRequest[];
-  /** Its first request opened a context: it is not the rest of a fork. */
-  isWhole: boolean;
-  /** It began with the memo of one of our rotations. */
-  followsRotation: boolean;
-  /** What the handoff took, if one of our rotations ended it. Those requests are not in `requests`. */
-  handoff: { requests: number; outputTokens: number; usd: number } | null;
+  /** What each of our memos took. Those requests are not in `requests`. */
+  handoffs: { requests: number; outputTokens: number; usd: number }[];
 }
 
 /** What our own history says of a session. */
@@ -31,6 +34,8 @@ export interface SessionHistory {
   followsRotation: boolean;
   /** When it was asked for the memo with which it ended. */
   askedAt: number | null;
+  /** When it was rotated in place. */
+  swapsAt: readonly number[];
 }
 
 /** Collects the main conversations that `tune` works on. */
@@ -41,44 +46,50 @@ export class Sample {
   constructor(private readonly prices: Prices) {}
 
   /** Gives the function that takes the session's requests, in order. */
-  openSession({ followsRotation, askedAt }: SessionHistory): (request: ApiRequest, isCopy: boolean) => void {
-    const session: SampledSession = { model: "", requests: [], isWhole: true, followsRotation, handoff: null };
+  openSession({ followsRotation, askedAt, swapsAt }: SessionHistory): (request: ApiRequest, isCopy: boolean) => void {
+    const session: SampledSession = { model: "", requests: [], handoffs: [] };
     const models = new Map<string, number>();
     const cache = new CacheWatch();
-    let previousAt: number | null = null;
+    const asked = { requests: 0, outputTokens: 0, usd: 0 };
+    let previous: ApiRequest | null = null;
+    let lifetimeMs: number | null = null;
     this.collected.push({ session, models });
     return (request, isCopy) => {
-      if (request.conversation !== MAIN) return;
-      const { at, context, input, cacheRead, cacheWrite, output, hourShare, fast, usOnly, afterCompaction } = request;
-      const miss = cache.next(request);
+      const isFork = request.isMemo && request.conversation === null;
+      if (request.isCacheImplicit || (request.conversation !== MAIN && !isFork)) return;
+      const { at, context, input, cacheRead, cacheWrite, output, hourShare, fast, isRegional, endsTurn } = request;
+      const [before, cause] = [previous, cache.next(request)?.cause];
       const price = this.prices.of(request.model);
-      const gapMs = at !== null && previousAt !== null ? Math.max(0, at - previousAt) : 0;
-      previousAt = at;
+      previous = request;
+      if (cacheWrite > 0) lifetimeMs = LIFETIMES_MS[hourShare >= 0.5 ? "1h" : "5m"];
       if (!price) this.unpricedModels.add(request.model);
-      if (!price || isCopy) session.isWhole &&= session.requests.length > 0;
-      else if (askedAt !== null && at !== null && at > askedAt) {
-        session.handoff ??= { requests: 0, outputTokens: 0, usd: 0 };
-        session.handoff.requests += 1;
-        session.handoff.outputTokens += output;
-        session.handoff.usd += costOf(request, ratesOf(price, request, context));
-      } else {
-        const cold = miss !== null && miss.cause !== "compaction";
-        session.requests.push({
-          context,
-          input,
-          cacheRead,
-          cacheWrite,
-          output,
-          hourShare,
-          fast,
-          usOnly,
-          afterCompaction,
-          price,
-          gapMs,
-          cold,
-        });
-        models.set(request.model, (models.get(request.model) ?? 0) + 1);
+      if (!price || isCopy) return;
+      if (isFork || (askedAt !== null && at !== null && at > askedAt)) {
+        const handoff = isFork ? { requests: 0, outputTokens: 0, usd: 0 } : asked;
+        if (handoff.requests++ === 0) session.handoffs.push(handoff);
+        handoff.outputTokens += output;
+        handoff.usd += costOf(request, ratesOf(price, request, context));
+        return;
       }
+      const isSwap = (time: number): boolean => time >= (before?.at ?? 0) && time <= (at ?? 0);
+      const reset = request.afterCompaction ? (swapsAt.some(isSwap) ? "rotation" : "compaction") : null;
+      session.requests.push({
+        context,
+        input,
+        cacheRead,
+        cacheWrite,
+        output,
+        hourShare,
+        fast,
+        isRegional,
+        price,
+        lifetimeMs,
+        endsTurn,
+        gapMs: at && before?.at ? Math.max(0, at - before.at) : 0,
+        miss: !cause || cause === "compaction" ? null : cause.startsWith("idle") ? "idle" : "other",
+        opens: before ? reset : followsRotation ? "rotation" : "session",
+      });
+      models.set(request.model, (models.get(request.model) ?? 0) + 1);
     };
   }
 
@@ -88,4 +99,20 @@ export class Sample {
       return most ? [{ ...session, model: modelName(most[0]) }] : [];
     });
   }
+}
+
+/** The same session, had its cache had this lifetime. */
+export function withLifetime(session: SampledSession, lifetime: keyof typeof LIFETIMES_MS): SampledSession {
+  const lifetimeMs = LIFETIMES_MS[lifetime];
+  const requests = session.requests.map((request, index): SampledRequest => {
+    const before = session.requests[index - 1];
+    const changed = { ...request, lifetimeMs, hourShare: Number(lifetime === "1h") };
+    if (!before || before.lifetimeMs === lifetimeMs || request.miss === "other") return changed;
+    const miss = request.gapMs > lifetimeMs ? "idle" : null;
+    if (miss === request.miss) return changed;
+    const prompt = request.cacheRead + request.cacheWrite;
+    const cacheRead = miss ? 0 : Math.min(prompt, before.context);
+    return { ...changed, miss, cacheRead, cacheWrite: prompt - cacheRead };
+  });
+  return { ...session, requests };
 }

@@ -1,4 +1,5 @@
 import { CacheWatch, type Miss, type MissCause, priceOfMiss } from "./misses.ts";
+import type { Price } from "./price-list.ts";
 import { type Prices, ratesOf } from "./prices.ts";
 import { type ApiRequest, MAIN, type Tokens } from "./request.ts";
 import { entryOf, Tally } from "./tally.ts";
@@ -27,6 +28,8 @@ export interface MissTotal {
 export class Spending {
   readonly total = new Tally();
   readonly subagents = new Tally();
+  /** The requests that wrote our memos. */
+  readonly memos = new Tally();
   /** Only the tokens beyond the threshold, of the requests that had any. */
   readonly aboveThreshold = new Tally();
   readonly thresholds = new Set<number>();
@@ -35,6 +38,9 @@ export class Spending {
   readonly days = new Map<string, Tally>();
   readonly misses = new Map<MissCause, MissTotal>();
   readonly sessions: SessionSpending[] = [];
+  /** Requests in a row that go into the same sums are added up once. */
+  private run: { session: SessionSpending; model: string; day: string; price: Price | null; tally: Tally } | null =
+    null;
 
   constructor(
     readonly prices: Prices,
@@ -60,16 +66,28 @@ export class Spending {
     };
   }
 
+  /** Call this after the last request. */
+  finish(): void {
+    if (!this.run) return;
+    const { session, model, day, tally } = this.run;
+    const groups = [entryOf(this.projects, session.project, newTally), entryOf(this.models, model, newTally)];
+    for (const sum of [this.total, session.billed, ...groups, entryOf(this.days, day, newTally)]) sum.include(tally);
+    this.run = null;
+  }
+
   private bill(request: ApiRequest, session: SessionSpending, threshold: number, miss: Miss | null): void {
-    const price = this.prices.of(request.model);
+    const { model } = request;
+    const day = this.dayOf(request.at);
+    if (this.run?.session !== session || this.run.model !== model || this.run.day !== day) {
+      this.finish();
+      this.run = { session, model, day, price: this.prices.of(model), tally: new Tally() };
+    }
+    const { price, tally } = this.run;
     const rates = price && ratesOf(price, request, request.context);
-    this.total.add(request, rates);
-    session.billed.add(request, rates);
-    entryOf(this.projects, session.project, newTally).add(request, rates);
-    entryOf(this.models, request.model, newTally).add(request, rates);
-    entryOf(this.days, this.dayOf(request.at), newTally).add(request, rates);
-    if (request.conversation !== MAIN) this.subagents.add(request, rates);
-    else if (request.context > threshold)
+    tally.add(request, rates);
+    if (request.isMemo) this.memos.add(request, rates);
+    else if (request.conversation !== MAIN) this.subagents.add(request, rates);
+    if (request.conversation === MAIN && request.context > threshold)
       this.aboveThreshold.add(promptEnd(request, request.context - threshold), rates);
     if (!miss) return;
     const sum = entryOf(this.misses, miss.cause, () => ({ requests: 0, unpricedRequests: 0, tokens: 0, pricedUsd: 0 }));

@@ -25,6 +25,15 @@ export class Tally {
     usd.output += counts.output * rates.output;
   }
 
+  include({ requests, unpricedRequests, tokens, usd }: Tally): void {
+    this.requests += requests;
+    this.unpricedRequests += unpricedRequests;
+    for (const kind of TOKEN_KINDS) {
+      this.tokens[kind] += tokens[kind];
+      this.usd[kind] += usd[kind];
+    }
+  }
+
   get allTokens(): number {
     return TOKEN_KINDS.reduce((sum, kind) => sum + this.tokens[kind], 0);
   }

@@ -1,9 +1,13 @@
+import type { Settings } from "../agent/settings.ts";
 import { GROWTH_MIN } from "../agent/threshold.ts";
+import type { Group, PolicyRow } from "./comparison.ts";
+import { compare, groupOf, replayCompacting, replayRotating } from "./comparison.ts";
 import { type Curve, type CurveRow, curveOf, formulaCurve, thresholdsFrom } from "./curve.ts";
 import { type Fit, fitInputs, valuesOf } from "./fit.ts";
+import { sumOf } from "./hindsight.ts";
 import type { ModelInputs } from "./model.ts";
 import type { Prices } from "./prices.ts";
-import { reallySpent, replay, type Shrinking } from "./replay.ts";
+import { handoffsUsd, reallySpent } from "./replay.ts";
 import type { SampledSession } from "./sample.ts";
 import { entryOf } from "./tally.ts";
 
@@ -33,19 +37,27 @@ export interface Advice extends Omit<Curve, "rows"> {
 
 export interface Tuning extends Advice {
   models: ({ model: string } & Advice)[];
+  /** Empty with no sessions. */
+  policies: PolicyRow[];
 }
 
 export const LONG_SESSIONS_MIN = 5;
 export const LONG_FACTOR = 1.5;
 
 /** With no sessions, this is the formula alone. */
-export function tune(sessions: readonly SampledSession[], prices: Prices, given: Partial<ModelInputs>): Tuning {
+export function tune(
+  sessions: readonly SampledSession[],
+  prices: Prices,
+  given: Partial<ModelInputs>,
+  settings: Settings,
+): Tuning {
   const byModel = new Map<string, SampledSession[]>();
   for (const session of sessions) entryOf(byModel, session.model, () => []).push(session);
   const groups = [...byModel]
     .map(([model, own]) => {
       const fit = fitInputs(own, prices.of(model), given);
-      return { model, own, fit, outcomeAt: replayer(own, fit), spentUsd: spentOn(own) };
+      const group = groupOf(own, fit);
+      return { model, own, fit, group, outcomeAt: replayer(group, settings), spentUsd: spentOn(own) };
     })
     .sort((one, other) => other.spentUsd - one.spentUsd);
   const together = (threshold: number): Outcome => {
@@ -57,6 +69,13 @@ export function tune(sessions: readonly SampledSession[], prices: Prices, given:
   return {
     ...advise(sessions, fitInputs(sessions, dearest, given), together),
     models: groups.map(({ model, own, fit, outcomeAt }) => ({ model, ...advise(own, fit, outcomeAt) })),
+    policies:
+      groups.length > 0
+        ? compare(
+            groups.map(({ group }) => group),
+            settings,
+          )
+        : [],
   };
 }
 
@@ -95,23 +114,13 @@ function advise(sessions: readonly SampledSession[], fit: Fit, outcomeAt: (thres
   };
 }
 
-function replayer(sessions: readonly SampledSession[], fit: Fit): (threshold: number) => Outcome {
-  const inputs = valuesOf(fit);
-  const rotation = { baseline: inputs.baseline, requests: inputs.handoffRequests, cost: inputs.restartCost };
-  const compaction = { baseline: inputs.compactionBaseline, requests: 1, cost: inputs.compactionCost };
+function replayer(group: Group, settings: Settings): (threshold: number) => Outcome {
   const known = new Map<number, Outcome>();
+  const paidUsd = handoffsUsd(group.sessions.flatMap(({ handoffs }) => handoffs));
   const replayAll = (threshold: number): Outcome => {
-    const outcome = { costUsd: 0, rotations: 0, compactionUsd: 0 };
-    // The loop guard: no context is shrunk before it has grown.
-    const guarded = ({ baseline }: Shrinking): number => Math.max(threshold, baseline + GROWTH_MIN);
-    for (const session of sessions) {
-      const rotated = replay(session, guarded(rotation), rotation);
-      const handoffUsd = session.handoff?.usd ?? 0;
-      outcome.costUsd += rotated.usd + handoffUsd;
-      outcome.rotations += rotated.shrinks;
-      outcome.compactionUsd += replay(session, guarded(compaction), compaction).usd + handoffUsd;
-    }
-    return outcome;
+    const { usd, resets } = sumOf(replayRotating(group, { ...settings, threshold }));
+    const compactionUsd = sumOf(replayCompacting(group, threshold)).usd + paidUsd;
+    return { costUsd: usd + paidUsd, rotations: resets, compactionUsd };
   };
   return (threshold) => entryOf(known, threshold, () => replayAll(threshold));
 }

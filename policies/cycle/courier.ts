@@ -27,6 +27,10 @@ export interface Situation {
 /** One way of replacing a context. */
 export interface Courier {
   readonly method: Method;
+  /** What came after its memo stays in the context, so an early rotation wipes no unread answer. */
+  readonly keepsTail: boolean;
+  /** Whether it could get a memo from this idle agent. */
+  canAsk(agent: Agent): boolean;
   /** Its rows in the table of gates. */
   readonly gates: readonly Gate[];
   /** Why `auto` should pass it over now, if so. */

@@ -11,7 +11,7 @@ import type { Agent, Notice } from "./state.ts";
 /** What happened, with all that was read from the machine to decide on it. */
 export type Event =
   | ({ type: "hook"; report: Report } & Findings & HookFindings)
-  | ({ type: "mod"; report: ModReport; model: string | null } & Findings)
+  | ({ type: "mod"; report: ModReport; measurement: Measurement | null } & Findings)
   | ({ type: "pass" } & Observation)
   /** A look by a view, whose result is not saved. */
   | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null }
@@ -73,6 +73,7 @@ export type Effect =
   | Action
   | ({ type: "answer" } & HookAnswer)
   | { type: "orders"; orders: ModOrders }
+  | { type: "archive"; memo: MemoFile }
   /** Asks the mod for a report. */
   | { type: "ring" };
 

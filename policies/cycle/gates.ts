@@ -3,7 +3,8 @@ import { rateLimitedUntil, startsTooLarge, thresholdOf } from "../agent/threshol
 import { formatTokens } from "../format.ts";
 import type { Verdict } from "../screens/verdict.ts";
 import { courierInCharge, type Situation } from "./courier.ts";
-import type { Agent } from "./state.ts";
+import { nextCauseAt } from "./occasion.ts";
+import { type Agent, attemptOf } from "./state.ts";
 import { type Waiting, wait } from "./waits.ts";
 
 /** One condition of the next step. The cycle stops at the first that is closed; `explain` prints them all. */
@@ -38,11 +39,16 @@ const GATES: readonly Gate[] = [
   {
     name: "rotation is due",
     during: "rotation",
-    closed: ({ cycle }) => (cycle.phase === "watching" ? wait("not-due") : null),
+    closed: (agent, situation) =>
+      agent.cycle.phase === "watching" ? wait("not-due", "", nextCauseAt(agent, situation)) : null,
     detail(agent, { settings }) {
       const { tokens } = agent.context;
       const size = `${tokens === null ? "not measured" : formatTokens(tokens)} of ${formatTokens(thresholdOf(agent, settings))}`;
-      return agent.requestedAt === null ? size : `${size}, on request`;
+      const cause = attemptOf(agent)?.cause ?? "size";
+      return (
+        size +
+        { size: "", request: ", on request", "turn-end": ", at a turn's end", cache: ", as its cache ends" }[cause]
+      );
     },
   },
   {
@@ -75,6 +81,16 @@ const GATES: readonly Gate[] = [
     closed: ({ cycle }) => (cycle.phase === "resuming" && cycle.acceptedAt !== null ? wait("first-response") : null),
   },
 ];
+
+/** A courier's row for after its memo. It names the time at which that courier gives the cache up. */
+export function coldCacheGate(timeOf: (agent: Agent) => number): Gate {
+  return {
+    name: "no warm cache is thrown away",
+    during: "rotation",
+    closed: (agent, { now }) =>
+      attemptOf(agent)?.cause === "cache" && now < timeOf(agent) ? wait("cache-warm", "", timeOf(agent)) : null,
+  };
+}
 
 export function gatesOf(agent: Agent, situation: Situation): Gate[] {
   const now = agent.cycle.phase === "resuming" ? "resume" : "rotation";

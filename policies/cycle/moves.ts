@@ -1,9 +1,9 @@
 import type { Method } from "../agent/settings.ts";
 import { clip } from "../format.ts";
 import type { Memo, MemoFile } from "../handoff/memo.ts";
-import type { Cause } from "../triggers/cause.ts";
-import { causeOf } from "../triggers/index.ts";
+import { type Cause, isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Situation, UNFINISHED_STEP } from "./courier.ts";
+import { dueCauseOf } from "./occasion.ts";
 import { type Agent, type Attempt, attemptOf, memoOf } from "./state.ts";
 
 // Every change of phase up to the reset. The reset and what follows it are in reset.ts.
@@ -18,7 +18,7 @@ export function settle(agent: Agent, situation: Situation): void {
   const { cycle } = agent;
   if (cycle.phase === "resuming") return;
   const { memo } = cycle;
-  const fired = causeOf(agent, situation.settings, situation.now);
+  const fired = dueCauseOf(agent, situation);
   const cause = fired ?? attemptOf(agent)?.cause;
   if (!cause) return;
   const attempt = attemptFor(agent, cause, situation);
@@ -47,7 +47,16 @@ export function moveToAsked(agent: Agent, method: Method, situation: Situation):
   const why = choice.courier === asker ? choice.why : UNFINISHED_STEP;
   const courier = current?.courier.method === method ? current.courier : asker.begin(why);
   const askedAt = current?.askedAt ?? situation.now;
+  noteEarlyAsk(agent, askedAt);
   agent.cycle = { phase: "asked", cause: current?.cause ?? "size", courier, askedAt, memo: memoOf(agent) };
+}
+
+/** From its ask on, an early rotation outlasts the idleness that began it. */
+export function noteEarlyAsk(agent: Agent, now: number): void {
+  const attempt = attemptOf(agent);
+  if (!isEarly(attempt?.cause) || attempt?.askedAt !== null) return;
+  attempt.askedAt = now;
+  agent.context.earlyMemoAtTokens = agent.context.tokens ?? 0;
 }
 
 /** The ask is over. Whether it brought a memo decides the phase. */

@@ -4,6 +4,7 @@ import { takeMeasurement } from "../agent/threshold.ts";
 import type { Situation } from "./courier.ts";
 import type { Action, Observation } from "./events.ts";
 import { makeStale, takeMemoFile } from "./moves.ts";
+import { nextCauseAt } from "./occasion.ts";
 import { finishResume } from "./reset.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 import { WAITS } from "./wait-reasons.ts";
@@ -38,7 +39,10 @@ export function rest(agent: Agent, { evidence }: Observation, situation: Situati
   if (unreportedSession(agent, evidence)) return sleepOn(agent, wait("unreported", "a new session"), situation);
   agent.wait = null;
   agent.stepBlockedSince = null;
-  if (agent.turn.state !== "running") return { type: "sleep", ms: agent.context.settled ? null : SETTLE_MS };
+  if (agent.turn.state !== "running") {
+    const dueAt = nextCauseAt(agent, situation);
+    return { type: "sleep", ms: agent.context.settled ? dueAt && dueAt - situation.now : SETTLE_MS };
+  }
   // A turn whose end no hook reports, as after Esc, is looked at once more when it has gone silent.
   if (!isSilent(agent, situation.now)) return { type: "sleep", ms: SILENT_TURN_MS };
   if (evidence.busy === false) agent.turn.state = "interrupted";
@@ -52,6 +56,7 @@ export function sleepOn(agent: Agent, { code, detail, until }: Waiting, situatio
   const watchesScreen = code === "typing" || WAITS[code].alert === "obstacle";
   const waitedMs = now - (agent.wait?.since ?? now);
   const pollMs = watchesScreen ? Math.min(POLL_MAX_MS, Math.max(POLL_MIN_MS, waitedMs / 4)) : POLL_MAX_MS;
+  if (code === "cache-warm" && until) return { type: "sleep", ms: until - now };
   if (["measuring-only", "no-pane", "unplaced", "reopened"].includes(code)) return { type: "sleep", ms: null };
   return { type: "sleep", ms: Math.max(0, Math.min(pollMs, (until ?? Infinity) - now, (deadline ?? Infinity) - now)) };
 }

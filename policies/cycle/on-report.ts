@@ -78,7 +78,10 @@ function followTurn(agent: Agent, event: EventOf<"hook">, { now, settings }: Sit
     case "prompt": {
       const text = report.text.trim();
       noteActivity(agent, now);
-      makeStale(agent, text === PROMPTS[settings.language].typedAsk ? null : text);
+      const { typedAsk, checkpointFirst } = PROMPTS[settings.language];
+      makeStale(agent, text === typedAsk ? null : text);
+      const isOurs = text === typedAsk || text.includes(checkpointFirst("").trim());
+      if (!isOurs && !report.automatic) agent.context.earlyMemoAtTokens = null;
       break;
     }
     case "tools":

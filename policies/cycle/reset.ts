@@ -3,6 +3,7 @@ import { abandonTyping } from "../agent/keys.ts";
 import { ROTATION_WINDOW_MS } from "../agent/threshold.ts";
 import { type Delivery, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
+import { isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
 import { forgetAlerts, post } from "./notices.ts";
 import type { Rotation } from "./rotation.ts";
@@ -32,7 +33,7 @@ export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, si
   const { now } = situation;
   const { how, session } = reset;
   const isOnlyRotator = situation.otherRotators.length === 0;
-  const memo = isOnlyRotator ? memoOf(agent) : null;
+  const memo = isOnlyRotator && !(how === "clear" && !ours && isUnknownToPerson(agent)) ? memoOf(agent) : null;
   const rotation = memo && describeRotation(agent, memo, reset, ours !== null, situation);
   const addsToSummary = how === "compact" && isOnlyRotator && situation.settings.ledger;
   const delivery = memo
@@ -58,6 +59,12 @@ export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, si
     setTurn(agent, "ended", now);
     agent.work.answerPath = null;
   }
+}
+
+/** An early memo by a fork shows nowhere, so a person's clear means "forget" all the same. */
+export function isUnknownToPerson(agent: Agent): boolean {
+  const attempt = attemptOf(agent);
+  return isEarly(attempt?.cause) && attempt?.courier.method === "in-place" && attempt.memo?.isForked !== false;
 }
 
 /** Forgets all that belonged to the previous context. */
@@ -124,6 +131,7 @@ function describeRotation(agent: Agent, memo: Memo, reset: Reset, ours: boolean,
     at: now,
     askedAt,
     trigger: ours ? byUs : reset.how === "clear" ? "person" : "compaction",
+    cause: ours ? (attemptOf(agent)?.cause ?? "size") : null,
     method: choice?.courier.method ?? null,
     methodReason: choice?.why ?? null,
     outcome: "injected",

@@ -1,4 +1,5 @@
 import type { Method } from "../agent/settings.ts";
+import type { Cause } from "../triggers/cause.ts";
 
 /** One line of the history. Fields are only ever added. */
 export interface Rotation {
@@ -8,7 +9,9 @@ export interface Rotation {
   /** The first ask for this memo. */
   askedAt: number | null;
   trigger: "threshold" | "command" | "person" | "compaction";
-  /** Both null where a person or a compaction ended the context. */
+  /** Which trigger fired. `trigger` says "threshold" for all but a request. */
+  cause: Cause | null;
+  /** These and `cause` are null where a person or a compaction ended the context. */
   method: Method | null;
   methodReason: string | null;
   outcome: "resumed" | "injected" | "taken-over" | "failed";

@@ -2,7 +2,7 @@ import { courierInCharge, type ShownWait, type Situation } from "./courier.ts";
 import { firstClosed, gatesOf, type Seen } from "./gates.ts";
 import type { Agent, Cycle } from "./state.ts";
 import { WAITS } from "./wait-reasons.ts";
-import { describeWait } from "./waits.ts";
+import { describeWait, isOptional } from "./waits.ts";
 
 export interface Standing {
   phase: Cycle["phase"];
@@ -30,7 +30,7 @@ export function standingOf(agent: Agent, situation: Situation): Standing {
     return { phase, wait, needsPerson: wait !== null };
   }
   const wait = courierInCharge(agent, situation).courier.shownWait(agent, closed, situation);
-  if (!wait) return { phase, wait, needsPerson: false };
+  if (!wait || isOptional(agent)) return { phase, wait, needsPerson: false };
   const { alert } = WAITS[wait.code];
   const stuck = alert === "now" || (alert === "obstacle" && !OBSTACLES_THAT_PASS.includes(wait.code));
   return {

@@ -2,12 +2,12 @@ import { takeMeasurement } from "../agent/threshold.ts";
 import { adopt } from "./adoption.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, Event } from "./events.ts";
-import { makeStale, settle, takeMemoFile } from "./moves.ts";
+import { makeStale, setMemo, settle, takeMemoFile } from "./moves.ts";
 import { noticeId, raise } from "./notices.ts";
 import { takeEvidence } from "./on-pass.ts";
 import { takeReport } from "./on-report.ts";
-import { finishResume } from "./reset.ts";
-import { type Agent, resumingOf } from "./state.ts";
+import { finishResume, isUnknownToPerson } from "./reset.ts";
+import { type Agent, memoOf, resumingOf } from "./state.ts";
 
 export interface Transition {
   agent: Agent;
@@ -24,7 +24,16 @@ export function transition(before: Agent, event: Event, situation: Situation): T
   }
   settle(agent, situation);
   if (event.type === "exited") agent.life = "gone";
-  return { agent, effects };
+  return { agent, effects: [...effects, ...dropUnusedMemo(before, agent)] };
+}
+
+/** The memo of an early rotation that came to nothing must not turn up at a later clear. */
+function dropUnusedMemo(before: Agent, agent: Agent): Effect[] {
+  if (!isUnknownToPerson(before) || agent.cycle.phase !== "watching") return [];
+  const memo = memoOf(agent) ?? memoOf(before);
+  if (!memo?.isForked || memo.stamp === agent.delivery?.memo?.stamp) return [];
+  setMemo(agent, null);
+  return [{ type: "archive", memo }];
 }
 
 function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {

@@ -22,6 +22,11 @@ export const WAITS = {
     reason: "an earlier conversation was opened, and is left alone until its next prompt",
     advice: ROTATE,
   },
+  "cache-warm": {
+    alert: "never",
+    reason: "its memo is saved, and it rotates when its cache ends",
+    advice: "Nothing. A prompt before then keeps the context as it is",
+  },
   "memo-wanted": { alert: "never", reason: "no fresh memo yet", advice: "Nothing" },
   "endless-turn": {
     alert: "now",

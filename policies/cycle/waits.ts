@@ -1,7 +1,9 @@
 import { formatDuration } from "../format.ts";
+import { isEarly } from "../triggers/cause.ts";
 import type { Situation } from "./courier.ts";
 import { raise } from "./notices.ts";
 import type { Agent } from "./state.ts";
+import { attemptOf } from "./state.ts";
 import { WAITS, type WaitCode } from "./wait-reasons.ts";
 
 export interface Wait {
@@ -31,7 +33,7 @@ export function noteWait(agent: Agent, code: WaitCode, detail: string, { now, se
   const { alert, advice } = WAITS[code];
   if (agent.wait?.code === "draft" && code !== "draft") agent.keys.draftClearedAt = now;
   agent.wait = { code, detail, since: agent.wait?.code === code ? agent.wait.since : now };
-  if (alert === "never") return null;
+  if (alert === "never" || isOptional(agent)) return null;
 
   // One obstacle giving way to another is still the same wait, with one deadline and one alert.
   if (alert === "obstacle") agent.stepBlockedSince ??= now;
@@ -42,6 +44,11 @@ export function noteWait(agent: Agent, code: WaitCode, detail: string, { now, se
   const waited = alert === "now" ? "" : `rotation has waited ${formatDuration(now - since)}: `;
   raise(agent, code, `${waited}${describeWait(agent.wait)}. ${advice}`, now);
   return null;
+}
+
+/** Nothing forces an early rotation, so its waits trouble nobody, unless text of ours is in the box. */
+export function isOptional(agent: Agent): boolean {
+  return isEarly(attemptOf(agent)?.cause) && agent.keys.typing === null;
 }
 
 function isObstacle(code: string): boolean {

@@ -2,6 +2,23 @@ import type { Facts } from "../agent/facts.ts";
 import type { Settings } from "../agent/settings.ts";
 
 /** Why a rotation is due. */
-export type Cause = "size" | "request";
+export type Cause = "size" | "request" | "turn-end" | "cache";
 
-export type Trigger = (agent: Facts, settings: Settings, now: number) => Cause | null;
+/** What a trigger knows beside the agent itself. */
+export interface Occasion {
+  now: number;
+  settings: Settings;
+  /** Whether a rotation may come before the threshold. */
+  allowsEarly: boolean;
+  /** Whether a turn that stands still, as at a question, counts as idle. */
+  allowsStalled: boolean;
+  /** The cause for which a memo has been asked, while that memo can still be used. */
+  underWay: Cause | null;
+}
+
+export type Trigger = (agent: Facts, occasion: Occasion) => Cause | null;
+
+/** Nothing forces such a rotation, so one that cannot be made is dropped without a word. */
+export function isEarly(cause: Cause | null | undefined): boolean {
+  return cause === "turn-end" || cause === "cache";
+}

@@ -1,13 +1,15 @@
+import { cache } from "./cache.ts";
 import type { Trigger } from "./cause.ts";
 import { request } from "./request.ts";
 import { size } from "./size.ts";
+import { turnEnd } from "./turn-end.ts";
 
 /** The first that fires names the cause. */
-const TRIGGERS: readonly Trigger[] = [request, size];
+const TRIGGERS: readonly Trigger[] = [request, size, turnEnd, cache];
 
-export const causeOf: Trigger = (agent, settings, now) => {
+export const causeOf: Trigger = (agent, occasion) => {
   for (const trigger of TRIGGERS) {
-    const cause = trigger(agent, settings, now);
+    const cause = trigger(agent, occasion);
     if (cause) return cause;
   }
   return null;

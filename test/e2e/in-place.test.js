@@ -51,7 +51,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     expect(readFileSync(rotation.memoPath, "utf8")).toContain(fork.markerWritten);
     expect(statSync(rotation.memoPath).mode & 0o777).toBe(0o600);
     expect(await fleet.cli("memo", pane.id)).toContain(fork.markerWritten);
-    expect(await fleet.cli("history")).toMatch(/threshold +in-place +resumed/);
+    expect(await fleet.cli("history")).toMatch(/size +in-place +resumed/);
     expect(await fleet.cli("explain", pane.id)).toMatch(/Method +in-place \(the default\)[\s\S]*yes +the mod answers/);
     expect(await fleet.row(pane)).toMatchObject({ method: "in-place", phase: "watching", rotations: 1 });
     const metrics = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();

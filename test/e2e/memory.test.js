@@ -8,7 +8,7 @@ const search = (query) => `TOOL=${RECALL}:${JSON.stringify({ query })};`;
 
 async function open(method) {
   const claude = { settings: { permissions: { allow: ["Bash"] } } };
-  const fleet = await useFleet({ method, claude, api: { keepText: true, keepBodies: true } });
+  const fleet = await useFleet({ method, claude, config: { early: false }, api: { keepText: true, keepBodies: true } });
   await fleet.watch();
   return fleet;
 }
@@ -42,8 +42,8 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(rotations.map(({ handoff }) => handoff.prompts)).toEqual([3, 5, 7]);
     expect(await fleet.cli("memo", pane.id, "--back", "2")).toContain(`Reopen: ${rotations[0].reopenCommand}`);
     const reader = await fleet.agent({ command: rotations[0].reopenCommand });
-    await reader.shows("Round 1.");
-    expect(await reader.text()).not.toContain("Round 2.");
+    await fleet.turn(reader, "What was said?");
+    expect(fleet.requests().at(-1).given).toMatch(/^(?!.*Round 2\.).*Round 1\./s);
   });
 
   test("after a rotation it recalls an old output with no permission prompt, and no other agent's", async () => {

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ROOT } from "../support/sandbox.js";
+import { writeCorpus } from "../bench/transcript-corpus.js";
+import { HookCaller } from "../support/hook-caller.js";
+import { fixture, ROOT } from "../support/sandbox.js";
 import { asLines, evenSession, usageRow } from "../support/transcript.js";
 import { useSandbox } from "../support/use.js";
 
@@ -107,6 +109,10 @@ describe("a cache miss", () => {
     ["unknown", {}, { minute: 59 }],
     ["model", {}, { model: "claude-opus-4-7" }],
     ["mode", { effort: "high" }, { effort: "low" }],
+    ["unknown", { model: "claude-opus-5-6", effort: "high" }, { model: "claude-opus-5-6", effort: "low" }],
+    ["mode", {}, { usage: { speed: "fast" } }],
+    ["unknown", { usage: { speed: "fast" } }, {}],
+    ["model", {}, { model: "claude-opus-4-7", minute: 61 }],
     ["upgrade", {}, { version: "2.1.359" }],
     ["compaction", {}, {}, boundary],
   ])("is put down to %s", async (cause, before, after, ...between) => {
@@ -116,7 +122,7 @@ describe("a cache miss", () => {
       usageRow("b", { read: 10_000, write: 101_000, ...after }),
     ];
     expect((await costOfRows(rows)).cacheMisses).toMatchObject([
-      { cause, tokens: 100_000, costUsd: expect.closeTo(0.95) },
+      { cause, tokens: 100_000, ...(cause.startsWith("idle") && { costUsd: expect.closeTo(0.95) }) },
     ]);
   });
 
@@ -185,4 +191,98 @@ test.each(["cost", "tune"])("%s says so when a path has no transcripts", async (
   expect(await sandbox.run([command, sandbox.write("notes.txt", "hello\n")])).toMatchObject(
     failure("No Claude Code requests"),
   );
+});
+
+test("77: a gateway that gives every reply one id and no request id costs the same", async () => {
+  const sandbox = useSandbox();
+  const write = (rename) => {
+    for (const [name, hours] of [
+      ["a", 0],
+      ["b", 5],
+    ]) {
+      const rows = evenSession(name, 40).flatMap((row, index) => {
+        const timestamp = new Date(Date.parse(row.timestamp) + hours * 3_600_000).toISOString();
+        return Array(2).fill({ ...row, timestamp, ...rename(row, `${name}${index}`) });
+      });
+      sandbox.write(`${PROJECT}/${name}.jsonl`, asLines(rows));
+    }
+    return sandbox.cli("cost", "--json").then((text) => JSON.parse(text).total);
+  };
+  const direct = await write((_, requestId) => ({ requestId }));
+  expect(direct.requests).toBe(80);
+  expect(await write(({ message }) => ({ message: { ...message, id: "chatcmpl-1" } }))).toEqual(direct);
+  expect(await write(({ message }, requestId) => ({ requestId, message: { ...message, id: "one" } }))).toEqual(direct);
+});
+
+test("79: every home that a hook has seen is counted, and named", async () => {
+  const sandbox = useSandbox();
+  await sandbox.cli("install");
+  await new HookCaller(sandbox, { env: { CLAUDE_CONFIG_DIR: sandbox.path("work-home") } }).fire("SessionStart.startup");
+  sandbox.write(`${PROJECT}/a.jsonl`, asLines([usageRow("a", { input: 200_000 })]));
+  sandbox.write("work-home/projects/p/b.jsonl", asLines([usageRow("b", { input: 400_000 })]));
+  expect(await sandbox.cli("cost")).toMatch(/^\$3\.00.*\nRead from ~\/\.claude\/projects, ~\/work-home\/projects\./);
+});
+
+test.each([
+  [1.1, usageRow("a", { input: 200_000, requestedModel: "eu.anthropic.claude-opus-4-8-v1:0" })],
+  [1, usageRow("a", { input: 200_000, model: "global.anthropic.claude-opus-4-8" })],
+  [1.1, usageRow("msg_vrtx_1", { input: 200_000 }), "europe-west1"],
+  [1, usageRow("msg_vrtx_1", { input: 200_000 }), "global"],
+  [1, usageRow("msg_1", { input: 200_000 }), "europe-west1"],
+])("80: a dollar's request costs $%d at endpoint %#", async (usd, row, region = "") => {
+  const sandbox = useSandbox();
+  sandbox.write(`${PROJECT}/s.jsonl`, asLines([row]));
+  const { stdout } = await sandbox.run(["cost", "--json"], { env: { CLOUD_ML_REGION: region } });
+  expect(JSON.parse(stdout).total.costUsd).toBeCloseTo(usd);
+});
+
+test("a memo given as a reply is counted as ours, and a mention of its tags is not", async () => {
+  const reply = (id, text) => {
+    const row = usageRow(id, { input: 200_000 });
+    return { ...row, message: { content: [{ type: "text", text }], stop_reason: "end_turn", ...row.message } };
+  };
+  const { memos } = await costOfRows([
+    reply("a", "Use `<handoff>…</handoff>`."),
+    reply("b", "<handoff>\nGo on.\n</handoff>"),
+  ]);
+  expect(memos).toMatchObject({ requests: 1, costUsd: expect.closeTo(1) });
+});
+
+test.each([true, false])("a Codex rollout counts each response once, with usage records: %s", async (hasRecords) => {
+  const sandbox = useSandbox();
+  const row = (type, payload) => ({ timestamp: "2026-03-01T10:00:00Z", type, payload });
+  const responses = [1, 2].flatMap((count) => {
+    const usage = { input_tokens: 100_000, cached_input_tokens: count === 2 ? 80_000 : 0, output_tokens: 1000 };
+    const info = { last_token_usage: usage, total_token_usage: { total_tokens: count * 101_000 } };
+    const counted = row("event_msg", { type: "token_count", info });
+    return [...(hasRecords ? [row("token_usage_record", { response_id: `r${count}`, usage })] : []), counted, counted];
+  });
+  const head = [row("session_meta", { id: "t", cwd: "/code/api" }), row("turn_context", { model: "gpt-5.5" })];
+  sandbox.write(".codex/sessions/2026/03/01/rollout-t.jsonl", asLines([...head, ...responses]));
+  expect(JSON.parse(await sandbox.cli("cost", "--json")).sessions).toMatchObject([
+    { project: "/code/api", requests: 2, costUsd: expect.closeTo(0.5 + 0.1 + 0.04 + 0.06) },
+  ]);
+});
+
+test("rows read by their shape, on several threads, give what parsing each of them gives", async () => {
+  const [fast, parsed] = [useSandbox(), useSandbox()];
+  writeCorpus(fast.path(".claude/projects"), 40e6);
+  for (const name of ["before-clear", "after-clear"])
+    fast.write(`${PROJECT}/${name}.jsonl`, readFileSync(fixture(`claude-payloads/transcript.${name}.jsonl`)));
+  // No shape has a space after a colon.
+  for (const folder of fast.list(".claude/projects").map((name) => `.claude/projects/${name}`))
+    for (const name of fast.list(folder))
+      parsed.write(`${folder}/${name}`, fast.read(`${folder}/${name}`).replaceAll('"isSidechain":', '"isSidechain": '));
+  const [one, other] = await Promise.all(
+    [fast, parsed].map(async (sandbox) => JSON.parse(await sandbox.cli("cost", "--json"))),
+  );
+  const figures = ({ total, cacheMisses, days }) => [
+    total.requests,
+    total.tokens,
+    total.costUsd.toFixed(4),
+    cacheMisses.length,
+    days.length,
+  ];
+  expect(one.total.requests).toBeGreaterThan(4000);
+  expect(figures(one)).toEqual(figures(other));
 });

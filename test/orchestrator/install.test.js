@@ -25,7 +25,7 @@ test.each([
   if (text !== null) sandbox.write(SETTINGS, text);
   await sandbox.cli("install");
   const installed = sandbox.read(SETTINGS);
-  expect(JSON.parse(installed.replace(/^\ufeff/, "")).hooks.SessionStart).toHaveLength(2);
+  expect(JSON.parse(installed.replace(/^\ufeff/, "")).hooks.SessionStart).toHaveLength(5);
   // Every byte of theirs is still there, in order.
   let at = 0;
   for (const character of text ?? "") {

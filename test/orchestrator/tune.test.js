@@ -1,5 +1,7 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ROOT } from "../support/sandbox.js";
 import { Terminal } from "../support/terminal.js";
 import { asLines, evenSession, START } from "../support/transcript.js";
 import { useSandbox } from "../support/use.js";
@@ -124,9 +126,9 @@ test("history and the live table show the saving as an estimate", async () => {
     compactsAt: 360_000,
   });
   const history = sandbox.write(".local/state/herd-resume/history.jsonl", asLines([entry("a"), entry("b")]));
-  expect(await sandbox.cli("history")).toMatch(/EST\. SAVING.*\$4\.85.*Estimated saving: \$9\.70/s);
+  expect(await sandbox.cli("history")).toMatch(/EST\. SAVING.*\$4\.85.*Estimated saving: \$9\.71/s);
   const terminal = new Terminal(sandbox, [...sandbox.command, "watch", "--dry-run"]);
-  await terminal.shows("estimated saving $9.70");
+  await terminal.shows("estimated saving $9.71");
   appendFileSync(history, asLines([entry("c")]));
   await terminal.shows("estimated saving $14.56");
 });
@@ -142,4 +144,38 @@ test("the formula may go under the loop guard, and --apply does not", async () =
     expect.stringContaining("under 70k"),
     'threshold = "70k"\n',
   ]);
+});
+
+test("our rotations in place, and their forks, replace the assumptions too", async () => {
+  const sandbox = useSandbox();
+  const contexts = [0, 1, 2, 3].flatMap((index) => [
+    { type: "system", subtype: "compact_boundary" },
+    ...evenSession(`c${index}`, 20, { first: index ? 41_000 : 30_000 }).map((row, step) => ({
+      ...row,
+      timestamp: new Date(START + (index * 20 + step) * 60_000).toISOString(),
+    })),
+  ]);
+  sandbox.write(".claude/projects/p/s.jsonl", asLines(contexts));
+  const times = [1, 2, 3].map((index) => ({ version: 1, id: `${index}`, at: START + (index * 20 - 0.5) * 60_000 }));
+  const swap = { trigger: "threshold", method: "in-place", askedAt: START, sessionBefore: "s", sessionAfter: "s" };
+  const fork = { session: "s", model: "claude-opus-4-8", usage: { output_tokens: 900 } };
+  sandbox.write(".local/state/herd-resume/history.jsonl", asLines(times.map((time) => ({ ...time, ...swap }))));
+  sandbox.write(".local/state/herd-resume/memo-requests.jsonl", asLines(times.map((time) => ({ ...time, ...fork }))));
+  expect(await tuned(sandbox)).toMatchObject({
+    requests: 80,
+    inputs: { memoTokens: { value: 900, source: "history" }, baseline: { value: 41_000, source: "history" } },
+  });
+});
+
+const TRACES = join(ROOT, "../shared/usage-traces");
+test.skipIf(!existsSync(TRACES)).each([
+  ["1h", 0.9],
+  ["5m", 0.7],
+])("on the public sessions with a %s cache, we cost at most %d of auto-compaction", async (cache, ratio) => {
+  const { policies } = await tuned(useSandbox(), TRACES, "--cache", cache, "--threshold", "300k");
+  const rows = Object.fromEntries(policies.map((row) => [row.policy, row]));
+  expect(rows.ours.ratio).toBeLessThanOrEqual(ratio);
+  expect(rows.ours.midTurnResets).toBeLessThanOrEqual(2);
+  expect(rows["compaction-as-often"].resets).toBe(rows.ours.resets);
+  expect(rows["hindsight-as-often"].costUsd).toBeLessThan(rows.ours.costUsd);
 });

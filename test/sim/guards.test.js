@@ -6,7 +6,11 @@ test.each(GUARDS)("without $name, the checker for $breaks fails", { timeout: 300
   const { runSeed } = await loadSimulator(guard);
   let caught;
   for (let seed = 1; seed <= 1000 && !caught; seed++) {
-    const { violations } = await runSeed(seed, { rates: guard.rates, mod: guard.mod ?? false });
+    const { violations } = await runSeed(seed, {
+      rates: guard.rates,
+      mod: guard.mod ?? false,
+      cache: guard.cache ?? false,
+    });
     caught = violations.find((violation) => violation.startsWith(guard.breaks));
   }
   expect(caught).toBeDefined();

@@ -6,7 +6,7 @@ import { scene } from "../support/sim/scene.js";
 test("300 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
   const struck = new Set();
-  const totals = { cycles: 0, swaps: 0, inWindow: 0 };
+  const totals = { cycles: 0, swaps: 0, idleSwaps: 0, inWindow: 0 };
   for (let seed = 1; seed <= 300; seed++) {
     const result = await runSeed(seed);
     expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
@@ -16,6 +16,7 @@ test("300 seeds, in which every fault strikes, break no promise", { timeout: 300
   expect(FAULTS.filter((fault) => !struck.has(fault))).toEqual([]);
   expect(totals.cycles).toBeGreaterThan(1500);
   expect(totals.swaps).toBeGreaterThan(400);
+  expect(totals.idleSwaps).toBeGreaterThan(0);
   expect(totals.inWindow).toBeGreaterThan(0);
 });
 

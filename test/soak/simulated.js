@@ -33,6 +33,8 @@ async function soak(cyclesWanted, firstSeed) {
     seeds: 0,
     cycles: 0,
     swaps: 0,
+    earlyMemos: 0,
+    idleSwaps: 0,
     unforked: 0,
     faults: 0,
     keys: 0,
@@ -65,6 +67,7 @@ async function soak(cyclesWanted, firstSeed) {
   console.log(
     `${totals.swaps} of the cycles were in place. ${totals.unforked} due agents were left waiting for their next request.`,
   );
+  console.log(`${totals.earlyMemos} memos were early, and ${totals.idleSwaps} swaps came as a cache ended.`);
   return totals.violations;
 }
 

@@ -1,3 +1,4 @@
+import type { CacheUse } from "../../../policies/agent/cache.ts";
 import { arrayIn, countIn, type JsonObject, objectIn } from "../../system/text.ts";
 
 /** What one request read. Its usage totals all `iterations`, of which only the last is the context. */
@@ -10,4 +11,11 @@ export function contextSize(usage: JsonObject): number {
     countIn(counts.cache_creation_input_tokens) +
     countIn(counts.cache_read_input_tokens);
   return (own && sizeOf(own)) || sizeOf(usage);
+}
+
+export function cacheUseOf(usage: JsonObject): CacheUse {
+  const written = objectIn(usage.cache_creation);
+  const [hour, minutes] = [countIn(written.ephemeral_1h_input_tokens), countIn(written.ephemeral_5m_input_tokens)];
+  if (hour + minutes > 0) return hour >= minutes ? "1h" : "5m";
+  return countIn(usage.cache_read_input_tokens) > 0 && !countIn(usage.cache_creation_input_tokens) ? "read" : null;
 }

@@ -39,6 +39,7 @@ export const claude: AgentKind = {
   readCall: (payload, system) => readCall(payload, system, home(system.environment)),
   renderAnswer,
   sizeOf: (text) => text.length,
+  transcriptFolders: ["projects"],
   readTokens,
   transcriptLagMs: 600,
   couriers: [inPlace, clear],

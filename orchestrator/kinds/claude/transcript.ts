@@ -2,7 +2,7 @@ import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
 import { arrayIn, countIn, objectIn, stringIn, timeIn } from "../../system/text.ts";
 import type { Reading } from "../kind.ts";
-import { contextSize } from "./context-size.ts";
+import { cacheUseOf, contextSize } from "./context-size.ts";
 
 /** The context size, from the last response or compaction of the main conversation. */
 export function readTokens(files: Files, path: string): Reading | null {
@@ -22,7 +22,8 @@ export function readTokens(files: Files, path: string): Reading | null {
     const tokens = contextSize(objectIn(message.usage));
     if (row.type !== "assistant" || message.model === "<synthetic>" || tokens === 0) continue;
     const finalText = message.stop_reason === "tool_use" ? null : textOf(message.content);
-    return { tokens, at, model: stringIn(message.model)?.slice(0, 100) ?? null, estimate: false, finalText };
+    const model = stringIn(message.model)?.slice(0, 100) ?? null;
+    return { tokens, at, model, estimate: false, finalText, cacheUse: cacheUseOf(objectIn(message.usage)) };
   }
   return null;
 }

@@ -37,6 +37,7 @@ export const codex: AgentKind = {
   readCall: (payload, system) => readCodexCall(payload, system, home(system.environment)),
   renderAnswer: renderCodexAnswer,
   sizeOf: (text) => Buffer.byteLength(text),
+  transcriptFolders: ["sessions", "archived_sessions"],
   readTokens: readRolloutTokens,
   transcriptLagMs: 0,
   couriers: [clear],

@@ -1,8 +1,14 @@
 import { isOurRotation, type Rotation } from "../../../policies/cycle/rotation.ts";
 
 /** A rotation as release 0.1 wrote it. Later fields were added without a new version. */
-export type RotationV1 = Omit<Rotation, "method" | "methodReason"> & Partial<Rotation>;
+export type RotationV1 = Omit<Rotation, "method" | "methodReason" | "cause"> & Partial<Rotation>;
 
 export function withMethod<T extends RotationV1>(rotation: T): T & Rotation {
-  return { method: isOurRotation(rotation) ? "clear" : null, methodReason: null, ...rotation };
+  if (!isOurRotation(rotation)) return { method: null, methodReason: null, cause: null, ...rotation };
+  return {
+    method: "clear",
+    methodReason: null,
+    cause: rotation.trigger === "command" ? "request" : "size",
+    ...rotation,
+  };
 }

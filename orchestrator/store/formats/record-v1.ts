@@ -1,4 +1,5 @@
 import type { AgentPane, BackgroundTask, Context, Identity, Session, Turn } from "../../../policies/agent/facts.ts";
+import { newContext } from "../../../policies/agent/facts.ts";
 import type { Typing } from "../../../policies/agent/keys.ts";
 import type { Variables } from "../../../policies/agent/settings.ts";
 import type { ClearState } from "../../../policies/couriers/clear/state.ts";
@@ -12,7 +13,7 @@ export interface RecordV1 extends Omit<Identity, "pane"> {
   unplaced: string | null;
   variables: Variables;
   session: Omit<Session, "previous">;
-  context: Omit<Context, "carriedTokens" | "sizeReportedAt" | "remindedAtTokens">;
+  context: Omit<Context, "carriedTokens" | "sizeReportedAt" | "remindedAtTokens" | "cache" | "earlyMemoAtTokens">;
   turn: Omit<Turn, "activityAt">;
   activityAt: number;
   tasks: BackgroundTask[];
@@ -78,7 +79,7 @@ export function fromRecordV1(old: RecordV1): Agent {
     },
     noPaneReason: old.unplaced,
     session: { ...old.session, previous: session?.id === old.session.id ? null : session },
-    context: { ...old.context, carriedTokens: 0, sizeReportedAt: 0, remindedAtTokens: old.ask.remindedTokens },
+    context: { ...newContext(old.context.origin, 0), ...old.context, remindedAtTokens: old.ask.remindedTokens },
     turn: { ...old.turn, activityAt: old.activityAt },
     work: workOf(old.tasks, old.answerPath),
     keys: { typing: old.typing, unconfirmedSentAt: old.strayWriteAt, draftClearedAt: old.disturbedAt },

@@ -2,18 +2,21 @@ import { agentLabel } from "../../agent/facts.ts";
 import { hasGrownSince, isOverdue, rateLimitedUntil, startsTooLarge, thresholdOf } from "../../agent/threshold.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import { moveToAsked } from "../../cycle/moves.ts";
+import { dueCauseOf } from "../../cycle/occasion.ts";
 import { finishResume } from "../../cycle/reset.ts";
-import { type Agent, memoOf } from "../../cycle/state.ts";
+import { type Agent, attemptOf, memoOf } from "../../cycle/state.ts";
 import { formatDuration, formatTokens } from "../../format.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
-import { causeOf } from "../../triggers/index.ts";
+import { isEarly } from "../../triggers/cause.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
 
 export function asksAtStop(agent: Agent, situation: Situation): boolean {
   const { askedAtTokens, unanswered, unattended, memosInTurn } = clearStateOf(agent);
   const isOpen = agent.cycle.phase === "asked";
   if (!needsMemo(agent, situation)) return false;
+  // A person who goes on talking would pay for a memo at every turn, so an early ask waits for quiet and is typed.
+  if (isEarly(attemptOf(agent)?.cause) && !isOpen) return false;
   if (isHeld(agent, situation) || unanswered >= ASKS_MAX) return !isOpen && hasGrownSince(agent, askedAtTokens);
   return (
     askedAtTokens === null ||
@@ -84,6 +87,7 @@ export function announce(agent: Agent, situation: Situation): string {
   if (saved && memo.next === "wait") return `${lead} The rotation waits for your answer.`;
   if (typingHold(agent, situation))
     return `${lead} Type /clear ${saved ? "when you are ready" : "after it"}; the memo is handed over.`;
+  if (attemptOf(agent)?.cause === "cache") return `${lead} /clear follows when the cache ends, unless you go on first.`;
   const when =
     quietPeriodOf(agent, situation) > 0 ? `after ${formatDuration(settings.quietPeriodMs)} of quiet` : "next";
   return `${lead} /clear follows ${when}. To skip it: herd-resume skip ${agentLabel(agent)}`;
@@ -98,13 +102,13 @@ function isHeld(agent: Agent, situation: Situation): boolean {
   return typingHold(agent, situation) !== null || agent.wait?.code === "at-risk";
 }
 
-function needsMemo(agent: Agent, { settings, now }: Situation): boolean {
+function needsMemo(agent: Agent, situation: Situation): boolean {
   const { phase } = agent.cycle;
-  const isDue = phase === "resuming" ? causeOf(agent, settings, now) !== null : phase !== "watching";
+  const isDue = phase === "resuming" ? dueCauseOf(agent, situation) !== null : phase !== "watching";
   return (
     isDue &&
     !coversAll(memoOf(agent)) &&
-    !startsTooLarge(agent, settings) &&
+    !startsTooLarge(agent, situation.settings) &&
     clearStateOf(agent).memosInTurn < MEMOS_IN_TURN_MAX
   );
 }

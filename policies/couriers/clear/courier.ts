@@ -4,8 +4,9 @@ import type { Effect, Event } from "../../cycle/events.ts";
 import { setClearing } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
 import { applyReset } from "../../cycle/reset.ts";
-import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
+import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
 import { coversAll } from "../../handoff/memo.ts";
+import { isEarly } from "../../triggers/cause.ts";
 import { answerTo } from "./answers.ts";
 import { CLEAR_GATES } from "./gates.ts";
 import { afterWrite, nextAction } from "./pass.ts";
@@ -14,6 +15,8 @@ import { clearStateOf, newClearState, type ResumeState, typingHold } from "./sta
 /** Asks for the memo in the conversation, types the reset command, and types the resume prompt. */
 export const clear: Courier = {
   method: "clear",
+  keepsTail: false,
+  canAsk: ({ pane }) => pane?.isInForeground !== false,
   gates: CLEAR_GATES,
   objection: () => null,
   isEngaged: ({ keys }) => keys.typing !== null,
@@ -90,7 +93,9 @@ function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
 
   const memo = memoOf(agent);
   const goalCommand = agent.work.goal?.open?.command ?? undefined;
-  const goesOn = memo !== null && (memo.next === "continue" || memo.stale || goalCommand !== undefined);
+  // An early rotation stopped no work, so it starts none.
+  const wasAtWork = memo?.next === "continue" && !isEarly(attemptOf(agent)?.cause);
+  const goesOn = memo !== null && (wasAtWork || memo.stale || goalCommand !== undefined);
   const resumes: ResumeState = { method: "clear", why: courierInCharge(agent, situation).why, goalCommand };
   // After a prompt in between, this may be a person's clear, with our Enter still on its way.
   if (agent.turn.activityAt <= typing.lastWriteAt) keys.typing = { ...typing, acknowledged: true };

@@ -1,10 +1,12 @@
 import { isRequestedSinceTurn } from "../../agent/facts.ts";
 import type { Gate, PaneCheck } from "../../cycle/gates.ts";
+import { coldCacheGate } from "../../cycle/gates.ts";
 import { type Agent, attemptOf, memoOf } from "../../cycle/state.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
 import { counted } from "../../format.ts";
 import { coversAll, type Memo } from "../../handoff/memo.ts";
 import { holdsOnly, type Verdict } from "../../screens/verdict.ts";
+import { idleClearTimeOf } from "../../triggers/cache.ts";
 import { quietPeriodOf } from "./asks.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX } from "./state.ts";
 
@@ -83,6 +85,7 @@ export const CLEAR_GATES: readonly Gate[] = [
       return now < settledAt && settledAt - now <= MEMO_SETTLE_MS ? wait("memo-settling", "", settledAt) : null;
     },
   },
+  coldCacheGate(idleClearTimeOf),
   { name: "the screen is idle", closedOn: ({ screen }) => obstacleOn(screen) },
   { name: "the box is empty", closedOn: ({ screen }, agent) => draftOn(screen, agent) },
   { name: "a reset disturbs nothing", during: "rotation", closedOn: ({ screen }) => riskOn(screen) },

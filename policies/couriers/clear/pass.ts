@@ -2,7 +2,7 @@ import { isOurClear } from "../../agent/keys.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { Action, EventOf, Observation } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
-import { settle } from "../../cycle/moves.ts";
+import { noteEarlyAsk, settle } from "../../cycle/moves.ts";
 import { isSilent, respondedAfter, rest, SILENT_TURN_MS, sleepOn, unreportedSession } from "../../cycle/on-pass.ts";
 import { takeReset } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, resumingOf } from "../../cycle/state.ts";
@@ -92,6 +92,7 @@ function submit(
   if (agent.wait?.code === "draft") return wait("typing", "", now);
   if (move.type === "confirm") return move;
   agent.keys.typing = move.intent;
+  if (move.intent.purpose === "ask") noteEarlyAsk(agent, now);
   agent.wait = { code: "typing", detail: move.intent.purpose, since: now };
   return move.type === "paste" ? { type: "paste", text: move.intent.text } : { type: "enter" };
 }

@@ -4,11 +4,13 @@ import { type Courier, courierInCharge, preferredCourier, type Situation } from 
 import type { Effect, Event, EventOf } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
 import { giveUp, settle } from "../../cycle/moves.ts";
+import { dueCauseOf, occasionOf } from "../../cycle/occasion.ts";
 import { rest, sleepOn } from "../../cycle/on-pass.ts";
 import { type Agent, attemptOf } from "../../cycle/state.ts";
 import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
 import { formatDuration } from "../../format.ts";
-import { causeOf } from "../../triggers/index.ts";
+import { idleMemoTimeOf } from "../../triggers/cache.ts";
+import { isEarly } from "../../triggers/cause.ts";
 import { IN_PLACE_GATES, isWayFree } from "./gates.ts";
 import { callMod, noteSilence } from "./liveness.ts";
 import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
@@ -18,6 +20,8 @@ import { faultOf, type InPlaceState, isSwapping, jobOf } from "./state.ts";
 /** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
 export const inPlace: Courier = {
   method: "in-place",
+  keepsTail: true,
+  canAsk: ({ mod }) => mod?.canFork === true && !mod.fault && !mod.failure,
   gates: IN_PLACE_GATES,
   objection,
   isEngaged: () => false,
@@ -64,7 +68,7 @@ function isInCharge(agent: Agent, situation: Situation): boolean {
 /** Up to the leave to swap, a cycle in place has changed nothing in the agent, and ends when its grounds do. */
 function review(agent: Agent, situation: Situation): void {
   const job = jobOf(agent);
-  const { now, settings } = situation;
+  const { now } = situation;
   if (attemptOf(agent)?.courier.method !== "in-place" || attemptOf(agent)?.askedAt === null) return;
   if (faultOf(agent.mod)) giveUp(agent, situation);
   else if (agent.cycle.phase === "clearing") return;
@@ -73,7 +77,7 @@ function review(agent: Agent, situation: Situation): void {
   else if (
     !job ||
     (job.step === "swap" && agent.cycle.phase !== "ready") ||
-    !causeOf(agent, settings, now) ||
+    !dueCauseOf(agent, situation) ||
     preferredCourier(agent, situation).courier !== inPlace
   )
     giveUp(agent, situation);
@@ -101,6 +105,7 @@ function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModO
   return {
     task,
     reportAt: nextReportAt(agent, report, situation),
+    claimsIdle: isEarly(attemptOf(agent)?.cause) || idleMemoTimeOf(agent, occasionOf(agent, situation)) !== null,
     notice: isKept ? "memo saved. Type /clear when you are ready; the memo is handed over." : notice,
   };
 }

@@ -1,7 +1,9 @@
 import { isRequestedSinceTurn } from "../../agent/facts.ts";
 import { hasGrownSince } from "../../agent/threshold.ts";
 import type { Gate } from "../../cycle/gates.ts";
+import { coldCacheGate } from "../../cycle/gates.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
+import { idleSwapTimeOf } from "../../triggers/cache.ts";
 import { faultOf } from "./state.ts";
 
 /** After a failure the next try comes in a minute. After this many, only once the context has grown. */
@@ -49,6 +51,7 @@ const ROWS: readonly Gate[] = [
     name: "a fork's memo is on disk",
     closed: ({ cycle }) => (cycle.phase === "ready" || cycle.phase === "clearing" ? null : wait("memo-wanted")),
   },
+  coldCacheGate(idleSwapTimeOf),
 ];
 
 export const IN_PLACE_GATES: readonly Gate[] = ROWS.map((gate) => ({ ...gate, during: "rotation" }));

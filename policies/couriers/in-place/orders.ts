@@ -6,6 +6,7 @@ import { moveToAsked, setClearing } from "../../cycle/moves.ts";
 import type { Agent } from "../../cycle/state.ts";
 import { formatTokens } from "../../format.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
+import { CACHE_TOKENS_MIN } from "../../triggers/cache.ts";
 import { isWayFree } from "./gates.ts";
 import { type Job, jobOf, setJob } from "./state.ts";
 
@@ -13,6 +14,7 @@ import { type Job, jobOf, setJob } from "./state.ts";
 const CHECKPOINT_REQUESTS = 5;
 /** A fork may take `wait_timeout`, and at least this. */
 const FORK_MS_MIN = 5 * 60_000;
+const LATE_ROW_MS = 1500;
 
 /** What the mod should be doing now. It records each new order. */
 export function taskFor(agent: Agent, report: ModReport, situation: Situation): ModTask | null {
@@ -49,19 +51,28 @@ export function taskFor(agent: Agent, report: ModReport, situation: Situation): 
 export function nextReportAt(agent: Agent, report: ModReport, situation: Situation): ModOrders["reportAt"] {
   const closed = firstClosed(agent, situation);
   const job = jobOf(agent);
+  const mayIdle = agent.context.cache !== null && situation.settings.early !== false;
   const countsRequests =
     report.requests === 0 ||
     job?.step === "checkpoint" ||
+    // The next turn moves the end of its cache.
+    (mayIdle && agent.turn.state !== "running" && (agent.context.tokens ?? 0) >= CACHE_TOKENS_MIN) ||
     ["just-replaced", "first-request", "reopened", "interrupted", "api-error"].includes(closed?.code ?? "");
   const { tokens } = agent.context;
   const threshold = thresholdOf(agent, situation.settings);
   // Past the threshold, growth still ends some waits.
-  const sizes = [threshold, (tokens ?? 0) + threshold / 10];
+  const sizes = [threshold, (tokens ?? 0) + threshold / 10, ...(mayIdle ? [CACHE_TOKENS_MIN] : [])];
   return {
     tokens: Math.ceil(Math.min(...sizes.filter((size) => size > (tokens ?? 0)))),
     requests: countsRequests ? report.requests + 1 : null,
-    time: job?.step === "fork" ? forkDeadline(job, situation) : (closed?.until ?? null),
+    time: job?.step === "fork" ? forkDeadline(job, situation) : (closed?.until ?? lateRowTimeOf(agent, situation)),
   };
+}
+
+/** The usage that gives a cache's lifetime reaches the transcript just after the turn's end. */
+function lateRowTimeOf({ context, turn }: Agent, { now }: Situation): number | null {
+  const mayMatter = turn.state === "ended" && !context.cache && (context.tokens ?? 0) >= CACHE_TOKENS_MIN;
+  return mayMatter && now < turn.at + LATE_ROW_MS ? turn.at + LATE_ROW_MS : null;
 }
 
 export function forkDeadline(job: Job, { settings }: Situation): number {

@@ -1,3 +1,4 @@
+import { cacheAfter, cacheEndOf, isCacheWarm } from "../../agent/cache.ts";
 import { setTurn } from "../../agent/facts.ts";
 import type { ModReport } from "../../agent/mod-protocol.ts";
 import { takeMeasurement } from "../../agent/threshold.ts";
@@ -5,8 +6,12 @@ import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
 import { closeAsk, giveUp, makeStale, setClearing, settle, takeMemoFile } from "../../cycle/moves.ts";
 import { applyReset, finishResume, takeReset } from "../../cycle/reset.ts";
-import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
+import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
+import { isEarly } from "../../triggers/cause.ts";
 import { type Job, jobOf, setJob } from "./state.ts";
+
+/** A fork has reached the API this long after its start. */
+const FORK_START_MS = 1000;
 
 /** What a report says of the mod itself. False if the rest of it is about another session than the record's. */
 export function takeLink(agent: Agent, { report, variables }: EventOf<"mod">, situation: Situation): boolean {
@@ -62,16 +67,19 @@ function noteSwap(agent: Agent, at: number, situation: Situation): void {
   if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = at;
 }
 
-/** Ends the cycle with the agent as it was. Under `auto` the next one is the other courier's. */
+/** Ends the cycle with the agent as it was. Under `auto` the next one is the other courier's, unless this was early. */
 export function fail(agent: Agent, reason: string, situation: Situation): void {
-  if (agent.mod) {
+  if (agent.mod && !isEarly(attemptOf(agent)?.cause)) {
     const count = (agent.mod.failure?.count ?? 0) + 1;
     agent.mod.failure = { reason, at: situation.now, tokens: agent.context.tokens ?? 0, count };
   }
   giveUp(agent, situation);
 }
 
-function takeSize(agent: Agent, tokens: number, { report, model }: EventOf<"mod">): void {
+function takeSize(agent: Agent, tokens: number, { report, measurement }: EventOf<"mod">): void {
+  const model = measurement?.model ?? null;
+  if (measurement?.cacheUse !== undefined && report.requestAt > 0)
+    agent.context.cache = cacheAfter(agent.context.cache, measurement.cacheUse, report.requestAt);
   agent.context.sizeReportedAt = report.at;
   takeMeasurement(agent, { tokens, model, at: Math.max(report.at, agent.context.startedAt), estimate: false });
   // No hook counts the requests between two reports.
@@ -88,10 +96,22 @@ function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">
   if (held?.stage === "dropped" && held.reason !== null) fail(agent, held.reason, situation);
   // Without the mod's place in the conversation, a memo would leave a gap. An order that it never got is repeated.
   else if (held?.stage === "dropped" || (!held && job.step === "swap")) loseJob(agent, report, situation);
-  else if (held?.stage === "written" && job.step === "fork") takeForkedMemo(agent, job, savedMemo, situation);
+  else if (!held && isTooLate(agent, situation)) giveUp(agent, situation);
+  else if (held?.stage === "written" && job.step === "fork") {
+    const { cache } = agent.context;
+    if (cache && held.startedAt < cacheEndOf(cache))
+      agent.context.cache = cacheAfter(cache, "read", held.startedAt + FORK_START_MS);
+    takeForkedMemo(agent, job, savedMemo, situation);
+  }
 
   const isBehind = report.requests > job.requests || report.turn.state === "running";
   if (isBehind && jobOf(agent)?.step === "swap") makeStale(agent, null);
+}
+
+/** An early memo is worth it only from a warm cache, and the machine may have slept since the order. */
+function isTooLate(agent: Agent, { now }: Situation): boolean {
+  const { cache } = agent.context;
+  return isEarly(attemptOf(agent)?.cause) && cache !== null && !isCacheWarm(cache, now);
 }
 
 function takeForkedMemo(agent: Agent, job: Job, saved: EventOf<"mod">["savedMemo"], situation: Situation): void {

@@ -7,6 +7,7 @@ import { ModelTerminal } from "./terminal.js";
 
 export const BASELINE = 20_000;
 const TRANSCRIPT_LAG_MS = 100;
+const LIFETIMES_MS = { "5m": 300_000, "1h": 3_600_000 };
 
 /** Claude Code as far as herd-resume can tell: its hooks, transcript, session file, queue and screen. */
 export class ModelAgent {
@@ -93,7 +94,7 @@ export class ModelAgent {
   }
 
   replaceContext(context) {
-    Object.assign(this.session, { memo: null, ...context });
+    Object.assign(this.session, { memo: null, cacheEndsAt: undefined, earlyMemoAt: undefined, ...context });
     this.record({ type: "system", subtype: "compact_boundary", compactMetadata: { postTokens: 3000 } });
   }
 
@@ -136,6 +137,7 @@ export class ModelAgent {
       const asked = answer.context.includes("<handoff>");
       if (asked) this.asks += 1;
       await this.mod?.beginRequest(turn);
+      const startedAt = world.clock.now();
       await pause(turn.requestMs ?? world.between(50, 900));
       if (world.chance(asked ? "memo-api-error" : "api-error")) {
         await this.hook("StopFailure", { error: "rate_limit" });
@@ -147,6 +149,7 @@ export class ModelAgent {
       else if (!session.isJustSwapped)
         session.tokens = Math.max(session.tokens + (turn.growth ?? 1000), turn.tokens ?? 0);
       Object.assign(session, { responded: true, isJustSwapped: false });
+      this.readCache(startedAt);
       if (session.memo) session.memo.stale = true;
       this.mod?.endRequest();
       if (steps > 0 && !asked) {
@@ -179,6 +182,14 @@ export class ModelAgent {
     }
   }
 
+  /** Gives whether a request that started then found the cache warm. */
+  readCache(startedAt) {
+    const { world, session } = this;
+    const isWarm = startedAt < session.cacheEndsAt;
+    if (world.cache) session.cacheEndsAt = Math.max(session.cacheEndsAt ?? 0, startedAt + LIFETIMES_MS[world.cache]);
+    return isWarm;
+  }
+
   writeMemo({ next = "continue" }) {
     const { marker, text } = this.composeMemo(next);
     this.session.memo = { marker, next, stale: false, previous: this.session.memo };
@@ -196,7 +207,10 @@ export class ModelAgent {
       model: "model",
       content: [{ type: "text", text: text.slice(-200) }],
       stop_reason,
-      usage: { input_tokens: this.session.tokens },
+      usage: {
+        input_tokens: this.session.tokens,
+        cache_creation: { [`ephemeral_${this.world.cache}_input_tokens`]: 1 },
+      },
     };
     this.record({ type: "assistant", message }, TRANSCRIPT_LAG_MS);
     this.addRow("assistant", text || "Working on it.");

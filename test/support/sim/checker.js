@@ -16,6 +16,9 @@ export class Checker {
   swaps = 0;
   /** Due agents that are idle, and have made no request in their process that a fork could share. */
   unforked = 0;
+  earlyMemos = 0;
+  /** The swaps that came as the cache of an idle agent ended. */
+  idleSwaps = 0;
   savedMemos = new Set();
 
   constructor(world) {
@@ -83,7 +86,15 @@ export class Checker {
     if (session.isJustSwapped) this.violate("once", "a /clear in a cycle that has swapped", pane);
   }
 
-  onFork({ pane }, lastRow) {
+  onFork({ pane, session }, lastRow, isWarm) {
+    const { world } = this;
+    if (session.tokens < world.threshold) {
+      this.earlyMemos += 1;
+      const isRepeat = session.tokens - session.earlyMemoAt < 10_000;
+      session.earlyMemoAt = session.tokens;
+      if (isRepeat) this.violate("once", "a second early memo before anyone has spoken", pane);
+      if (world.cache && !isWarm) this.violate("never worse", "an early memo from a cold cache", pane);
+    }
     lastRow.forks = (lastRow.forks ?? 0) + 1;
     if (lastRow.forks > FORKS_OF_A_REQUEST_MAX) this.violate("once", "fork after fork of one request", pane);
   }
@@ -97,6 +108,10 @@ export class Checker {
       return this.violate("never lose", "a swap with no memo on disk", pane);
     if (fork.isUsed) this.violate("once", "a second swap for one memo", pane);
     fork.isUsed = true;
+    if (fork.isForIdleCache && session.tokens < this.world.threshold * 0.75) {
+      this.idleSwaps += 1;
+      if (this.world.clock.now() < session.cacheEndsAt) this.violate("never worse", "a warm cache thrown away", pane);
+    }
     const seenUpTo = session.rows.indexOf(fork.lastRow);
     const unseen = session.rows.slice(seenUpTo + 1);
     const kept = messages.slice(messages.length - unseen.length);
@@ -113,6 +128,7 @@ export class Checker {
     if (by === "us" && ![RESUME, PROMPTS.en.typedAsk].includes(prompt))
       this.violate("once", `the prompt "${prompt}"`, pane);
     session.prompted = true;
+    if (by !== "us" && by !== "agent") session.earlyMemoAt = undefined;
     if (by !== "us" || prompt !== RESUME) return;
     if (++session.resumes > 1) this.violate("once", "a second resume prompt", pane);
     if (!session.clearedBy) this.violate("once", "a resume prompt with no clear before it", pane);

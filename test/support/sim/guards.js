@@ -153,6 +153,23 @@ export const GUARDS = [
       edits: [["orchestrator/mod/trip.ts", "if (mod.trip) await afterTrip($, mod);", ""]],
     },
     {
+      name: "one early memo",
+      breaks: "once: a second early memo",
+      edits: [["policies/triggers/early.ts", "!hasEarlyMemo(agent) &&", ""]],
+    },
+    {
+      name: "a warm cache for an early memo",
+      breaks: "never worse: an early memo from a cold cache",
+      cache: true,
+      edits: [["policies/agent/cache.ts", "return now < cacheEndOf(cache) - START_MS", "return true"]],
+    },
+    {
+      name: "the wait for the cache's end",
+      breaks: "never worse: a warm cache",
+      cache: true,
+      edits: [["policies/cycle/gates.ts", "now < timeOf(agent)", "false"]],
+    },
+    {
       name: "calls to a silent mod",
       breaks: "liveness",
       edits: [["policies/couriers/in-place/liveness.ts", "if (mayJudge &&", "if (false &&"]],

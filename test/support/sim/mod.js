@@ -170,17 +170,20 @@ export class ModelMod {
     const { world, agent, sharedRow: lastRow } = this;
     const { turn } = agent;
     if (!lastRow) return { isAnswered: false, reason: "nothing-to-fork" };
-    world.checker.onFork(agent, lastRow);
+    const isForIdleCache = agent.session.tokens < world.threshold * 0.75;
+    const isWarm = agent.readCache(world.clock.now());
+    const usage = { cache_read_input_tokens: isWarm ? agent.session.tokens : 0 };
+    world.checker.onFork(agent, lastRow, isWarm);
     world.emit("forked", agent.pane);
     if (world.chance("fork-hangs")) return never();
     const written = this.pause(world.chance("fork-is-slow") ? 15_000 : (world.forkMs ?? world.between(100, 3000)));
     if (await Promise.race([written, ...(turn ? [turn.stopped.then(() => true)] : [])]))
       return { isAnswered: false, reason: "aborted" };
     if (world.chance("fork-fails")) return { isAnswered: false, reason: "api-error", status: 529 };
-    if (world.chance("fork-refused")) return { isAnswered: true, text: "I would rather not." };
+    if (world.chance("fork-refused")) return { isAnswered: true, text: "I would rather not.", usage };
     const { marker, text } = agent.composeMemo("continue");
-    this.forks.push({ marker, lastRow });
-    return { isAnswered: true, text };
+    this.forks.push({ marker, lastRow, isForIdleCache });
+    return { isAnswered: true, text, usage };
   }
 
   /** Compacts first, if that is due. */

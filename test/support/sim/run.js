@@ -5,15 +5,20 @@ const STORM_MS = 60_000;
 /** Time for a write in doubt, three tries and a deadline to run out, one after another. */
 const CALM_MS = 90_000 + 2 * WAIT_TIMEOUT_MS;
 const FORK_MS_MAX = 300_000;
+/** A memo after four minutes, and the end of the cache that it has renewed. */
+const IDLE_MS = 600_000;
 
 export const FAULTS = [STEP_FAULTS, EVENTS, MOD_STEP_FAULTS, MOD_EVENTS].flatMap(Object.keys);
 
-/** One seeded run: a minute of work under faults, then calm, then the final checks. Even seeds load the mod. */
-export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0 } = {}) {
+/** One seeded run: a minute of work under faults, then calm, then the final checks. Even seeds load the mod.
+ * Some have a cache, and ten idle minutes under faults before the calm. */
+export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0, cache = seed % 32 < 3 } = {}) {
   const world = new World(seed);
   world.hasMod = mod;
   world.trace = trace && ((text) => trace(world, text));
+  world.cache = cache ? "5m" : null;
   world.configure({
+    ...(cache && { threshold: 200_000, early: true }),
     quiet_period: world.pick(["0s", "0s", "2s"]),
     autostart: world.random() < 0.5,
     ...(mod && world.random() < 0.1 ? { method: "in-place" } : {}),
@@ -23,17 +28,23 @@ export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0 } = {})
     world.addAgent({ project, env: world.random() < 0.05 ? { CLAUDE_AUTO_RESUME: "0" } : {} });
   world.startSupervisor();
 
-  let storm = true;
-  world.planTurn = () => (storm ? stormTurn(world) : {});
-  unleashFaults(world, () => storm);
+  let [storm, isBusy] = [true, true];
+  world.planTurn = () => (isBusy ? stormTurn(world) : {});
+  unleashFaults(
+    world,
+    () => storm && (isBusy || world.random() < 0.03),
+    () => storm,
+  );
   Object.assign(world.rates, rates);
   every(
     world,
     1500,
-    () => storm,
+    () => isBusy,
     () => keepBusy(world),
   );
   await world.run(STORM_MS);
+  isBusy = false;
+  if (cache) await world.run(IDLE_MS);
 
   storm = false;
   world.rates = {};
@@ -41,12 +52,23 @@ export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0 } = {})
   if (!world.peopleLeft) for (const { agent } of world.herdr.panes) tidyUp(agent.terminal);
   await world.run(CALM_MS + (world.struck["fork-hangs"] ? FORK_MS_MAX : 0));
   world.checker.checkAtRest();
-  const { violations, cycles, swaps, unforked, inWindow, afterTimeout } = world.checker;
-  return { violations, cycles, swaps, unforked, inWindow, afterTimeout, struck: world.struck, world };
+  const { violations, cycles, swaps, earlyMemos, idleSwaps, unforked, inWindow, afterTimeout } = world.checker;
+  return {
+    violations,
+    cycles,
+    swaps,
+    earlyMemos,
+    idleSwaps,
+    unforked,
+    inWindow,
+    afterTimeout,
+    struck: world.struck,
+    world,
+  };
 }
 
 /** Each seed has its own few kinds of fault, so that rare combinations are not drowned by the common ones. */
-function unleashFaults(world, isOn) {
+function unleashFaults(world, mayStrike, isOn) {
   const share = world.pick([0.15, 0.4, 0.9]);
   const scale = world.pick([1, 1, 4]);
   for (const [fault, rate] of Object.entries({ ...STEP_FAULTS, ...(world.hasMod && MOD_STEP_FAULTS) }))
@@ -54,7 +76,7 @@ function unleashFaults(world, isOn) {
   const possible = { ...EVENTS, ...(world.hasMod && MOD_EVENTS) };
   const events = Object.keys(possible).filter(() => world.random() < share);
   const strike = (pane) => {
-    if (!isOn() || events.length === 0 || !world.herdr.panes.includes(pane)) return;
+    if (!mayStrike() || events.length === 0 || !world.herdr.panes.includes(pane)) return;
     const name = world.pick(events);
     world.note(name);
     world.trace?.(`  in ${pane.id}`);

@@ -7,8 +7,9 @@ export const ASK = PROMPTS.en.typedAsk;
 export const ONE_CYCLE = ["/clear", "Enter", RESUME, "Enter"];
 
 /** A supervised agent that has had one short turn. The test also fails if it breaks a promise. */
-export async function scene({ config, ...options } = {}) {
+export async function scene({ config, cache = null, ...options } = {}) {
   const world = new World(1, { autostart: false, ...config });
+  world.cache = cache;
   onTestFinished(() => expect(world.checker.violations).toEqual([]));
   world.startSupervisor();
   const prompt = (agent, text, plan, ms) => {

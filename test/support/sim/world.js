@@ -26,6 +26,8 @@ export class World {
   /** Whether new agents load our mod. */
   hasMod = false;
   threshold = 100_000;
+  /** "5m" or "1h", where the modelled API has a cache. */
+  cache = null;
   /** The probability of each fault at each place where it can strike. */
   rates = {};
   forced = new Map();
@@ -39,6 +41,7 @@ export class World {
   }
 
   configure(options) {
+    this.threshold = options.threshold ?? this.threshold;
     const defaults = {
       threshold: this.threshold,
       quiet_period: "0s",

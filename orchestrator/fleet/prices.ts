@@ -1,0 +1,13 @@
+import { Prices } from "../../policies/cost/prices.ts";
+import type { Config } from "../config/parse.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+
+const known = new WeakMap<Config, Prices>();
+
+/** The list prices with the config's own. Every row of a large fleet asks, so they are made once for each config. */
+export function pricesOf(runtime: Runtime): Prices {
+  const { config } = runtime.config.current();
+  const prices = known.get(config) ?? new Prices(config.prices);
+  known.set(config, prices);
+  return prices;
+}
