@@ -24,6 +24,8 @@ export interface PaneDetails extends PaneSummary {
 /** `refused`: certainly not typed. `unknown`: may have been typed, or may be typed later. */
 export type WriteOutcome = "acknowledged" | "refused" | "unknown";
 
+export type SubmitKey = "enter" | `ctrl+${string}`;
+
 /** Reads reject with a HostError. Writes never reject, because their caller has to record the outcome. */
 export interface PaneHost {
   readonly address: HostAddress;
@@ -35,7 +37,7 @@ export interface PaneHost {
   read(paneId: string): Promise<string>;
   /** A bracketed paste with no Enter. */
   paste(pane: PaneSummary, text: string): Promise<WriteOutcome>;
-  press(pane: PaneSummary, key: "enter"): Promise<WriteOutcome>;
+  press(pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome>;
   /** Our typing is over: a host that has been holding a person's keys lets them through. Never rejects. */
   release(paneId: string): Promise<void>;
   notify(title: string, body: string): Promise<void>;

@@ -7,7 +7,9 @@ const ORDER = {
   "pane-io": [],
   policies: ["screens", "agent", "triggers", "handoff", "cycle", "couriers", "cost"],
   orchestrator:
-    "system config store kinds runtime thread alerts usage setup fleet supervisor hooks mod mcp views cli".split(" "),
+    "system config store kinds runtime thread alerts usage setup fleet doctor supervisor hooks mod mcp views cli".split(
+      " ",
+    ),
 };
 const IMPURE = /\bDate\.now\b|\bnew Date\(\)|\bMath\.random\b|(?<![.\w])process\.(env|stdout|exit)|\bsetTimeout\b/;
 

@@ -2,6 +2,11 @@ import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 
 const OUTSIDE_WAITS = [
   "trust-prompt",
+  "no-hooks",
+  "retrying",
+  "compacted-first",
+  "state-lost",
+  "memo-undelivered",
   "resume-failed",
   "text-left",
   "agent-gone",
@@ -12,6 +17,6 @@ const OUTSIDE_WAITS = [
 ];
 
 export const ALERT_CODES: readonly string[] = [
-  ...Object.entries(WAITS).flatMap(([code, { alert }]) => (alert === "never" ? [] : code)),
+  ...Object.entries(WAITS).flatMap(([code, { alert }]) => (alert === "chosen" ? [] : code)),
   ...OUTSIDE_WAITS,
 ];

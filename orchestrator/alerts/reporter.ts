@@ -1,10 +1,11 @@
 import type { HostAddress } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
+import type { Settings } from "../../policies/agent/settings.ts";
 import { noticeId } from "../../policies/cycle/notices.ts";
 import type { Agent, Notice } from "../../policies/cycle/state.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type LogEvent, subjectOf } from "../store/logs.ts";
-import { messageOf } from "../system/text.ts";
+import { messageOf, orElse } from "../system/text.ts";
 import { describeEvent, describeRotation } from "./messages.ts";
 import { runNotifyCommand } from "./notify-command.ts";
 import { Toasts } from "./toasts.ts";
@@ -42,9 +43,9 @@ export class Reporter {
     }
   }
 
-  alert(alert: Omit<LogEvent, "at" | "type">, command: string | null, host: HostAddress | undefined): void {
+  alert(alert: Omit<LogEvent, "at" | "type">, audience: readonly Settings[], host: HostAddress | undefined): void {
     const event: LogEvent = { at: this.runtime.system.clock.now(), type: "alert", ...alert };
-    if (command) {
+    for (const command of new Set(audience.flatMap(({ notifyCommand }) => notifyCommand ?? []))) {
       void runNotifyCommand(this.runtime.system.processes, command, event).then((failure) => {
         if (failure) this.record({ type: "error", message: `The notify command failed: ${failure}.` });
       });
@@ -55,8 +56,11 @@ export class Reporter {
   }
 
   alertGeneral(code: string, message: string): void {
-    const { settings } = this.runtime.generalSettings(null, this.runtime.ownVariables());
-    this.alert({ code, message }, settings.notifyCommand, undefined);
+    const { runtime } = this;
+    const { settings } = runtime.generalSettings(null, runtime.ownVariables());
+    // A command may be set for agents alone, and the fault may be that their records cannot be read.
+    const ofAgents = (): Settings[] => runtime.agents.live().map((agent) => runtime.situationOf(agent, null).settings);
+    this.alert({ code, message }, settings.notifyCommand ? [settings] : [settings, ...orElse([], ofAgents)], undefined);
   }
 
   /** Something of our own failed. One cause, such as a full disk, fails many steps and gives one alert. */
@@ -76,6 +80,11 @@ export class Reporter {
     }
   }
 
+  alertOf(agent: Agent, { id, code, text }: { id?: string; code: string; text: string }): void {
+    const { settings } = this.runtime.situationOf(agent, this.runtime.ownVariables());
+    this.alert({ ...subjectOf(agent), id, code, message: `${text.replace(/\.$/, "")}.` }, [settings], agent.pane?.host);
+  }
+
   /** Empties an agent's outbox, and gives the agent as it is then. */
   passOn(agent: Agent): Agent | null {
     if (agent.outbox.length === 0) return agent;
@@ -88,12 +97,7 @@ export class Reporter {
     if (this.sent.has(id)) return;
     const subject = subjectOf(agent);
     if (notice.type === "alert") {
-      const { settings } = this.runtime.situationOf(agent, this.runtime.ownVariables());
-      this.alert(
-        { ...subject, id, code: notice.code, message: `${notice.text.replace(/\.$/, "")}.` },
-        settings.notifyCommand,
-        agent.pane?.host,
-      );
+      this.alertOf(agent, { id, ...notice });
     } else {
       const { history, threads } = this.runtime;
       const { trigger, outcome, durationMs, method, sessionBefore } = notice.rotation;

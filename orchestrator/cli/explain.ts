@@ -4,6 +4,7 @@ import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import { type Hosts, openHosts } from "../../pane-io/hosts.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
 import { verdictsOn } from "../../policies/cycle/standing.ts";
+import { STANDSTILLS } from "../../policies/cycle/standstill.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 import { earlyTriggersOf } from "../fleet/cache-standing.ts";
@@ -11,6 +12,7 @@ import { rowOf, rowWithoutHooks } from "../fleet/rows.ts";
 import { orNull } from "../runtime/hosts.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { classify, decide } from "../supervisor/decide.ts";
+import { inspectFor } from "../supervisor/foreground.ts";
 import { homeOf } from "../system/folders.ts";
 import { UserError } from "../system/text.ts";
 import { type Explanation, renderExplanation } from "../views/explanation.ts";
@@ -49,7 +51,7 @@ async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Prom
     (decision) => decision,
   );
   const host = agent.pane && hosts.open(agent.pane.host);
-  const pane = host && (await orNull(host.inspect(agent.pane?.currentId ?? "")));
+  const pane = host && (await orNull(inspectFor(runtime.system.processes, host, agent)));
   const capture = host && pane && (await orNull(host.read(pane.id)));
   const screen = capture === null ? null : classify(agent.kind, capture);
   const supervision = runtime.supervision();
@@ -70,7 +72,7 @@ async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Prom
     screen,
     gates: verdictsOn(agent, situation, pane && screen && { pane, screen }),
     early: earlyTriggersOf(agent, situation),
-    advice: held ? WAITS[held].advice : going,
+    advice: agent.standstill ? STANDSTILLS[agent.standstill.code].advice : held ? WAITS[held].advice : going,
   };
 }
 
@@ -82,5 +84,12 @@ async function explainPane(runtime: Runtime, host: PaneHost, pane: PaneSummary):
     screen?.state === "trust-prompt"
       ? "Answer the trust prompt; no hook runs before that"
       : "Send it a prompt. If it is still unhooked then, run `herd-resume doctor`";
-  return { row, capture, screen, gates: [], early: null, advice: row.phase === "unsupported" ? "Nothing" : unhooked };
+  return {
+    row,
+    capture,
+    screen,
+    gates: [],
+    early: null,
+    advice: row.phase === "unsupported" ? "Nothing" : (screen?.state !== "trust-prompt" && row.advice) || unhooked,
+  };
 }

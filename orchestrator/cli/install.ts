@@ -10,7 +10,7 @@ import { setConfigKey } from "../setup/config-edit.ts";
 import { type InstallOptions, install, uninstall } from "../setup/install.ts";
 import { anyRecord } from "../setup/install-record.ts";
 import { hasOurMod, modFolderOf, outdatedModFiles } from "../setup/mod-files.ts";
-import { removeProgram } from "../setup/program.ts";
+import { isProgramInstalled, outdatedFiles, removeProgram } from "../setup/program.ts";
 import { setRecallServer } from "../setup/recall-server.ts";
 import { isServiceInstalled } from "../setup/service.ts";
 import { diffOf, type FileChange } from "../setup/user-file.ts";
@@ -54,6 +54,7 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
   if (options.statusline && kind !== claude) throw new UsageError(`--statusline is for ${claude.title} only.`);
   requireGoodSettings(runtime);
   const modChanges = outdatedModFiles(system, kind).length > 0;
+  const isUpgrade = isProgramInstalled(system) && outdatedFiles(system).length > 0;
   const change = install(system, kind, options);
   if (modChanges) print(`${dryRun ? "Would install" : "Installed"} the mod in ${modFolderOf(system, kind)}.`);
   report(
@@ -73,6 +74,8 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
     report(config, dryRun, `Set checkpoint in ${config.path}, so that /checkpoint still runs before each memo.`, "");
   }
   if (!dryRun && runtime.supervisor.isOutdated()) autostart(runtime);
+  if (!dryRun && isUpgrade && runtime.supervisor.holder()?.mode === "watch")
+    print("A `watch` in a terminal still runs the earlier release. Start it again.");
   const warning = dryRun && replaceScripts ? null : rivalWarning(runtime, kind);
   if (warning) print(warning);
   else if (!dryRun) print(kind.afterInstall);

@@ -4,7 +4,9 @@ import { passOnNotices } from "../alerts/pass-on.ts";
 import { fleetWarnings } from "../fleet/warnings.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { refreshProgram } from "../setup/install.ts";
-import { superviseInBackground } from "../supervisor/lifetime.ts";
+import { upgradeWatch } from "../setup/program.ts";
+import { standBy, superviseInBackground } from "../supervisor/lifetime.ts";
+import { programPath } from "../system/folders.ts";
 import { examples, openRuntime, print, warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
 import { stopOnSignals } from "./signals.ts";
@@ -21,10 +23,21 @@ export function addStart(program: Command): void {
     .command("supervise", { hidden: true })
     .option("--with-hosts")
     .option("--notices")
-    .action(async ({ withHosts, notices }: { withHosts?: boolean; notices?: boolean }) => {
+    .option("--standby")
+    .action(async ({ withHosts, notices, standby }: { withHosts?: boolean; notices?: boolean; standby?: boolean }) => {
       // This one ends by itself, once its notifications are out.
       if (notices) return passOnNotices(openRuntime(), openHosts(process.env));
-      await superviseInBackground(openRuntime(), openHosts(process.env), stopOnSignals().isStopped, withHosts);
+      const runtime = openRuntime();
+      if (standby && !(await standBy(runtime))) return;
+      const { isStopped } = stopOnSignals();
+      const isUpgraded = upgradeWatch(runtime.system);
+      await superviseInBackground(runtime, openHosts(process.env), () => isStopped() || isUpgraded(), withHosts);
+      if (isUpgraded() && !isStopped())
+        runtime.system.processes.startSupervisor(
+          process.env,
+          withHosts ? ["--with-hosts"] : [],
+          programPath(process.env, "cli.cjs"),
+        );
       process.exit();
     });
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { openHosts } from "../../pane-io/hosts.ts";
 import { fleetRows, listPanes } from "../fleet/rows.ts";
+import { shownAgents } from "../runtime/exits.ts";
 import { homeOf } from "../system/folders.ts";
 import { renderStatus } from "../views/status.ts";
 import { examples, openRuntime, print, printJson, warn } from "./output.ts";
@@ -13,7 +14,7 @@ export function addStatus(program: Command): void {
     .addHelpText("after", examples("status", "status --json | jq '.agents[] | select(.needsPerson)'"))
     .action(async ({ json }: { json?: boolean }) => {
       const runtime = openRuntime();
-      const agents = runtime.agents.live();
+      const agents = shownAgents(runtime);
       const rows = fleetRows(runtime, agents, await listPanes(openHosts(process.env), agents));
       const holder = runtime.supervisor.holder();
       const paused = runtime.holds.isAllPaused();

@@ -2,8 +2,11 @@ import type { Command } from "commander";
 import { effectiveThreshold } from "../../policies/agent/threshold.ts";
 import { contextOf, oneLine } from "../../policies/format.ts";
 import { rowOf } from "../fleet/rows.ts";
+import type { Setup } from "../kinds/claude/compaction.ts";
+import { compactionPoint } from "../kinds/claude/compaction.ts";
 import { contextSize } from "../kinds/claude/context-size.ts";
-import { compactionPoint } from "../kinds/claude/dialect.ts";
+import { setupOf } from "../kinds/claude/dialect.ts";
+import { claude } from "../kinds/claude/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
 import { countIn, type JsonObject, objectIn, parseObject, stringIn } from "../system/text.ts";
@@ -36,11 +39,13 @@ function statusLine(runtime: Runtime, payload: JsonObject): string {
     ? agents.load(keyOf(own)).value
     : agents.live().find(({ session }) => session.id === payload.session_id);
   const size = countIn(window.context_window_size);
-  const compactsAt = size ? compactionPoint(size, environment) : (agent?.context.compactsAt ?? null);
+  const project = stringIn(objectIn(payload.workspace).project_dir);
+  const model = stringIn(objectIn(payload.model).id);
+  const setup = (): Setup => setupOf(system, claude.home(environment), project);
+  const compactsAt = agent?.context.compactsAt ?? (size ? compactionPoint(size, model, setup()) : null);
   // The payload is ahead of the transcript, but empty after a clear or a compaction.
   const tokens = contextSize(objectIn(window.current_usage)) || (agent?.context.tokens ?? null);
   if (!agent) {
-    const project = stringIn(objectIn(payload.workspace).project_dir);
     const threshold = effectiveThreshold(compactsAt, runtime.generalSettings(project, runtime.ownVariables()).settings);
     return `${contextOf({ tokens, threshold })} · no hook has run`;
   }

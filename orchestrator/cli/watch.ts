@@ -6,6 +6,7 @@ import { fleetWarnings } from "../fleet/warnings.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { hasOurHooks, readSettings, refreshProgram } from "../setup/install.ts";
+import { upgradeWatch } from "../setup/program.ts";
 import { LogFollower } from "../store/log-follower.ts";
 import { HOOK_FAILED, type LogEvent } from "../store/logs.ts";
 import { rehearse } from "../supervisor/dry-run.ts";
@@ -54,8 +55,12 @@ async function watch(runtime: Runtime, { json, dryRun, metrics, service }: Watch
   const hosts = openHosts(environment);
   const feed = new FleetFeed(runtime, hosts);
   const count = metrics && (await serveMetrics(runtime, feed, metrics));
-  const { isStopped, stop } = stopOnSignals();
-  const live = !json && process.stdout.isTTY && environment.TERM !== "dumb" ? new LiveView(runtime, feed, stop) : null;
+  const signals = stopOnSignals();
+  const isUpgraded = upgradeWatch(runtime.system);
+  // The init system starts the new release.
+  const isStopped = (): boolean => signals.isStopped() || (service === true && isUpgraded());
+  const live =
+    !json && process.stdout.isTTY && environment.TERM !== "dumb" ? new LiveView(runtime, feed, signals.stop) : null;
   const write = (event: LogEvent): void => (json ? printJson(event) : print(logLine(event)));
   const show = (event: LogEvent): void => {
     count?.(event);

@@ -32,6 +32,7 @@ const OPTIONS = {
   language: LANGUAGE,
   ledger: SWITCH,
   early: SWITCH,
+  standstill_alerts: SWITCH,
 };
 
 /** US dollars per million tokens. */

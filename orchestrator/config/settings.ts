@@ -1,6 +1,8 @@
 import { type Settings, VARIABLE_NAMES, type Variables } from "../../policies/agent/settings.ts";
 import type { JsonObject } from "../system/text.ts";
 import { badValue, type Config, type Options } from "./parse.ts";
+import type { Whereabouts } from "./projects.ts";
+import { isOptedOutThere, tablesFor } from "./projects.ts";
 import { METHOD, SWITCH, TOKENS, type ValueType } from "./values.ts";
 
 /** Variables, and whose they are. */
@@ -17,12 +19,10 @@ export function variablesIn(environment: JsonObject): Variables {
 /** The first layer that sets a variable wins, then the project's table, then the rest of the config. */
 export function resolveSettings(
   config: Config,
-  project: string | null,
+  place: Whereabouts,
   layers: readonly Layer[],
 ): { settings: Settings; problems: string[] } {
-  const tables = config.projects.filter(
-    ({ folder }) => project !== null && `${project}/`.startsWith(folder === "/" ? "/" : `${folder}/`),
-  );
+  const tables = tablesFor(config, place);
   const options: Options = Object.assign({}, config.options, ...tables.map((table) => table.options));
   const problems: string[] = [];
 
@@ -52,13 +52,17 @@ export function resolveSettings(
     maxRotations: options.max_rotations ?? 3,
     autostart: options.autostart ?? true,
     // A value that cannot be read was most likely meant to opt out.
-    autoResume: variable("CLAUDE_AUTO_RESUME", SWITCH, false)?.value ?? options.auto_resume ?? true,
+    autoResume:
+      variable("CLAUDE_AUTO_RESUME", SWITCH, false)?.value ??
+      (isOptedOutThere(config, place) ? false : options.auto_resume) ??
+      true,
     resumePrompt: options.resume_prompt ?? null,
     checkpoint: options.checkpoint || null,
     notifyCommand:
       layers.map((layer) => layer.variables.AUTO_RESUME_NOTIFY_CMD).find(Boolean) ?? (options.notify_command || null),
     language: options.language ?? "en",
     early: options.early ?? null,
+    standstillAlerts: options.standstill_alerts ?? true,
     ledger: options.ledger ?? true,
   };
   return { settings, problems };

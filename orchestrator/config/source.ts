@@ -13,7 +13,7 @@ export interface LoadedConfig {
   /** What is wrong with the file; and the same with what follows from it. */
   fault: string | null;
   problem: string | null;
-  /** The file is broken and no good version is known, so it may hold an opt-out that we cannot see. */
+  /** The file is broken, and may hold an opt-out that the last good version lacks. */
   blind: boolean;
 }
 
@@ -42,18 +42,20 @@ export class ConfigSource {
   private load(): LoadedConfig {
     const { files, environment } = this.system;
     const parse = (text: string): Config => parseConfig(text, configPath(environment), homeOf(environment));
+    let text = "";
     try {
-      const text = readText(files, configPath(environment), CONFIG_BYTES_MAX) ?? "";
+      text = readText(files, configPath(environment), CONFIG_BYTES_MAX) ?? "";
       return { config: parse(text), text, fault: null, problem: null, blind: false };
     } catch (error) {
       const lastGood = stringIn(parseObject(files.read(this.lastGoodPath())?.toString()).text);
-      const effect = lastGood === null ? "Nothing is typed until it is fixed." : "The last good config stays in use.";
+      const blind = lastGood === null || optOutsIn(text) > optOutsIn(lastGood);
+      const effect = blind ? "Nothing is typed until it is fixed." : "The last good config stays in use.";
       return {
         config: parse(lastGood ?? ""),
         text: null,
         fault: messageOf(error),
         problem: `${messageOf(error)} ${effect}`,
-        blind: lastGood === null,
+        blind,
       };
     }
   }
@@ -61,4 +63,9 @@ export class ConfigSource {
   private lastGoodPath(): string {
     return statePath(this.system.environment, "last-good-config.json");
   }
+}
+
+/** Misspelt ones too. */
+function optOutsIn(text: string): number {
+  return text.match(/^[^#\n]*auto.?resume\W*[=:](?!\W*(true|1|yes|on)\b)/gim)?.length ?? 0;
 }

@@ -1,5 +1,6 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
+import { shownAgents } from "../runtime/exits.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type AgentRow, fleetRows, type Listing, listPanes } from "./rows.ts";
 
@@ -23,7 +24,7 @@ export class FleetFeed {
   async rows(): Promise<AgentRow[]> {
     const { runtime, supervisor } = this;
     if (supervisor) return fleetRows(runtime, [...supervisor.agents.values()], supervisor.panes.listings);
-    const agents = runtime.agents.live();
+    const agents = shownAgents(runtime);
     const now = runtime.system.clock.now();
     if (Math.abs(now - this.listedAt) >= Math.max(2000, agents.length * 20)) {
       this.listedAt = now;

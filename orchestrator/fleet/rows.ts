@@ -2,11 +2,13 @@ import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { secondsUntil } from "../../policies/agent/pace.ts";
 import type { Method } from "../../policies/agent/settings.ts";
-import { thresholdOf } from "../../policies/agent/threshold.ts";
+import { compactionPointOf, thresholdOf } from "../../policies/agent/threshold.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import { standingOf } from "../../policies/cycle/standing.ts";
+import { describeStandstill, STANDSTILLS, shownStandstill } from "../../policies/cycle/standstill.ts";
 import { type Agent, type Cycle, memoOf } from "../../policies/cycle/state.ts";
+import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 import { describeWait } from "../../policies/cycle/waits.ts";
 import { formatTokens } from "../../policies/format.ts";
 import { KINDS, kindNamed } from "../kinds/index.ts";
@@ -23,11 +25,13 @@ export interface AgentRow extends Subject {
   tokens: number | null;
   threshold: number | null;
   thresholdSource: string | null;
-  state: "idle" | "working" | "blocked" | "unknown";
+  state: "idle" | "working" | "blocked" | "exited" | "unknown";
   method: Method | null;
   methodReason: string | null;
   phase: Cycle["phase"] | "unhooked" | "unsupported";
   reason: string | null;
+  /** What to do about `reason`. */
+  advice: string | null;
   needsPerson: boolean;
   rotations: number;
   memoPath: string | null;
@@ -77,22 +81,28 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
   const hold = courier.holdOn(agent, situation);
   const limit = courier.method === "in-place" && agent.mod?.midTurnObstacle;
   const threshold = thresholdOf(agent, settings);
-  const lowered = `lowered from ${formatTokens(settings.threshold)} (${settings.thresholdSource}), as the agent compacts at ${formatTokens(agent.context.compactsAt ?? 0)}`;
-  const blocked = pane?.blocked === true || wait?.code === "blocked";
+  const lowered = `lowered from ${formatTokens(settings.threshold)} (${settings.thresholdSource}), as the agent compacts at ${formatTokens(compactionPointOf(agent) ?? 0)}`;
+  const standstill = shownStandstill(agent, situation);
+  const blocked = pane?.blocked === true || wait?.code === "blocked" || standstill?.code === "blocked";
+  const running = blocked ? "blocked" : agent.turn.state === "running" ? "working" : "idle";
   // A hold is worth knowing before the rotation is due.
-  const shown = wait ?? (hold && hold !== "no-pane" ? { code: hold, detail: "" } : null);
+  const shown =
+    wait ??
+    (blocked ? ({ code: "blocked", detail: "" } as const) : null) ??
+    (hold && hold !== "no-pane" ? { code: hold, detail: "" } : null);
   return {
     ...subjectOf(agent),
     name: pane?.name ?? agent.pane?.name ?? null,
     tokens: agent.context.tokens,
     threshold,
     thresholdSource: threshold < settings.threshold ? lowered : settings.thresholdSource,
-    state: blocked ? "blocked" : agent.turn.state === "running" ? "working" : "idle",
+    state: agent.life === "gone" ? "exited" : running,
     method: courier.method,
     methodReason: limit ? `${why}; between turns only, as ${limit}` : why,
     phase,
-    reason: shown ? describeWait(shown) : (problems[0] ?? null),
-    needsPerson: needsPerson || blocked || problems.length > 0,
+    reason: standstill ? describeStandstill(standstill) : shown ? describeWait(shown) : (problems[0] ?? null),
+    advice: standstill ? STANDSTILLS[standstill.code].advice : shown && WAITS[shown.code].advice,
+    needsPerson: needsPerson || blocked || standstill !== null || problems.length > 0,
     rotations: agent.resets.rotations,
     memoPath: agent.memoPath,
     etaSeconds: secondsUntil(agent.context, threshold),
@@ -102,11 +112,15 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
 
 /** With no supervisor, nothing keeps a record up to date between two hooks. */
 function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
-  if (supervision) return { type: "glance", memoFile: memoOf(agent), measurement: null };
+  if (supervision || agent.life === "gone") return { type: "glance", memoFile: memoOf(agent), measurement: null };
+  const evidence = kindNamed(agent.kind).evidence(runtime.system.files, agent);
   const mayBeBehind = agent.turn.state === "running" || agent.context.tokens === null;
-  const path = mayBeBehind ? agent.session.transcriptPath : null;
-  const measurement = path === null ? null : kindNamed(agent.kind).readTokens(runtime.system.files, path);
-  return { type: "glance", memoFile: runtime.memos.find(agent), measurement };
+  return {
+    type: "glance",
+    memoFile: runtime.memos.find(agent),
+    measurement: mayBeBehind ? evidence.measurement : null,
+    evidence,
+  };
 }
 
 export function rowWithoutHooks(
@@ -118,9 +132,9 @@ export function rowWithoutHooks(
   const kind = KINDS.find(({ name }) => name === pane.agent);
   const settings = kind && runtime.generalSettings(pane.folder, supervision ?? runtime.ownVariables()).settings;
   const home = kind?.home(runtime.system.environment);
-  const unhooked = pane.blocked
-    ? "blocked before any hook has run, as at the trust prompt"
-    : "no hook has run in it yet";
+  const hooksOff = kind?.hooksBlockedBy(runtime.system, pane.folder);
+  const notYet = pane.blocked ? "blocked before any hook has run, as at the trust prompt" : "no hook has run in it yet";
+  const unhooked = hooksOff ? `no hook runs, as ${hooksOff}` : notYet;
   return {
     host: address.name,
     pane: pane.id,
@@ -135,7 +149,8 @@ export function rowWithoutHooks(
     methodReason: null,
     phase: kind ? "unhooked" : "unsupported",
     reason: kind ? unhooked : `${pane.agent} is not supported, and is never typed into`,
-    needsPerson: kind !== undefined && pane.blocked,
+    advice: hooksOff ? "Remove that setting" : kind && pane.blocked ? WAITS.blocked.advice : null,
+    needsPerson: kind !== undefined && (pane.blocked || Boolean(hooksOff)),
     rotations: 0,
     memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,
     etaSeconds: null,

@@ -1,8 +1,9 @@
 import type { Report } from "../../policies/agent/reports.ts";
 import { isAskedInConversation } from "../../policies/couriers/clear/state.ts";
+import { ZERO_COUNTS } from "../../policies/cycle/blindness.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { clip } from "../../policies/format.ts";
-import { answerInReply, memoInReply } from "../../policies/handoff/memo.ts";
+import { clip, oneLine } from "../../policies/format.ts";
+import { answerInReply, memoInReply, nextActionOf } from "../../policies/handoff/memo.ts";
 import type { AgentKind, Caller } from "../kinds/kind.ts";
 import { announceChange, autostart } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -14,20 +15,22 @@ import { measure } from "./measure.ts";
 import { record, saveMemo } from "./record.ts";
 
 const ANSWER_LENGTH_MAX = 100_000;
+const QUESTION_LENGTH_MAX = 200;
+const NO_TRANSCRIPT = "no transcript is written, as with CLAUDE_CODE_SKIP_PROMPT_HISTORY=1";
 
 /** One hook call from input to output. The decisions are in policies/cycle. */
 export async function handleHook(
   runtime: Runtime,
   kind: AgentKind,
-  input: string,
+  text: string,
   part: number,
   write: (output: string) => void,
 ): Promise<void> {
-  const payload = parseObject(input);
+  const payload = parseObject(text);
   if (typeof payload.hook_event_name !== "string") throw new Error("its input is not a hook's JSON");
   const call = kind.readCall(payload, runtime.system);
   if (!call) return;
-  const { report, noPaneReason, compactsAt } = call;
+  const { report, noPaneReason } = call;
   const caller = { ...call, sessionId: report.sessionId };
   const variables = runtime.ownVariables();
   const known = runtime.load(keyOf(call.process)).value;
@@ -41,9 +44,15 @@ export async function handleHook(
   const measured = await measure(runtime.system, kind, report, known, isPatient);
   const path = savedMemo && report.transcriptPath;
   const goal = (path && kind.readGoal?.(runtime.system.files, path, null)) || null;
+  // Settings are read once a turn, and not after each tool call.
+  const isRoutine = report.type === "tools" && known?.context.compactsAt != null && known.context.requests > 2;
+  const compactsAt = isRoutine ? null : call.compactsAt(measured.measurement);
+  const input = !known || report.type === "start" || report.type === "prompt" ? call.input() : null;
+  const question = known && memo && nextActionOf(memo) === "wait" ? questionOf(runtime, known, memo) : null;
+  const uncountedReason = measured.hasTranscript ? ZERO_COUNTS : NO_TRANSCRIPT;
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "hook",
-    ...{ report, variables, compactsAt, savedMemo, goal, ...measured },
+    ...{ report, variables, compactsAt, savedMemo, goal, input, question, uncountedReason, ...measured },
     answerPath: saveAnswer(runtime, stored, report),
     memoFile: runtime.memos.find(stored),
   }));
@@ -56,7 +65,11 @@ export async function handleHook(
   if (context || notice) write(JSON.stringify(kind.renderAnswer(payload, { context, notice, endsTurn })));
   delivery?.confirm();
 
-  const mayNeedSupervisor = ["start", "stop", "failure"].includes(report.type) || agent.cycle.phase === "asked";
+  const mayNeedSupervisor =
+    (report.type !== "tools" && report.type !== "end") ||
+    agent.cycle.phase !== "watching" ||
+    agent.context.uncounted !== null ||
+    agent.outbox.length > 0;
   if (mayNeedSupervisor && part === 1) announceChange(runtime, agent, situation);
   else runtime.inbox.post(agent.key);
 }
@@ -87,4 +100,13 @@ function saveAnswer({ system }: Runtime, agent: Agent, report: Report): string |
   const path = answerPathOf(system.environment, agent);
   system.files.replace(path, `${clip(answer, ANSWER_LENGTH_MAX)}\n`);
   return path;
+}
+
+/** The last question of the answer before the memo, or else of the memo, or else that answer's last line. */
+function questionOf({ memos }: Runtime, { work }: Agent, memo: string): string {
+  const [answer = [], own = []] = [(work.answerPath && memos.textAt(work.answerPath)) || "", memo].map((text) =>
+    text.split("\n").filter((line) => line.trim() !== ""),
+  );
+  const line = [...own, ...answer].findLast((one) => /[?？]/.test(one)) ?? answer.at(-1) ?? "";
+  return clip(oneLine(line).trim(), QUESTION_LENGTH_MAX);
 }

@@ -12,9 +12,9 @@ export async function measure(
   report: Report,
   agent: Agent | null,
   patient: boolean,
-): Promise<{ measurement: Measurement | null; settled: boolean }> {
+): Promise<{ measurement: Measurement | null; settled: boolean; hasTranscript: boolean }> {
   const path = report.transcriptPath;
-  if (!path || report.type === "end") return { measurement: null, settled: true };
+  if (!path || report.type === "end") return { measurement: null, settled: true, hasTranscript: false };
   const isCurrent = (reading: Reading | null): boolean =>
     report.type !== "stop" ||
     kind.transcriptLagMs === 0 ||
@@ -31,10 +31,11 @@ export async function measure(
       size = sizeNow;
     } catch {
       // An unreadable transcript must not cost the report, which may be what makes a memo stale.
-      return { measurement: null, settled: true };
+      return { measurement: null, settled: true, hasTranscript: false };
     }
     const settled = isCurrent(measurement);
-    if (settled || !patient || waitedMs >= kind.transcriptLagMs) return { measurement, settled };
+    if (settled || !patient || waitedMs >= kind.transcriptLagMs)
+      return { measurement, settled, hasTranscript: size !== undefined };
     await sleep(clock, POLL_MS);
   }
 }

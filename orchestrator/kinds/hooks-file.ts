@@ -6,7 +6,10 @@ import type { HookRegistration } from "./kind.ts";
 export const START_HOOKS: readonly HookRegistration[] = PARTS.map((part) => ({
   event: "SessionStart",
   ...(part > 1 && { part }),
+  isOptional: part > 2,
 }));
+
+export const COMPACT_HOOK: HookRegistration = { event: "PreCompact", isOptional: true };
 
 export const SETTINGS_BYTES_MAX = 4 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import type { Environment } from "../../pane-io/host.ts";
-import type { GoalReading, ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
+import type { GoalReading, Input, ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../../policies/agent/reports.ts";
 import type { Settings, Variables } from "../../policies/agent/settings.ts";
 import type { Courier } from "../../policies/cycle/courier.ts";
@@ -20,8 +20,9 @@ export interface Caller {
 /** One hook call, in terms that every kind shares. */
 export interface HookCall extends Omit<Caller, "sessionId"> {
   report: Report;
-  /** The size at which the agent would compact by itself, where this call tells. */
-  compactsAt: number | null;
+  /** The size at which the agent would compact by itself, where this call tells. It reads the agent's settings. */
+  compactsAt(measurement: Measurement | null): number | null;
+  input(): Input;
   /** Why the pane in the hook's environment may not be this session's, and what to do about it. */
   noPaneReason?: string | undefined;
 }
@@ -37,6 +38,8 @@ export interface HookRegistration {
   part?: number;
   /** Where it has to be shorter than usual. */
   timeoutSeconds?: number;
+  /** Release 0.1 did not install it, and rotation works without it. */
+  isOptional?: boolean;
 }
 
 /** All that differs between agent programs outside the screen. */
@@ -90,12 +93,14 @@ export interface AgentKind {
   /** How long the start hook gets to prove a reset before `evidence` is taken as proof. */
   readonly hookGraceMs: number;
 
+  /** Why no hook of ours would run in this folder, if a setting says so. */
+  hooksBlockedBy(system: System, project: string | null): string | null;
   /** Registered scripts that do our job. */
   otherRotators(files: Files, home: string, project: string | null): string[];
   /** Variables that the agent's own settings give to every session. */
   configuredVariables(files: Files, home: string): Variables;
   /** What `doctor` checks for this kind alone. */
-  checkUp(system: System, settings: Settings): Finding[] | Promise<Finding[]>;
+  checkUp(system: System, settings: Settings, project: string): Finding[] | Promise<Finding[]>;
 }
 
 export interface Finding {

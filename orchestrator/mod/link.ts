@@ -37,7 +37,10 @@ export function standDown($: Engine, mod: Mod, error: unknown): void {
 /** Runs every second. */
 export async function reportIfAsked($: Engine, mod: Mod): Promise<void> {
   const { reportAt, watched } = mod.link;
-  if (reportAt.time !== null && (await $.clock.now()) >= reportAt.time) {
+  const now = await $.clock.now();
+  const wasSetBack = now < mod.link.lookedAt;
+  mod.link.lookedAt = now;
+  if (reportAt.time !== null && (wasSetBack || now >= reportAt.time)) {
     reportAt.time = null;
     return reportSoon($, mod);
   }
@@ -85,7 +88,8 @@ export async function runLauncher($: Engine, args: readonly string[], input: obj
 
 export async function readSize($: Engine, mod: Mod): Promise<void> {
   const { context, isCompacting } = mod;
-  if (context.isSizeKnown && !isCompacting) context.tokens = (await $.session.usage()).context.tokens || null;
+  if (!context.isSizeKnown || isCompacting) return;
+  context.tokens = (await $.session.usage()).context.tokens || (context.requests > 0 ? 0 : null);
 }
 
 export function isReportDue({ context: { tokens, requests }, link: { reportAt } }: Mod): boolean {

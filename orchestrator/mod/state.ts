@@ -58,6 +58,7 @@ interface Link {
   isQueued: boolean;
   reportAt: ModOrders["reportAt"];
   claimsIdle: boolean;
+  lookedAt: number;
   failures: number;
   doorbell: string | null;
   /** The version of each watched file from before the latest report. */
@@ -81,6 +82,7 @@ export function newMod(): Mod {
       isQueued: false,
       reportAt,
       claimsIdle: false,
+      lookedAt: 0,
       failures: 0,
       doorbell: null,
       watched: new Map(),

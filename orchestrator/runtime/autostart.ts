@@ -1,7 +1,9 @@
 import type { Environment } from "../../pane-io/host.ts";
 import type { Situation } from "../../policies/cycle/courier.ts";
+import { courierInCharge } from "../../policies/cycle/courier.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
+import type { System } from "../system/system.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Agents that start together would otherwise each start a supervisor, all but one in vain. */
@@ -12,25 +14,40 @@ const AGENTS_OWN =
 const FOLDERS = ["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
 
 /** Makes sure that some process looks at an agent whose record has changed. */
-export function announceChange(runtime: Runtime, agent: Agent, { settings, supervisor }: Situation): void {
+export function announceChange(runtime: Runtime, agent: Agent, situation: Situation): void {
+  const { settings, supervisor } = situation;
   const { processes, environment } = runtime.system;
   runtime.inbox.post(agent.key);
   const isOutdated = supervisor === "running" && runtime.supervisor.isOutdated();
-  if ((supervisor === "running" && !isOutdated) || supervisor === "dry-run") return;
-  if (isOutdated || (agent.pane && settings.autostart)) autostart(runtime);
+  if (supervisor === "running" && !isOutdated) {
+    if (settings.autostart && needsTyping(agent, situation)) startStandby(runtime);
+  } else if (supervisor === "dry-run") return;
+  else if (isOutdated || (settings.autostart && (agent.pane || settings.standstillAlerts))) autostart(runtime);
   else if (agent.mod && agent.outbox.length > 0)
     processes.startSupervisor(withoutAgentsOwn(environment), ["--notices"]);
 }
 
 /** Starts a background supervisor unless one runs, or a dry run has promised that nothing is typed. */
 export function autostart(runtime: Runtime): void {
-  const { files, clock, processes, environment } = runtime.system;
   const holder = runtime.supervisor.holder();
   if ((holder && !runtime.supervisor.isOutdated(holder)) || runtime.dryRun.holder()) return;
-  const marker = startingMarker(environment);
+  startOnce(runtime.system, startingMarker(runtime.system.environment), []);
+}
+
+/** No further hook runs in such an agent until a supervisor has typed, so none would notice one that hangs. */
+export function needsTyping(agent: Agent, situation: Situation): boolean {
+  const { courier } = courierInCharge(agent, situation);
+  return agent.cycle.phase !== "watching" && agent.pane !== null && !situation.hold && courier.method === "clear";
+}
+
+function startStandby({ standby, system }: Runtime): void {
+  if (!standby.holder()) startOnce(system, statePath(system.environment, "standby.starting"), ["--standby"]);
+}
+
+function startOnce({ files, clock, processes, environment }: System, marker: string, flags: readonly string[]): void {
   if (Math.abs(clock.now() - (files.stat(marker)?.modifiedAt ?? 0)) < STARTING_MS) return;
   files.replace(marker, "");
-  processes.startSupervisor(withoutAgentsOwn(environment));
+  processes.startSupervisor(withoutAgentsOwn(environment), flags);
 }
 
 export function startingMarker(environment: Environment): string {

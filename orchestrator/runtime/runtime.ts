@@ -37,6 +37,7 @@ export class Runtime {
   readonly doorbells: Doorbells;
   readonly inbox: Inbox;
   readonly supervisor: Presence;
+  readonly standby: Presence;
   readonly dryRun: Presence;
   readonly log: LineFile<LogEvent>;
   readonly history: LineFile<HistoryEntry>;
@@ -53,6 +54,7 @@ export class Runtime {
     this.doorbells = new Doorbells(system);
     this.inbox = new Inbox(system);
     this.supervisor = new Presence(system, "supervisor");
+    this.standby = new Presence(system, "standby");
     this.dryRun = new Presence(system, "dry-run");
     this.log = openLog(system);
     this.history = openHistory(system);
@@ -116,19 +118,26 @@ export class Runtime {
 
   situationOf(agent: Agent, supervision: Supervision): Situation {
     const { config, problem, blind } = this.config.current();
+    const { files, clock } = this.system;
     const kind = kindNamed(agent.kind);
     const layers = [
       { owner: "the agent", variables: agent.variables },
       { owner: "the supervisor", variables: supervision ?? {} },
     ];
-    const { settings, problems } = resolveSettings(config, agent.project, layers);
+    const { settings, problems } = resolveSettings(
+      config,
+      { project: agent.project, folder: agent.work.folder, files },
+      layers,
+    );
+    const now = clock.now();
     const absent = settings.autostart ? "on-demand" : "none";
     return {
-      now: this.system.clock.now(),
+      now,
+      clockOffsetMs: now - clock.uptimeMs(),
       settings,
       hold: blind ? "broken-config" : this.holdOn(agent, settings),
       supervisor: supervision ? "running" : this.dryRun.holder() ? "dry-run" : absent,
-      otherRotators: kind.otherRotators(this.system.files, agent.home, agent.project),
+      otherRotators: kind.otherRotators(files, agent.home, agent.project),
       // A running supervisor reports a broken file once, for all agents.
       problems: problem && !supervision ? [problem, ...problems] : problems,
       couriers: kind.couriers,
@@ -142,7 +151,7 @@ export class Runtime {
       owner: kind.hooksFile,
       variables: kind.configuredVariables(files, kind.home(environment)),
     }));
-    return resolveSettings(this.config.current().config, project, [
+    return resolveSettings(this.config.current().config, { project, files }, [
       ...configured,
       { owner: "the environment", variables: supervision ?? {} },
     ]);

@@ -31,7 +31,7 @@ export function readSettings(system: System, kind: AgentKind): JsonDocument {
 
 export function hasOurHooks(system: System, kind: AgentKind): boolean {
   const settings = parseObject(system.files.read(hooksPathOf(system, kind), 0, SETTINGS_BYTES_MAX)?.toString());
-  return missingHooks(settings, kind, system.environment).length === 0;
+  return missingHooks(settings, kind, system.environment).every(({ isOptional }) => isOptional);
 }
 
 /** Brings what `install` once copied up to the running release. */

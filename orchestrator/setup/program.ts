@@ -46,6 +46,13 @@ export function outdatedFiles(system: System): [string, string][] {
   return contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
 }
 
+/** Gives a check for whether another release has been installed since this call. */
+export function upgradeWatch({ files, environment }: System): () => boolean {
+  const stamp = (): string | undefined => files.stat(programPath(environment, "cli.cjs"))?.stamp;
+  const first = stamp();
+  return () => first !== undefined && (stamp() ?? first) !== first;
+}
+
 export function bundleText({ files }: System, name: string): string {
   const text = files.read(join(__dirname, name))?.toString();
   if (!text) throw new UserError(`${join(__dirname, name)} is missing. Install the package again.`);

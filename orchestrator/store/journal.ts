@@ -5,6 +5,17 @@ import { shortHash, UserError } from "../system/text.ts";
 const REVISIONS_KEPT = 4;
 const RECORD_BYTES_MAX = 1024 * 1024;
 
+const FOLDERS_REMEMBERED = 1000;
+
+interface Known {
+  text: string;
+  body: string;
+  value: unknown;
+}
+
+/** A record is read many times for each change, and no reader changes it, so the same text is parsed once. */
+const latest = new Map<string, Known>();
+
 export interface Entry<T> {
   /** 0 before the first write. */
   revision: number;
@@ -58,6 +69,7 @@ export class Journal<T> {
     const next = revision + 1;
     const text = `{"version":${this.format.version},"check":"${shortHash(body)}","record":${body}}\n`;
     if (!this.files.create(this.pathOf(next), text)) return false;
+    this.remember({ text, body, value });
     const revisions = this.revisions();
     for (const old of damaged)
       this.files.move(this.pathOf(old), `${this.damagedFolder}/${basename(this.folder)}-${old}.json`);
@@ -67,6 +79,8 @@ export class Journal<T> {
   }
 
   private recordIn(text: string, revision: number): { value: T; body: string } | null {
+    const known = latest.get(this.folder);
+    if (known?.text === text) return known as { value: T; body: string };
     const [head = "", version, check] = /^\{"version":(\d+)(?:,"check":"(\w+)","record":)?/.exec(text) ?? [];
     const body = text.slice(head.length, text.lastIndexOf("}"));
     if (Number(version) > this.format.version) {
@@ -77,7 +91,14 @@ export class Journal<T> {
     if (check !== shortHash(body)) return null;
     const record = JSON.parse(body);
     const isCurrent = Number(version) === this.format.version;
-    return { body, value: isCurrent ? record : (this.format.upgrade?.(record, Number(version)) ?? record) };
+    const value = isCurrent ? record : (this.format.upgrade?.(record, Number(version)) ?? record);
+    this.remember({ text, body, value });
+    return { body, value };
+  }
+
+  private remember(version: Known): void {
+    if (latest.size >= FOLDERS_REMEMBERED) latest.clear();
+    latest.set(this.folder, version);
   }
 
   private revisions(): number[] {

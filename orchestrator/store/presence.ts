@@ -12,17 +12,24 @@ export interface Holder {
   variables: Variables;
   /** The newest format of agents' records that it reads. Release 0.1 did not say. */
   reads?: number;
+  /** It holds the role only for as long as it shows signs of life. */
+  beats?: boolean;
 }
 
-/** A role that one live process holds at a time. The holder's death frees it, so there is nothing to time out. */
+export const BEAT_MS = 10_000;
+const BEATS_MISSED_MS = 35_000;
+
+/** A role that one live process holds at a time. Its death frees the role, and so does a supervisor's silence. */
 export class Presence {
   private readonly journal: Journal<{ holder: Holder | null }>;
+  private readonly beatPath: string;
 
   constructor(
     private readonly system: System,
-    role: "supervisor" | "dry-run" | "notices",
+    private readonly role: "supervisor" | "standby" | "dry-run" | "notices",
   ) {
     const { files, environment } = system;
+    this.beatPath = statePath(environment, `${role}.heartbeat`);
     this.journal = new Journal(files, statePath(environment, role), statePath(environment, "damaged"), {
       version: VERSIONS.role,
     });
@@ -38,15 +45,21 @@ export class Presence {
   }
 
   isOurs(): boolean {
-    return this.holder()?.process.pid === this.system.processes.pid;
+    return this.journal.load().value?.holder?.process.pid === this.system.processes.pid;
+  }
+
+  beat(): void {
+    this.system.files.replace(this.beatPath, "");
   }
 
   acquire(mode: Holder["mode"], variables: Variables): boolean {
     const entry = this.journal.load();
     const holder = this.ifAlive(entry.value?.holder);
     if (holder && !this.isOutdated(holder)) return false;
+    const beats = this.role === "supervisor";
+    if (beats) this.beat();
     return this.journal.commit(entry, {
-      holder: { process: ownIdentity(this.system.processes), mode, variables, reads: VERSIONS.record },
+      holder: { process: ownIdentity(this.system.processes), mode, variables, reads: VERSIONS.record, beats },
     });
   }
 
@@ -55,6 +68,10 @@ export class Presence {
   }
 
   private ifAlive(holder: Holder | null | undefined): Holder | null {
-    return holder && isAlive(this.system.processes, holder.process) ? holder : null;
+    const { files, clock, processes } = this.system;
+    if (!holder || !isAlive(processes, holder.process)) return null;
+    const isSilent =
+      holder.beats && Math.abs(clock.now() - (files.stat(this.beatPath)?.modifiedAt ?? 0)) > BEATS_MISSED_MS;
+    return isSilent && holder.process.pid !== processes.pid ? null : holder;
   }
 }

@@ -9,6 +9,7 @@ import { SCREEN_RULES } from "../../policies/screens/index.ts";
 import { type Verdict, verdict } from "../../policies/screens/verdict.ts";
 import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { inspectFor } from "./foreground.ts";
 
 export interface Decision extends Transition {
   action: Exclude<Action, { type: "read" | "confirm" }>;
@@ -36,12 +37,15 @@ export async function decide<T>(
   calmSince: () => number,
   act: (decision: Decision) => T,
 ): Promise<T> {
-  const { clock } = runtime.system;
+  const { clock, files, processes } = runtime.system;
+  const sessionFile = kindNamed(agent.kind).sessionFile?.(agent);
+  const sessionStamp = (): unknown => sessionFile && files.stat(sessionFile)?.stamp;
   let { observation, situation } = observe(runtime, agent);
   for (;;) {
     // The machine may have slept during a read.
     observation.calmSince = calmSince();
     situation.now = clock.now();
+    situation.clockOffsetMs = situation.now - clock.uptimeMs();
     const outcome = transition(agent, { type: "pass", ...observation }, situation);
     const action = outcome.effects.find(isAction);
     if (!action) throw new Error("No courier gave the pass its action.");
@@ -54,12 +58,13 @@ export async function decide<T>(
     try {
       if (action.type === "confirm" && look && "screen" in look) {
         const startedAt = clock.now();
-        const pane = await host.inspect(paneId);
+        const pane = await inspectFor(processes, host, agent);
+        const stamp = sessionStamp();
         ({ observation, situation } = observe(runtime, agent));
-        observation.look = {
-          ...look,
-          confirmation: { pane, startedAt, screen: classify(agent.kind, await host.read(pane.id)) },
-        };
+        const screen = classify(agent.kind, await host.read(pane.id));
+        // The agent notes a turn or a dialog in its file before it draws them.
+        if (sessionStamp() !== stamp) ({ observation, situation } = observe(runtime, agent));
+        observation.look = { ...look, confirmation: { pane, startedAt, screen } };
       } else {
         observation.look = { screen: classify(agent.kind, await host.read(paneId)), confirmation: null };
       }
@@ -82,6 +87,7 @@ function observe(runtime: Runtime, agent: Agent): { observation: Observation; si
       evidence: kind.evidence(runtime.system.files, agent),
       memoFile: runtime.memos.find(agent),
       resetCommand: kind.resetCommand(agent),
+      isStalled: runtime.system.processes.describe(agent.process.pid)?.isStopped === true,
       hookGraceMs: kind.hookGraceMs,
       calmSince: 0,
       look: null,

@@ -1,7 +1,9 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
-import { startingMarker } from "../runtime/autostart.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import { needsTyping, startingMarker } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { GIVE_WAY } from "../store/inbox.ts";
+import { BEAT_MS } from "../store/presence.ts";
 import { sleep } from "../system/system.ts";
 import { Supervisor } from "./supervisor.ts";
 
@@ -9,6 +11,7 @@ const CHECK_MS = 250;
 /** herdr restarts its agents within this time. */
 const LINGER_MS = 3000;
 const ROLE_CHECK_MS = 2000;
+const STANDBY_MS = 5000;
 
 /**
  * Supervises for as long as any agent runs (`withHosts`: or any host), unless a `watch` takes over or another
@@ -25,12 +28,24 @@ export async function superviseInBackground(
     files.remove(startingMarker(environment));
     let lastAgentAt = clock.now();
     const supervisor = await supervise(runtime, hosts, undefined, ({ agents, panes, askedToGiveWay }) => {
-      if (agents.size > 0 || (withHosts && panes.listings.length > 0)) lastAgentAt = clock.now();
+      const isWanted = (agent: Agent): boolean => agent.life === "running" || !agent.alerted.includes("agent-gone");
+      if ([...agents.values()].some(isWanted) || (withHosts && panes.listings.length > 0)) lastAgentAt = clock.now();
       return isStopped() || askedToGiveWay || clock.now() - lastAgentAt > LINGER_MS;
     });
     // An agent that started just now saw us alive, and so started no other.
     if (isStopped() || supervisor.askedToGiveWay || runtime.agents.live().length === 0) return;
   }
+}
+
+/** Waits while any agent needs keys. True if the supervisor died or hung meanwhile, so that this process is needed. */
+export async function standBy(runtime: Runtime): Promise<boolean> {
+  if (!runtime.standby.acquire("background", {})) return false;
+  const isNeeded = (): boolean =>
+    runtime.agents.live().some((agent) => needsTyping(agent, runtime.situationOf(agent, runtime.supervision())));
+  do await sleep(runtime.system.clock, STANDBY_MS);
+  while (runtime.supervisor.holder() && isNeeded());
+  runtime.standby.release();
+  return !runtime.supervisor.holder() && !runtime.dryRun.holder() && isNeeded();
 }
 
 /** Supervises whenever no other `watch` does. `onRole` hears the supervisor, or null while another process has the role. */
@@ -64,11 +79,16 @@ async function supervise(
   const supervisor = new Supervisor(runtime, hosts);
   onStart?.(supervisor);
   supervisor.start();
+  let beatAt = clock.now();
   for (let waitedMs = CHECK_MS; !isDone(supervisor); waitedMs += CHECK_MS) {
     // The wait comes first, or a role that is lost as soon as it is taken would spin the callers' loops.
     await sleep(clock, CHECK_MS);
-    // The role is lost if somebody deletes the state folder.
-    if (waitedMs % ROLE_CHECK_MS === 0 && !runtime.supervisor.isOurs()) break;
+    const isBeatDue = Math.abs(clock.now() - beatAt) >= BEAT_MS;
+    // The role is lost if this process was stopped for long, or somebody deletes the state folder.
+    if ((isBeatDue || waitedMs % ROLE_CHECK_MS === 0) && !runtime.supervisor.isOurs()) break;
+    if (!isBeatDue) continue;
+    beatAt = clock.now();
+    supervisor.reporter.guard(() => runtime.supervisor.beat());
   }
   await supervisor.stop();
   runtime.supervisor.release();

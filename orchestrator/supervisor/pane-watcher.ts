@@ -5,14 +5,15 @@ import type { Reporter } from "../alerts/reporter.ts";
 import type { Listing } from "../fleet/rows.ts";
 import { hostsOf, orNull } from "../runtime/hosts.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { TrustWatch } from "./trust-watch.ts";
+import { inspectFor } from "./foreground.ts";
+import { UnhookedWatch } from "./unhooked-watch.ts";
 
 /** Lists each host's panes, to follow moves and names and to see agents that no hook has reported. */
 export class PaneWatcher {
   count = 0;
   /** What each reachable host listed last. */
   listings: Listing[] = [];
-  private readonly trust: TrustWatch;
+  private readonly unhooked: UnhookedWatch;
   /** The pane ids that each reachable host listed last. */
   private listed = new Map<string, string>();
   private anyHost: boolean | undefined;
@@ -23,7 +24,7 @@ export class PaneWatcher {
     private readonly reporter: Reporter,
     private readonly agents: ReadonlyMap<string, Agent>,
   ) {
-    this.trust = new TrustWatch(runtime, reporter);
+    this.unhooked = new UnhookedWatch(runtime, reporter);
   }
 
   async poll(): Promise<void> {
@@ -41,7 +42,7 @@ export class PaneWatcher {
     this.listed = listed;
     this.listings = listings.flat();
     this.count = this.listings.reduce((sum, { panes }) => sum + panes.length, 0);
-    this.trust.forgetAllBut(listed);
+    this.unhooked.forgetAllBut(listed);
     if (this.anyHost !== listed.size > 0) {
       this.anyHost = listed.size > 0;
       const message = this.anyHost
@@ -54,22 +55,19 @@ export class PaneWatcher {
   private async follow(host: PaneHost, panes: readonly PaneSummary[], idsChanged: boolean): Promise<void> {
     const unclaimed = new Map(panes.map((pane) => [pane.id, pane]));
     const byId = new Map(unclaimed);
-    for (const { key, pane, process } of [...this.agents.values()]) {
-      if (pane?.host.endpoint !== host.address.endpoint) continue;
+    for (const agent of [...this.agents.values()]) {
+      const { key, pane, process, life } = agent;
+      if (life !== "running" || pane?.host.endpoint !== host.address.endpoint) continue;
       const unsure = pane.isInForeground === null || (idsChanged && !byId.has(pane.currentId));
-      const details = unsure ? await orNull(host.inspect(pane.currentId)) : null;
+      const details = unsure ? await orNull(inspectFor(this.runtime.system.processes, host, agent)) : null;
       const currentId = details?.id ?? pane.currentId;
-      const isInForeground = details
-        ? details.foregroundPids.includes(process.pid)
-        : unsure
-          ? false
-          : pane.isInForeground;
+      const isInForeground = details?.foregroundPids.includes(process.pid) ?? pane.isInForeground;
       const change = { currentId, isInForeground, name: byId.get(currentId)?.name ?? null };
       unclaimed.delete(currentId);
       if (JSON.stringify({ ...pane, ...change }) === JSON.stringify(pane)) continue;
       this.runtime.apply(key, { type: "pane-seen", pane: change });
       this.runtime.inbox.post(key);
     }
-    await this.trust.look(host, [...unclaimed.values()]);
+    await this.unhooked.look(host, [...unclaimed.values()]);
   }
 }

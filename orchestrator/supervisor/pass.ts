@@ -1,9 +1,11 @@
-import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
+import type { PaneDetails, PaneHost, SubmitKey, WriteOutcome } from "../../pane-io/host.ts";
+import { HostError } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
 import type { AgentPane } from "../../policies/agent/facts.ts";
 import { isMidTyping } from "../../policies/couriers/clear/typing.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Reporter } from "../alerts/reporter.ts";
+import { exitOf } from "../runtime/exits.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Entry } from "../store/journal.ts";
 import { subjectOf } from "../store/logs.ts";
@@ -49,7 +51,11 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
 
   if (stored.life !== "running" || !agents.isRunning(key)) {
     context.typedInto.delete(key);
-    const agent = runtime.apply(key, { type: "exited" });
+    const mayStrand = stored.turn.state === "running" && (stored.life !== "gone" || stored.standstill !== null);
+    const agent = runtime.apply(
+      key,
+      mayStrand ? exitOf(runtime, stored, await isPaneGone(hosts, stored)) : { type: "exited", isAttended: true },
+    );
     return { agent: agent && reporter.passOn(agent), againInMs: null };
   }
   const result = await decide(runtime, hosts, stored, context.calmSince, (decision) =>
@@ -64,6 +70,16 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
   return { ...result, agent: result.agent && reporter.passOn(result.agent) };
 }
 
+async function isPaneGone(hosts: Hosts, { pane }: Agent): Promise<boolean> {
+  const inspected =
+    pane &&
+    hosts
+      .open(pane.host)
+      .inspect(pane.currentId)
+      .then(() => false);
+  return (await inspected?.catch((error) => error instanceof HostError && error.code === "pane-gone")) ?? false;
+}
+
 async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Decision): Promise<PassResult> {
   const { agent, action, situation, look } = decision;
   const { runtime, hosts, reporter } = context;
@@ -73,17 +89,21 @@ async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Dec
     return { agent: before, againInMs: null };
   // A reply can be slow, and by now the pane may be a shell's or another agent's.
   if (action.type !== "sleep" && !runtime.agents.isRunning(agent.key)) return { agent: before, againInMs: 0 };
+  // This process may have been stopped for so long that another has the role.
+  if (action.type !== "sleep" && !runtime.supervisor.isOurs()) return { agent: before, againInMs: REFUSED_MS };
   // The intent is saved before the key. If a hook has reported anything since the record was loaded, this fails.
   if (!runtime.save(entry, decision, situation)) return { agent: before, againInMs: 0 };
   if (action.type === "sleep") return { agent, againInMs: action.ms };
 
   const pane = look && "confirmation" in look ? look.confirmation?.pane : undefined;
   if (!pane || !intent || !agent.pane) throw new Error("A key was decided on without a confirming read.");
-  const outcome = await send(hosts, agent.pane.host, pane, action);
+  const outcome = await send(hosts.open(agent.pane.host), pane, action, agent.input.submitKey);
   context.typedInto.set(agent.key, agent.pane);
   const written = runtime.apply(agent.key, { type: "wrote", sent: intent, previous: before.keys.typing, outcome });
   const what =
-    action.type === "paste" ? `pasted "${intent.text}"` : `pressed Enter${intent.enters > 1 ? " again" : ""}`;
+    action.type === "paste"
+      ? `pasted "${intent.text}"`
+      : `pressed ${agent.input.submitKey.replace("enter", "Enter")}${intent.enters > 1 ? " again" : ""}`;
   reporter.record({
     ...subjectOf(agent),
     type: "typed",
@@ -93,11 +113,10 @@ async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Dec
 }
 
 function send(
-  hosts: Hosts,
-  address: NonNullable<Agent["pane"]>["host"],
+  host: PaneHost,
   pane: PaneDetails,
   action: Extract<Decision["action"], { type: "paste" | "enter" }>,
+  submitKey: SubmitKey,
 ): Promise<WriteOutcome> {
-  const host = hosts.open(address);
-  return action.type === "paste" ? host.paste(pane, action.text) : host.press(pane, "enter");
+  return action.type === "paste" ? host.paste(pane, action.text) : host.press(pane, submitKey);
 }

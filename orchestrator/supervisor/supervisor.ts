@@ -1,10 +1,11 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { agentLabel } from "../../policies/agent/facts.ts";
-import { type Agent, resumingOf } from "../../policies/cycle/state.ts";
+import { type Agent, memoOf, resumingOf } from "../../policies/cycle/state.ts";
 import { Reporter } from "../alerts/reporter.ts";
 import type { LoadedConfig } from "../config/source.ts";
 import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { hasOurHooks } from "../setup/install.ts";
 import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
 import { type Cancel, sleep } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
@@ -23,7 +24,7 @@ const FINISH_MS = 4000;
 
 /** The reconciler: a file event or a timer names an agent, and a pass brings it one step on. */
 export class Supervisor {
-  /** The running agents, as of their last pass. */
+  /** The running agents and those that ended in mid-turn, as of their last pass. */
   readonly agents = new Map<string, Agent>();
   /** Set when a `watch` asks to take over. */
   askedToGiveWay = false;
@@ -108,6 +109,7 @@ export class Supervisor {
     const underWay = (agent: Agent): boolean =>
       agent.wait?.code === "typing" || (resumingOf(agent)?.acceptedAt === null && !agent.wait);
     this.context.stopping = true;
+    for (const key of this.agents.keys()) this.reporter.guard(() => this.noticeLoss(key));
     while (clock.now() < deadline && (this.scheduler.isBusy() || [...this.agents.values()].some(underWay)))
       await sleep(clock, 20);
     this.closed = true;
@@ -182,6 +184,19 @@ export class Supervisor {
     return `${this.runtime.agents.latestRevision(key)} ${stamps}`;
   }
 
+  /** Revisions only grow, so a lower one means that the state folder was deleted. `uninstall` does so on purpose. */
+  private noticeLoss(key: string): void {
+    const { agents, system } = this.runtime;
+    const agent = this.agents.get(key);
+    if (!agent || agent.cycle.phase === "watching" || !agents.isRunning(key)) return;
+    if (agents.latestRevision(key) >= Number.parseInt(this.marks.get(key) ?? "0", 10)) return;
+    this.agents.delete(key);
+    if (!hasOurHooks(system, kindNamed(agent.kind))) return;
+    const memo = memoOf(agent)?.path ?? agent.delivery?.memo?.archivePath;
+    const text = `the state folder was deleted during its rotation. Look at the pane, and send a prompt if it stands still${memo ? `. Its memo is in ${memo}` : ""}`;
+    this.reporter.alertOf(agent, { code: "state-lost", text });
+  }
+
   private wakeAll(): void {
     for (const key of this.agents.keys()) this.scheduler.wake(key);
   }
@@ -189,9 +204,12 @@ export class Supervisor {
   private async pass(key: string): Promise<number | null> {
     const { reporter } = this.context;
     try {
+      this.noticeLoss(key);
+      if (!this.runtime.supervisor.isOurs()) return null;
       this.marks.set(key, this.markOf(key));
       const { agent, againInMs } = await passOver(this.context, key);
-      if (agent?.life === "running") this.agents.set(key, agent);
+      this.noticeLoss(key);
+      if (agent?.life === "running" || agent?.standstill) this.agents.set(key, agent);
       else this.agents.delete(key);
       this.sidebar.touch(key);
       if (this.runtime.agents.latestRevision(key) === 0) this.marks.delete(key);

@@ -31,6 +31,14 @@ export const nodeFiles: Files = {
 
   list: (folder) => unlessMissing(() => fs.readdirSync(folder)) ?? [],
 
+  realPath(path) {
+    try {
+      return fs.realpathSync.native(path);
+    } catch {
+      return path;
+    }
+  },
+
   makeFolder,
 
   create(path, text, durability) {

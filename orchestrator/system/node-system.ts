@@ -12,6 +12,7 @@ export function nodeSystem(environment: Environment): System {
     files: nodeFiles,
     clock: {
       now: Date.now,
+      uptimeMs: () => Number(process.hrtime.bigint() / 1_000_000n),
       after(ms, task) {
         const timer = setTimeout(task, ms);
         return () => clearTimeout(timer);
@@ -21,8 +22,8 @@ export function nodeSystem(environment: Environment): System {
       pid: process.pid,
       ...(process.platform === "linux" ? procTable() : psTable()),
       run: (command, args, options) => run(command, args, options, environment),
-      startSupervisor(env, flags = []) {
-        const args = ["--max-semi-space-size=2", join(__dirname, "cli.cjs"), "supervise", ...flags];
+      startSupervisor(env, flags = [], program = join(__dirname, "cli.cjs")) {
+        const args = ["--max-semi-space-size=2", program, "supervise", ...flags];
         const child = childProcess().spawn(process.execPath, args, { env, cwd: "/", detached: true, stdio: "ignore" });
         child.unref();
       },

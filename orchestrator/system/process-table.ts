@@ -26,6 +26,8 @@ export function procTable(): ProcessTable {
         parent: Number(fields[1]),
         started: `${boot}${fields[19]}`,
         name: stat.slice(stat.indexOf("(") + 1, nameEnd),
+        isStopped: fields[0] === "T" || fields[0] === "t",
+        hasKeyboard: fields[2] === fields[5],
       };
     },
     commandLine: (pid) => read(`${pid}/cmdline`).replaceAll("\0", " "),
@@ -43,17 +45,19 @@ export function psTable(): ProcessTable {
       if (!exists(pid)) return null;
       if (!snapshot.has(pid) || Math.abs(Date.now() - takenAt) > SNAPSHOT_AGE_MAX_MS) {
         const rows = ps("-axo", "pid=,ppid=,stat=,lstart=,comm=").matchAll(
-          /^ *(\d+) +(\d+) +[^Z ]\S* +(.{24}) +(.*)$/gm,
+          /^ *(\d+) +(\d+) +([^Z ]\S*) +(.{24}) +(.*)$/gm,
         );
         snapshot = new Map();
         takenAt = Date.now();
-        for (const [, id, parent, start, command = ""] of rows) {
+        for (const [, id, parent, state = "", start, command = ""] of rows) {
           const started = String(Date.parse(`${start} UTC`) / 1000);
           snapshot.set(Number(id), {
             pid: Number(id),
             parent: Number(parent),
             started,
             name: command.replace(/^.*\/|^-/, ""),
+            isStopped: state.startsWith("T"),
+            hasKeyboard: state.includes("+"),
           });
         }
       }

@@ -23,6 +23,8 @@ export interface Files {
   stat(path: string): FileInfo | null;
   read(path: string, start?: number, length?: number): Buffer | null;
   list(folder: string): string[];
+  /** With every symbolic link resolved, where that can be done. */
+  realPath(path: string): string;
   makeFolder(folder: string): void;
   /** The file appears whole or not at all. False if the name is taken. */
   create(path: string, text: string, durability?: "synced"): boolean;
@@ -38,12 +40,17 @@ export type Cancel = () => void;
 
 export interface Clock {
   now(): number;
+  /** How long the machine has run. It is the same in every process, and setting the clock does not change it. */
+  uptimeMs(): number;
   after(ms: number, task: () => void): Cancel;
 }
 
 export interface ProcessInfo extends ProcessIdentity {
   parent: number;
   name: string;
+  isStopped: boolean;
+  /** It is in the foreground of its own terminal. */
+  hasKeyboard: boolean;
 }
 
 export interface RunOptions {
@@ -59,7 +66,7 @@ export interface Processes {
   /** Never rejects, and ends a command that outlasts its time. */
   run(command: string, args: string[], options: RunOptions): Promise<{ output: string; failure: string | null }>;
   /** Starts a supervisor that outlives this process. */
-  startSupervisor(environment: Environment, flags?: readonly string[]): void;
+  startSupervisor(environment: Environment, flags?: readonly string[], program?: string): void;
 }
 
 export function sleep(clock: Clock, ms: number): Promise<void> {
@@ -74,8 +81,8 @@ export function ownIdentity(processes: Processes): ProcessIdentity {
   return { pid: processes.pid, started: processes.describe(processes.pid)?.started ?? "" };
 }
 
-/** The parent of this process, its parent, and so on. */
-export function* ancestors(processes: Processes): Generator<ProcessInfo> {
-  let current = processes.describe(processes.describe(processes.pid)?.parent ?? 0);
+/** The parent of a process, its parent, and so on. */
+export function* ancestors(processes: Processes, pid = processes.pid): Generator<ProcessInfo> {
+  let current = processes.describe(processes.describe(pid)?.parent ?? 0);
   for (; current && current.pid > 1; current = processes.describe(current.parent)) yield current;
 }

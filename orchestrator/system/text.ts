@@ -20,6 +20,15 @@ export function readText(files: Files, path: string, bytesMax: number): string |
   }
 }
 
+/** For another program's file, whose faults are not ours to report. */
+export function orElse<T>(fallback: T, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
+
 export function withoutBom(text: string): string {
   return text.replace(/^\ufeff/, "");
 }
@@ -48,8 +57,10 @@ export function timeIn(value: unknown): number | null {
 }
 
 export function parseObject(text: string | undefined): JsonObject {
+  // A missing file is common, and an exception is slow.
+  if (!text) return {};
   try {
-    return objectIn(JSON.parse(withoutBom(text ?? "{}")));
+    return objectIn(JSON.parse(withoutBom(text)));
   } catch {
     return {};
   }

@@ -6,6 +6,7 @@ import { recordedWork } from "../../policies/handoff/open-work.ts";
 import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Files, System } from "../system/system.ts";
+import { orElse } from "../system/text.ts";
 import { readEntries } from "./read-entries.ts";
 import { type Thread, threadOf } from "./thread.ts";
 
@@ -31,6 +32,7 @@ export async function readAdditions(
   const { files } = runtime.system;
   const kind = kindNamed(agent.kind);
   const gitStatus = readGitStatus(runtime.system, work.folder && files.stat(work.folder) ? work.folder : agent.project);
+  // A file that cannot be read must not keep the memo from the agent.
   const all = settings.ledger ? orElse([], () => readEntries(files, threadOf(runtime, kind, session))) : [];
   const entries = all.filter(({ type, at }) => type !== "prompt" || (at ?? 0) <= promptsUntil);
   const recorded = recordedWork(all);
@@ -64,13 +66,4 @@ async function readGitStatus({ processes }: System, folder: string): Promise<str
   return git.failure
     ? null
     : [...lines.slice(0, GIT_LINES_MAX), ...(lines.length > GIT_LINES_MAX ? ["…"] : [])].join("\n");
-}
-
-/** A file that cannot be read must not keep the memo from the agent. */
-function orElse<T>(fallback: T, read: () => T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
 }

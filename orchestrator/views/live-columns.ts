@@ -24,6 +24,7 @@ const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
   working: "cyan",
   idle: null,
   blocked: "red",
+  exited: "red",
   unknown: "dim",
 };
 

@@ -1,3 +1,4 @@
+import type { SubmitKey } from "../host.ts";
 import {
   type HostAddress,
   type HostKind,
@@ -51,7 +52,7 @@ export class HerdrHost implements PaneHost {
   }
 
   /** Where herdr sees the agent, `agent.send_keys` also checks that a shell has not taken its place. */
-  press(pane: PaneSummary, key: "enter"): Promise<WriteOutcome> {
+  press(pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome> {
     return pane.agent === null
       ? this.client.write("pane.send_keys", { pane_id: pane.id, keys: [key] })
       : this.client.write("agent.send_keys", { target: pane.id, keys: [key] });

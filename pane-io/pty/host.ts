@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { exchange } from "../exchange.ts";
+import type { SubmitKey } from "../host.ts";
 import {
   type HostAddress,
   HostError,
@@ -40,8 +41,8 @@ class PtyHost implements PaneHost {
     return this.write({ method: "paste", text });
   }
 
-  press(): Promise<WriteOutcome> {
-    return this.write({ method: "enter" });
+  press(_pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome> {
+    return this.write(key === "enter" ? { method: "enter" } : { method: "control", letter: key.slice(-1) });
   }
 
   async release(): Promise<void> {

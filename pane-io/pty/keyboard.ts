@@ -10,35 +10,51 @@ const REPLAY_GAP_MS_MAX = 30;
 const REPORT =
   /\x1b\[(?:[?>][\d;]*[cunR]|\??[\d;]+\$y|\d+;\d+R|[\d;]+[tn]|[IO]|<35;\d+;\d+M)|\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)/g;
 
+interface KeyboardClock {
+  now(): number;
+  after(ms: number, task: () => void): () => void;
+}
+
+const REAL_CLOCK: KeyboardClock = {
+  now: () => performance.now(),
+  after(ms, task) {
+    const timer = setTimeout(task, ms);
+    return () => clearTimeout(timer);
+  },
+};
+
 /** The agent's one input, shared between a person and us so that the two never mix. Text is bytes, as Latin-1. */
 export class Keyboard {
   private readonly held: { keys: string; at: number }[] = [];
   /** Runs while keys are held or replayed. */
-  private timer: NodeJS.Timeout | undefined;
+  private cancelTimer: (() => void) | undefined;
   private isOurs = false;
   private lastKeyAt = -Infinity;
   private lastReadAt = -Infinity;
 
-  constructor(private readonly send: (bytes: string) => void) {}
+  constructor(
+    private readonly send: (bytes: string) => void,
+    private readonly clock: KeyboardClock = REAL_CLOCK,
+  ) {}
 
   fromPerson(bytes: string): void {
     const keys = bytes.replace(REPORT, "");
     if (keys === "") this.send(bytes);
-    else if (this.timer === undefined) this.pass(bytes);
-    else this.held.push({ keys: bytes, at: performance.now() });
+    else if (this.cancelTimer === undefined) this.pass(bytes);
+    else this.held.push({ keys: bytes, at: this.clock.now() });
   }
 
   noteRead(): void {
-    this.lastReadAt = performance.now();
+    this.lastReadAt = this.clock.now();
   }
 
   /** Types, and holds the person's keys from now on. Refuses if the last read may not show all that they typed. */
   fromUs(bytes: string): boolean {
-    const isStale = performance.now() - this.lastReadAt > READ_AGE_MAX_MS;
-    const isReplaying = this.timer !== undefined && !this.isOurs;
+    const isStale = this.clock.now() - this.lastReadAt > READ_AGE_MAX_MS;
+    const isReplaying = this.cancelTimer !== undefined && !this.isOurs;
     if (isStale || isReplaying || this.lastKeyAt > this.lastReadAt - DRAWN_MS) return false;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.release(), HOLD_MS_MAX);
+    this.cancelTimer?.();
+    this.cancelTimer = this.clock.after(HOLD_MS_MAX, () => this.release());
     this.isOurs = true;
     this.send(bytes);
     return true;
@@ -47,7 +63,7 @@ export class Keyboard {
   release(): void {
     if (!this.isOurs) return;
     this.isOurs = false;
-    clearTimeout(this.timer);
+    this.cancelTimer?.();
     this.replay();
   }
 
@@ -55,11 +71,11 @@ export class Keyboard {
     const first = this.held.shift();
     if (first) this.pass(first.keys);
     const gapMs = Math.min(REPLAY_GAP_MS_MAX, ((this.held[0]?.at ?? Infinity) - (first?.at ?? 0)) / 2);
-    this.timer = first && setTimeout(() => this.replay(), gapMs);
+    this.cancelTimer = first && this.clock.after(gapMs, () => this.replay());
   }
 
   private pass(keys: string): void {
-    this.lastKeyAt = performance.now();
+    this.lastKeyAt = this.clock.now();
     this.send(keys);
   }
 }

@@ -5,6 +5,7 @@ import * as v from "valibot";
 export const ptyRequest = v.variant("method", [
   v.object({ method: v.picklist(["summary", "inspect", "read", "enter", "release"]) }),
   v.object({ method: v.literal("paste"), text: v.string() }),
+  v.object({ method: v.literal("control"), letter: v.pipe(v.string(), v.regex(/^[a-z]$/)) }),
 ]);
 export type PtyRequest = v.InferOutput<typeof ptyRequest>;
 

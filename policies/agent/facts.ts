@@ -1,4 +1,4 @@
-import type { HostAddress } from "../../pane-io/host.ts";
+import type { HostAddress, SubmitKey } from "../../pane-io/host.ts";
 import type { Cache } from "./cache.ts";
 import type { Keys } from "./keys.ts";
 import type { ModLink } from "./mod-link.ts";
@@ -33,6 +33,29 @@ export interface AgentPane {
   name: string | null;
   /** Null before the first look. */
   isInForeground: boolean | null;
+  /** What the latest look showed of whether we could type there. */
+  fitness?: Fitness;
+}
+
+export interface Fitness {
+  at: number;
+  fault: "unknown-screen" | "other-process" | "too-small" | null;
+  /** The box has no room for the whole resume prompt. */
+  isCramped: boolean;
+}
+
+/** How the agent's own settings want text to be submitted. */
+export interface Input {
+  submitKey: SubmitKey;
+  /** Why nothing can be typed into it, if so. */
+  obstacle: string | null;
+}
+
+/** The agent needs a person, whatever its size. */
+export interface Standstill {
+  code: "blocked" | "api-error" | "retrying" | "agent-gone";
+  detail: string;
+  since: number;
 }
 
 /** What is true of an agent in every phase of its cycle. Times are milliseconds since the epoch. */
@@ -53,6 +76,21 @@ export interface Facts extends Identity {
   requestedAt: number | null;
   paused: boolean;
   resets: Resets;
+  input: Input;
+  standstill: Standstill | null;
+  /** When the latest turn that a person began ended. */
+  answeredAt: number;
+  /** The name that a person gave the session. */
+  title: string | null;
+  clock: ClockReading | null;
+}
+
+/** Tells a clock that was set back from time that has passed. */
+export interface ClockReading {
+  /** The time of day, less the time that the machine has run. */
+  offsetMs: number;
+  /** How far it was last set back, and the time of the transcript's last response by the clock of before. */
+  setBack: { ms: number; rowTime: number | null } | null;
 }
 
 export interface SessionRef {
@@ -86,6 +124,12 @@ export interface Context {
   carriedTokens: number;
   /** The size at which the agent would compact by itself. */
   compactsAt: number | null;
+  /** The size at which it did so once, though we thought that it had room. */
+  compactedEarlyAtTokens: number | null;
+  /** The time that the transcript gives the latest measured response. */
+  rowTime: number | null;
+  /** Requests since the last one that had a count, and the likely reason. */
+  uncounted: { requests: number; reason: string } | null;
   model: string | null;
   /** The requests measured in this context. */
   requests: number;
@@ -112,6 +156,8 @@ export interface Turn {
   state: "running" | "ended" | "failed" | "interrupted";
   at: number;
   error: string | null;
+  /** The agent began it by itself, as for a scheduled job. */
+  isAutomatic?: boolean;
   /** The last prompt or tool call. A memo from before it is stale. */
   activityAt: number;
 }
@@ -132,6 +178,8 @@ export interface BackgroundTask {
   type: string;
   description: string;
 }
+
+export const JOB_PROMPT_LENGTH_MAX = 1000;
 
 export interface ScheduledJob {
   id: string;
@@ -162,18 +210,32 @@ export function newFacts(identity: Identity, now: number): Facts {
     noPaneReason: null,
     variables: {},
     session: { id: null, transcriptPath: null, previous: null, formerIds: [], cleared: false, opening: null },
-    context: { ...newContext("joined", now), compactsAt: null, model: null, pace: { tokens: 0, ms: 0, at: null } },
+    context: {
+      ...newContext("joined", now),
+      compactsAt: null,
+      compactedEarlyAtTokens: null,
+      model: null,
+      pace: { tokens: 0, ms: 0, at: null },
+    },
     turn: { state: "ended", at: now, error: null, activityAt: 0 },
     work: { folder: null, background: [], jobs: [], goal: null, answerPath: null },
-    keys: { typing: null, unconfirmedSentAt: null, draftClearedAt: 0 },
+    keys: { typing: null, unconfirmedSentAt: null, draftClearedAt: 0, stalledAt: 0 },
     mod: null,
     requestedAt: null,
     paused: false,
     resets: { lastAt: 0, rotations: 0, automaticAt: [] },
+    input: { submitKey: "enter", obstacle: null },
+    standstill: null,
+    answeredAt: 0,
+    title: null,
+    clock: null,
   };
 }
 
-export function newContext(origin: Context["origin"], now: number): Omit<Context, "compactsAt" | "model" | "pace"> {
+export function newContext(
+  origin: Context["origin"],
+  now: number,
+): Omit<Context, "compactsAt" | "compactedEarlyAtTokens" | "model" | "pace"> {
   const counts = {
     tokens: null,
     baseline: null,
@@ -181,6 +243,8 @@ export function newContext(origin: Context["origin"], now: number): Omit<Context
     requests: 0,
     sizeReportedAt: 0,
     remindedAtTokens: null,
+    rowTime: null,
+    uncounted: null,
   };
   return { ...counts, settled: true, cache: null, earlyMemoAtTokens: null, origin, startedAt: now };
 }

@@ -5,7 +5,12 @@ export interface Keys {
   unconfirmedSentAt: number | null;
   /** When a person's draft last went away. */
   draftClearedAt: number;
+  /** When the agent was last seen stopped, and so reading no keys. */
+  stalledAt: number;
 }
+
+/** A longer paste is drawn as a chip, and cannot be read back. */
+export const TYPED_LENGTH_MAX = 700;
 
 export type Purpose = "ask" | "clear" | "resume";
 

@@ -13,7 +13,7 @@ export interface ModReport {
   /** Where the shell and the transcript were after the latest tool call. */
   place: { folder: string; transcriptPath: string } | null;
   turn: { state: "running" | "ended" | "interrupted" | "failed"; at: number };
-  /** The size of the latest request in this context. Null before one, and while it is being compacted. */
+  /** The size of the latest request in this context. Null before one and in a compaction, 0 if it had no count. */
   tokens: number | null;
   requests: number;
   /** The start of the latest request that led to tool calls. */

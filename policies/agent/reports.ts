@@ -18,8 +18,11 @@ export type ReportDetail =
   | { type: "tools" }
   /** `continued`: a hook kept this turn going after an earlier Stop. */
   | { type: "stop"; reply: string; continued: boolean; background: BackgroundTask[]; jobs: ScheduledJob[] }
-  | { type: "failure"; error: string }
-  | { type: "end"; cleared: boolean };
+  | { type: "failure"; error: string; isLimit: boolean }
+  /** The agent is about to compact, with nobody having asked. */
+  | { type: "compacting" }
+  /** `byPerson`: somebody told it to quit. */
+  | { type: "end"; cleared: boolean; byPerson: boolean };
 
 export type ReportOf<Type> = Extract<Report, { type: Type }>;
 
@@ -39,6 +42,11 @@ export interface Evidence {
   session: SessionRef | null;
   /** Whether it is in a turn, where it tells. */
   busy: boolean | null;
+  /** What it waits for a person to answer, where it tells. */
+  waitingFor: string | null;
+  /** The error that ended its last turn, where no hook reports that. */
+  failure: { at: number; error: string } | null;
+  title: string | null;
   measurement: Measurement | null;
   /** Whether its transcript holds the resume prompt that we submitted. */
   heardResume: boolean;

@@ -32,4 +32,5 @@ export interface Settings {
   ledger: boolean;
   /** Whether the early triggers are on. Null leaves that to the method. */
   early: boolean | null;
+  standstillAlerts: boolean;
 }

@@ -9,6 +9,7 @@ export const COMPACTION_MARGIN = 30_000;
 /** A context is not rotated before it has grown by this much. */
 export const GROWTH_MIN = 40_000;
 const OVERDUE_MARGIN = 50_000;
+const LAST_CHANCE_MARGIN = 20_000;
 /** Memos and reminders that nothing else calls for come this many tokens apart. */
 const REPEAT_TOKENS = 25_000;
 const RESPONSE_MS_MAX = 4 * 60_000;
@@ -19,12 +20,18 @@ export function effectiveThreshold(compactsAt: number | null, settings: Settings
 }
 
 export function thresholdOf(agent: Facts, settings: Settings): number {
-  return effectiveThreshold(agent.context.compactsAt, settings);
+  return effectiveThreshold(compactionPointOf(agent), settings);
 }
 
-/** So far past the threshold that a talking person is no longer waited for. */
+/** What the agent has been seen to do counts over what its settings say. */
+export function compactionPointOf({ context: { compactsAt, compactedEarlyAtTokens: seen } }: Facts): number | null {
+  return seen === null ? compactsAt : Math.min(seen, compactsAt ?? seen);
+}
+
+/** So far past the threshold, or so near the agent's own compaction, that a talking person is no longer waited for. */
 export function isOverdue(agent: Facts, settings: Settings): boolean {
-  return (agent.context.tokens ?? 0) >= thresholdOf(agent, settings) + OVERDUE_MARGIN;
+  const lastChance = (compactionPointOf(agent) ?? Infinity) - LAST_CHANCE_MARGIN;
+  return (agent.context.tokens ?? 0) >= Math.min(lastChance, thresholdOf(agent, settings) + OVERDUE_MARGIN);
 }
 
 export function hasGrownSince(agent: Facts, tokens: number | null): boolean {
@@ -62,6 +69,8 @@ export function takeMeasurement({ context, turn }: Facts, measurement: Measureme
     const isReported = turn.activityAt <= measurement.at && measurement.at - turn.activityAt < RESPONSE_MS_MAX;
     context.cache = cacheAfter(context.cache, measurement.cacheUse, isReported ? turn.activityAt : measurement.at);
   }
+  // Another model has another window.
+  if (measurement.model && context.model && measurement.model !== context.model) context.compactedEarlyAtTokens = null;
   context.tokens = measurement.tokens;
   context.model = measurement.model ?? context.model;
   if (context.origin === "joined" || context.origin === "reopened" || measurement.estimate || context.baseline) return;

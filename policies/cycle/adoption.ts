@@ -22,6 +22,7 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
   // The old process may have taken the resume prompt just before it ended; its transcript will tell.
   agent.keys.typing = agent.cycle.phase === "resuming" && keys.typing?.enters ? keys.typing : null;
   agent.keys.draftClearedAt = agent.turn.at;
+  agent.answeredAt = former.answeredAt;
   // The last report of the old turn shows whether the transcript has gone on since.
   agent.turn = { ...agent.turn, at: former.turn.at, activityAt: former.turn.activityAt };
   // A memo that this session's record never saw may be another session's, or older than its last turn.

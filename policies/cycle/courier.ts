@@ -12,6 +12,8 @@ export type Hold = "opted-out" | "skipped" | "paused" | "broken-config";
 /** What surrounds an agent at one moment. */
 export interface Situation {
   now: number;
+  /** `now`, less the time that the machine has run. */
+  clockOffsetMs: number;
   settings: Settings;
   hold: Hold | null;
   /** `on-demand`: none runs, and a hook would start one. `dry-run`: only one that has promised to do nothing. */

@@ -1,5 +1,5 @@
 import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
-import type { AgentPane, GoalReading } from "../agent/facts.ts";
+import type { AgentPane, GoalReading, Input } from "../agent/facts.ts";
 import type { Typing } from "../agent/keys.ts";
 import type { ModOrders, ModReport } from "../agent/mod-protocol.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../agent/reports.ts";
@@ -14,7 +14,7 @@ export type Event =
   | ({ type: "mod"; report: ModReport; measurement: Measurement | null } & Findings)
   | ({ type: "pass" } & Observation)
   /** A look by a view, whose result is not saved. */
-  | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null }
+  | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null; evidence?: Evidence }
   | { type: "command"; command: "rotate" | "skip" | "pause" | "unpause" }
   /** `previous` is the intent from before this write. */
   | { type: "wrote"; sent: Typing; previous: Typing | null; outcome: WriteOutcome }
@@ -27,7 +27,8 @@ export type Event =
   | { type: "unplaced"; reason: string; variables: Variables }
   /** The newest record was unreadable, so this older one lacks a step. */
   | { type: "damaged"; folder: string }
-  | { type: "exited" };
+  /** `isAttended`: its own files say that it was idle, or a person has closed its pane or started it again. */
+  | { type: "exited"; isAttended: boolean };
 
 export type EventOf<Type> = Extract<Event, { type: Type }>;
 
@@ -44,6 +45,11 @@ export interface HookFindings {
   /** Whether the measurement includes the latest response. */
   settled: boolean;
   compactsAt: number | null;
+  input: Input | null;
+  /** Why there would be no count, if there is none. */
+  uncountedReason: string;
+  /** What the agent last asked the person. Read only where a memo came with the call. */
+  question: string | null;
   /** Where an answer to the person in this call was saved. */
   answerPath: string | null;
   /** Read only where a memo came with the call. */
@@ -55,6 +61,8 @@ export interface Observation {
   evidence: Evidence;
   memoFile: MemoFile | null;
   resetCommand: string;
+  /** The process is stopped, and reads no keys. */
+  isStalled: boolean;
   /** How long the start hook gets to prove our reset before the agent's files are taken as proof. */
   hookGraceMs: number;
   /** The last time that the host or this machine was out of action, which no deadline counts. */

@@ -2,6 +2,7 @@ import type { PaneDetails } from "../../pane-io/host.ts";
 import { rateLimitedUntil, startsTooLarge, thresholdOf } from "../agent/threshold.ts";
 import { formatTokens } from "../format.ts";
 import type { Verdict } from "../screens/verdict.ts";
+import { UNCOUNTED_REQUESTS_MAX } from "./blindness.ts";
 import { courierInCharge, type Situation } from "./courier.ts";
 import { nextCauseAt } from "./occasion.ts";
 import { type Agent, attemptOf } from "./state.ts";
@@ -35,6 +36,14 @@ const GATES: readonly Gate[] = [
     name: "no other script does the job",
     closed: (_, { otherRotators }) =>
       otherRotators.length > 0 ? wait("measuring-only", otherRotators.join(", ")) : null,
+  },
+  {
+    name: "its size is known",
+    during: "rotation",
+    closed({ context: { uncounted }, cycle }, { hold }) {
+      const isBlind = uncounted && uncounted.requests >= UNCOUNTED_REQUESTS_MAX && cycle.phase === "watching";
+      return isBlind && !hold ? wait("no-count", uncounted.reason) : null;
+    },
   },
   {
     name: "rotation is due",
@@ -78,7 +87,10 @@ const GATES: readonly Gate[] = [
   {
     name: "the new context has answered",
     during: "resume",
-    closed: ({ cycle }) => (cycle.phase === "resuming" && cycle.acceptedAt !== null ? wait("first-response") : null),
+    closed({ cycle, turn }) {
+      if (cycle.phase !== "resuming" || cycle.acceptedAt === null) return null;
+      return turn.state === "failed" ? wait("api-error", turn.error ?? "") : wait("first-response");
+    },
   },
 ];
 

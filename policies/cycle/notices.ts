@@ -2,6 +2,8 @@ import type { Agent, Notice } from "./state.ts";
 
 /** The outbox fills only while nothing passes it on. */
 const OUTBOX_MAX = 20;
+/** These are the same fault in the next cycle. */
+const LASTING = ["bad-setting", "no-count", "compacted-first", "cannot-type"];
 
 /** Raises an alert, once per cycle for each code. */
 export function raise(agent: Agent, code: string, text: string, now: number): void {
@@ -10,9 +12,8 @@ export function raise(agent: Agent, code: string, text: string, now: number): vo
   post(agent, { type: "alert", code, text, at: now });
 }
 
-/** A bad setting is the same fault in the next cycle. */
 export function forgetAlerts(agent: Agent): void {
-  agent.alerted = agent.alerted.filter((code) => code === "bad-setting");
+  agent.alerted = agent.alerted.filter((code) => LASTING.includes(code));
   agent.stepBlockedSince = null;
 }
 

@@ -1,4 +1,5 @@
 import type { SessionRef } from "../agent/facts.ts";
+import { setTurn } from "../agent/facts.ts";
 import type { Evidence } from "../agent/reports.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
 import type { Situation } from "./courier.ts";
@@ -19,12 +20,19 @@ const SETTLE_MS = 1000;
 
 /** What the agent's own files add to what its hooks have reported. */
 export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, { now }: Situation): void {
+  if (evidence.failure && agent.turn.state === "running" && evidence.failure.at >= agent.turn.at)
+    setTurn(agent, "failed", now, evidence.failure.error);
+  agent.title = evidence.title;
   const isRunning = agent.turn.state === "running";
+  if (!isRunning) agent.context.rowTime = evidence.measurement?.at ?? agent.context.rowTime;
   const resuming = resumingOf(agent);
   // During a turn the hooks follow the memo file: they know which tool call wrote it.
   if (!isRunning) takeMemoFile(agent, memoFile);
   if (!isRunning || resuming || isSilent(agent, now)) takeMeasurement(agent, evidence.measurement);
   if (!isRunning && respondedAfter(evidence, agent.turn.at, memoOf(agent)?.savedAt)) makeStale(agent, null);
+  // A compaction that no hook reported has replaced what the memo describes.
+  const compactedAt = evidence.measurement?.estimate ? (evidence.measurement.at ?? 0) : 0;
+  if (compactedAt > (memoOf(agent)?.savedAt ?? Infinity) && !memoOf(agent)?.isForked) makeStale(agent, null);
   if (now - agent.turn.at >= SETTLE_MS) agent.context.settled = true;
   if (agent.context.origin === "reopened" && respondedAfter(evidence, agent.context.startedAt))
     agent.context.origin = "joined";
@@ -51,13 +59,14 @@ export function rest(agent: Agent, { evidence }: Observation, situation: Situati
 
 export function sleepOn(agent: Agent, { code, detail, until }: Waiting, situation: Situation): Action {
   const { now } = situation;
-  const deadline = noteWait(agent, code, detail, situation);
+  const deadline = noteWait(agent, code, detail, situation, until);
   // A screen that has just changed is about to change again; one that has stood for long is polled slowly.
   const watchesScreen = code === "typing" || WAITS[code].alert === "obstacle";
   const waitedMs = now - (agent.wait?.since ?? now);
   const pollMs = watchesScreen ? Math.min(POLL_MAX_MS, Math.max(POLL_MIN_MS, waitedMs / 4)) : POLL_MAX_MS;
   if (code === "cache-warm" && until) return { type: "sleep", ms: until - now };
-  if (["measuring-only", "no-pane", "unplaced", "reopened"].includes(code)) return { type: "sleep", ms: null };
+  if (["measuring-only", "no-pane", "unplaced", "reopened", "no-count"].includes(code))
+    return { type: "sleep", ms: null };
   return { type: "sleep", ms: Math.max(0, Math.min(pollMs, (until ?? Infinity) - now, (deadline ?? Infinity) - now)) };
 }
 

@@ -1,13 +1,16 @@
-import { setTurn } from "../agent/facts.ts";
+import { JOB_PROMPT_LENGTH_MAX, setTurn } from "../agent/facts.ts";
 import { isOurClear } from "../agent/keys.ts";
 import type { Report, ReportOf } from "../agent/reports.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
+import { clip } from "../format.ts";
 import { PROMPTS } from "../handoff/prompts.ts";
+import { noteCount, noteOwnCompaction } from "./blindness.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, EventOf } from "./events.ts";
 import { makeStale, setMemo, takeMemoFile } from "./moves.ts";
 import { raise } from "./notices.ts";
 import { beginContext, finishResume, takeReset } from "./reset.ts";
+import { endStandstill } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
 /** What a hook's report says of the session, the turn and the memo, whichever courier is in charge. */
@@ -17,10 +20,13 @@ export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situ
   const isFirstHook = report.type === "start" && report.source === "startup" && agent.session.opening === null;
   agent.variables = event.variables;
   agent.context.compactsAt = agent.mod?.compactsAt ?? event.compactsAt ?? agent.context.compactsAt;
+  agent.input = event.input ?? agent.input;
   agent.work.answerPath = event.answerPath ?? agent.work.answerPath;
   agent.work.goal = event.goal ?? agent.work.goal;
   takeMemoFile(agent, event.memoFile);
   followSession(agent, report, situation);
+  if (report.type === "tools" || report.type === "stop") noteCount(agent, event);
+  agent.context.rowTime = event.measurement?.at ?? agent.context.rowTime;
   takeMeasurement(agent, event.measurement);
   if (problems) raise(agent, "bad-setting", problems, situation.now);
   followTurn(agent, event, situation);
@@ -70,7 +76,8 @@ function startSession(agent: Agent, report: ReportOf<"start">, changed: boolean,
   }
 }
 
-function followTurn(agent: Agent, event: EventOf<"hook">, { now, settings }: Situation): void {
+function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation): void {
+  const { now, settings } = situation;
   const { report, memoFile } = event;
   const { turn } = agent;
   const isResumed = resumingOf(agent)?.acceptedAt != null;
@@ -81,7 +88,10 @@ function followTurn(agent: Agent, event: EventOf<"hook">, { now, settings }: Sit
       const { typedAsk, checkpointFirst } = PROMPTS[settings.language];
       makeStale(agent, text === typedAsk ? null : text);
       const isOurs = text === typedAsk || text.includes(checkpointFirst("").trim());
-      if (!isOurs && !report.automatic) agent.context.earlyMemoAtTokens = null;
+      const isAutomatic = report.automatic || isScheduled(agent, text);
+      // A prompt that is queued into a person's turn leaves it theirs.
+      agent.turn.isAutomatic = isAutomatic && (turn.state !== "running" || turn.isAutomatic === true);
+      if (!isOurs && !isAutomatic) agent.context.earlyMemoAtTokens = null;
       break;
     }
     case "tools":
@@ -98,29 +108,41 @@ function followTurn(agent: Agent, event: EventOf<"hook">, { now, settings }: Sit
       if (isResumed) finishResume(agent, "resumed", now);
       setTurn(agent, "ended", now);
       agent.turn.activityAt = Math.max(turn.activityAt, agent.resets.lastAt + 1);
+      if (!turn.isAutomatic) agent.answeredAt = now;
       agent.context.settled = event.settled;
       Object.assign(agent.work, { background: report.background, jobs: report.jobs });
       break;
     }
     case "failure":
       setTurn(agent, "failed", now, report.error);
-      if (!isResumed) break;
-      finishResume(agent, "failed", now);
+      // The rotation stays open, so that the history says how it really ended.
+      if (!isResumed || report.isLimit) break;
       raise(agent, "resume-failed", resumeFailure(report.error), now);
+      agent.alerted.push("api-error");
+      break;
+    case "compacting":
+      noteOwnCompaction(agent, situation);
       break;
     case "end":
       if (report.sessionId !== agent.session.id) break;
       if (report.cleared) agent.session.cleared = true;
       else agent.life = "exited";
+      if (report.byPerson && turn.state === "running") agent.turn.state = "interrupted";
   }
 }
 
+/** No hook says that a prompt is a job's, but the last Stop listed the jobs, with their prompts clipped. */
+export function isScheduled({ work }: Agent, text: string): boolean {
+  return work.jobs.some(({ prompt }) => prompt !== "" && clip(text, JOB_PROMPT_LENGTH_MAX) === prompt.trim());
+}
+
 function noteActivity(agent: Agent, now: number): void {
+  endStandstill(agent);
   setTurn(agent, "running", now);
   agent.turn.activityAt = Math.max(now, agent.resets.lastAt + 1);
   if (agent.context.origin === "reopened") agent.context.origin = "joined";
 }
 
 function resumeFailure(error: string): string {
-  return `the first request after the rotation ended in an API error (${error}). The memo is in the context; send any prompt to go on`;
+  return `the first request after the rotation failed (${error}). The memo is in the context; send any prompt to go on`;
 }

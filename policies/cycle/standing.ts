@@ -18,7 +18,15 @@ export interface GateVerdict {
   detail: string;
 }
 
-const OBSTACLES_THAT_PASS = ["working", "write-in-doubt", "turn-end", "checkpoint", "next-gap", "just-replaced"];
+const OBSTACLES_THAT_PASS = [
+  "working",
+  "write-in-doubt",
+  "stalled",
+  "turn-end",
+  "checkpoint",
+  "next-gap",
+  "just-replaced",
+];
 const WAITS_FOR_A_WORD = ["needs-answer", "interrupted", "no-supervisor", "broken-config"];
 
 /** Where an agent stands in its cycle, from its record alone, so that it can be told with no supervisor. */

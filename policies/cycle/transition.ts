@@ -1,3 +1,4 @@
+import { followClock, onThisClock } from "../agent/clock.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
 import { adopt } from "./adoption.ts";
 import type { Situation } from "./courier.ts";
@@ -7,6 +8,7 @@ import { noticeId, raise } from "./notices.ts";
 import { takeEvidence } from "./on-pass.ts";
 import { takeReport } from "./on-report.ts";
 import { finishResume, isUnknownToPerson } from "./reset.ts";
+import { alertOfStandstill, followStandstill, needsLook, nextLookMs, noteExit } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
 export interface Transition {
@@ -15,8 +17,13 @@ export interface Transition {
 }
 
 /** The only writer of an agent's record. It is pure, so a caller that lost a race asks again. */
-export function transition(before: Agent, event: Event, situation: Situation): Transition {
+export function transition(before: Agent, given: Event, situation: Situation): Transition {
   const agent = deepCopy(before);
+  followClock(agent, situation.clockOffsetMs);
+  const isFromAgent = given.type === "hook" || given.type === "mod" || given.type === "pass" || given.type === "glance";
+  const event = agent.clock?.setBack && isFromAgent ? deepCopy(given) : given;
+  if (event !== given) onThisClock(agent, event, situation.now);
+  if (event.type === "pass" && needsLook(agent, event, situation.now)) return { agent, effects: [{ type: "read" }] };
   const effects = takeFacts(agent, event, situation);
   for (const courier of situation.couriers) {
     settle(agent, situation);
@@ -24,6 +31,10 @@ export function transition(before: Agent, event: Event, situation: Situation): T
   }
   settle(agent, situation);
   if (event.type === "exited") agent.life = "gone";
+  if (event.type === "pass" || event.type === "exited") alertOfStandstill(agent, situation);
+  const sleep = effects.find((effect) => effect.type === "sleep");
+  const lookMs = event.type === "pass" ? nextLookMs(agent, event, situation) : Infinity;
+  if (sleep && lookMs < (sleep.ms ?? Infinity)) sleep.ms = lookMs;
   return { agent, effects: [...effects, ...dropUnusedMemo(before, agent)] };
 }
 
@@ -43,10 +54,19 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       return takeReport(agent, event, situation);
     case "pass":
       takeEvidence(agent, event, situation);
+      followStandstill(
+        agent,
+        event.evidence,
+        event.look && "screen" in event.look ? event.look.screen : null,
+        situation,
+      );
       break;
     case "glance":
       takeMemoFile(agent, event.memoFile);
       takeMeasurement(agent, event.measurement);
+      if (!event.evidence) break;
+      agent.title = event.evidence.title;
+      followStandstill(agent, event.evidence, null, situation);
       break;
     case "command":
       takeCommand(agent, event.command, now);
@@ -82,7 +102,9 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       break;
     case "exited":
       // The context was replaced and the work was under way, so the history gets its line.
-      if (resumingOf(agent)?.acceptedAt) finishResume(agent, "injected", now);
+      if (resumingOf(agent)?.acceptedAt)
+        finishResume(agent, agent.turn.state === "failed" ? "failed" : "injected", now);
+      noteExit(agent, event, now);
   }
   return [];
 }

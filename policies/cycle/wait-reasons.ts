@@ -1,9 +1,11 @@
 interface WaitRule {
   /**
-   * `never`: somebody asked for this wait, or it ends by itself. `now`: it is a fault from the start.
-   * `obstacle`: once the pane has stood in the way for `wait_timeout`. `silence`: once no hook has run for that long.
+   * Each wait has a deadline, unless it is `chosen`: a person asked for it, or the agent has nothing to do.
+   * `now`: it is a fault from the start. `obstacle`: once the pane has stood in the way for `wait_timeout`.
+   * `silence`: once no hook has run for that long. `question`: once it has lasted that long.
+   * `brief`: it ends by itself, and alerts if it has long outlasted that.
    */
-  alert: "never" | "now" | "obstacle" | "silence";
+  alert: "chosen" | "now" | "obstacle" | "silence" | "question" | "brief";
   reason: string;
   advice: string;
 }
@@ -13,67 +15,71 @@ const ROTATE = "Send a prompt, or run `herd-resume rotate`";
 /** Every reason for which a rotation can wait. */
 export const WAITS = {
   "not-due": {
-    alert: "never",
+    alert: "chosen",
     reason: "under its threshold",
     advice: "Nothing: it rotates at its threshold. `herd-resume rotate` does so now",
   },
   reopened: {
-    alert: "never",
+    alert: "chosen",
     reason: "an earlier conversation was opened, and is left alone until its next prompt",
     advice: ROTATE,
   },
   "cache-warm": {
-    alert: "never",
+    alert: "brief",
     reason: "its memo is saved, and it rotates when its cache ends",
     advice: "Nothing. A prompt before then keeps the context as it is",
   },
-  "memo-wanted": { alert: "never", reason: "no fresh memo yet", advice: "Nothing" },
+  "memo-wanted": { alert: "brief", reason: "no fresh memo yet", advice: "Nothing" },
   "endless-turn": {
     alert: "now",
     reason: "the turn went on after each of 3 memos, as under /goal or a Stop hook that blocks",
     advice: "End the goal or switch that hook off, then run `herd-resume rotate`. In place, neither holds it up",
   },
   "measuring-only": {
-    alert: "never",
+    alert: "chosen",
     reason: "only measuring while other scripts are registered",
     advice: "Run `herd-resume install --replace-scripts`",
   },
   "opted-out": {
-    alert: "never",
+    alert: "chosen",
     reason: "opted out of rotation",
     advice: "Type /clear yourself, or unset CLAUDE_AUTO_RESUME=0 or `auto_resume = false`",
   },
   skipped: {
-    alert: "never",
+    alert: "chosen",
     reason: "skipped for this cycle (.noauto)",
     advice: "Type /clear yourself, or run `herd-resume rotate`",
   },
-  paused: { alert: "never", reason: "paused", advice: "Run `herd-resume unpause`" },
-  "no-pane": { alert: "never", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
+  paused: { alert: "chosen", reason: "paused", advice: "Run `herd-resume unpause`" },
+  "no-pane": { alert: "chosen", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
   unplaced: {
     alert: "now",
     reason: "its hooks cannot tell which pane they belong to",
     advice: "Nothing is typed until then",
   },
-  "no-supervisor": { alert: "never", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },
+  "no-supervisor": { alert: "chosen", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },
   "broken-config": {
-    alert: "never",
+    alert: "chosen",
     reason: "the config file cannot be read",
     advice: "Fix it; `herd-resume doctor` names the fault",
   },
-  "needs-answer": { alert: "never", reason: "the memo says next: wait", advice: "Answer the agent" },
+  "needs-answer": {
+    alert: "question",
+    reason: "the memo says next: wait, so it needs your answer",
+    advice: "Answer the agent",
+  },
   subagents: {
-    alert: "never",
+    alert: "brief",
     reason: "background subagents are running",
     advice: "Nothing: it goes ahead after wait_timeout",
   },
   quiet: {
-    alert: "never",
+    alert: "brief",
     reason: "quiet period, as a person may be reading",
     advice: "Nothing, or `herd-resume skip` to keep the context",
   },
-  "memo-settling": { alert: "never", reason: "the memo file has just changed", advice: "Nothing" },
-  typing: { alert: "never", reason: "waiting for proof of what we typed", advice: "Nothing" },
+  "memo-settling": { alert: "brief", reason: "the memo file has just changed", advice: "Nothing" },
+  typing: { alert: "brief", reason: "waiting for proof of what we typed", advice: "Nothing" },
   "write-in-doubt": {
     alert: "obstacle",
     reason: "our last keys may still arrive",
@@ -89,6 +95,17 @@ export const WAITS = {
     reason: "loop guard: max_rotations reached in 15 minutes",
     advice: "Raise the threshold or max_rotations",
   },
+  "no-count": {
+    alert: "now",
+    reason: "it works, but its size cannot be read, so it is not rotated",
+    advice: "Remove that cause, or run `herd-resume rotate` when you want a rotation",
+  },
+  "cannot-type": {
+    alert: "now",
+    reason: "its work could not be started again, so it is not stopped",
+    advice: "Change that, or type /clear yourself once a memo is saved. Rotating in place needs no keys",
+  },
+  stalled: { alert: "obstacle", reason: "the agent's process is stopped", advice: "Continue it, as with `fg`" },
   "no-memo": {
     alert: "now",
     reason: "no memo after 3 asks",
@@ -133,7 +150,7 @@ export const WAITS = {
     advice: "Bring the agent to the foreground, or clear by hand",
   },
   "host-trouble": { alert: "obstacle", reason: "the pane cannot be reached", advice: "Check that its host is running" },
-  "dry-run": { alert: "never", reason: "a dry run is watching", advice: "End `herd-resume watch --dry-run`" },
+  "dry-run": { alert: "chosen", reason: "a dry run is watching", advice: "End `herd-resume watch --dry-run`" },
   "mod-unavailable": {
     alert: "now",
     reason: "it cannot be rotated in place",
@@ -144,7 +161,7 @@ export const WAITS = {
     reason: "a rotation in place failed, and left the conversation as it was",
     advice: "It is tried again. `herd-resume rotate` does so now",
   },
-  "first-request": { alert: "never", reason: "it rotates after its next request", advice: "Nothing" },
+  "first-request": { alert: "chosen", reason: "it rotates after its next request", advice: "Nothing" },
   "just-replaced": {
     alert: "obstacle",
     reason: "its context was replaced only a few requests ago",
@@ -156,7 +173,7 @@ export const WAITS = {
     advice: "Switch auto-compaction on, or end the turn",
   },
   checkpoint: { alert: "obstacle", reason: "the checkpoint comes before the memo", advice: "Look at the pane" },
-  forking: { alert: "never", reason: "a fork is writing the memo", advice: "Nothing" },
+  forking: { alert: "brief", reason: "a fork is writing the memo", advice: "Nothing" },
   "next-gap": {
     alert: "obstacle",
     reason: "the memo is saved, and the swap comes before the next request",

@@ -6,6 +6,9 @@ import type { Agent } from "./state.ts";
 import { attemptOf } from "./state.ts";
 import { WAITS, type WaitCode } from "./wait-reasons.ts";
 
+const BRIEF_MS_MAX = 10 * 60_000;
+const LOOK = "That should be over by now. Look at the pane";
+
 export interface Wait {
   code: WaitCode;
   detail: string;
@@ -29,20 +32,32 @@ export function describeWait({ code, detail }: Pick<Wait, "code" | "detail">): s
 }
 
 /** Records why the agent waits and raises the alert that is due. Gives the time of the deadline, if one is ahead. */
-export function noteWait(agent: Agent, code: WaitCode, detail: string, { now, settings }: Situation): number | null {
+export function noteWait(
+  agent: Agent,
+  code: WaitCode,
+  detail: string,
+  situation: Situation,
+  until: number | null = null,
+): number | null {
+  const { now, settings } = situation;
   const { alert, advice } = WAITS[code];
   if (agent.wait?.code === "draft" && code !== "draft") agent.keys.draftClearedAt = now;
   agent.wait = { code, detail, since: agent.wait?.code === code ? agent.wait.since : now };
-  if (alert === "never" || isOptional(agent)) return null;
+  if (alert === "chosen" || isOptional(agent) || (alert === "question" && !settings.standstillAlerts)) return null;
 
   // One obstacle giving way to another is still the same wait, with one deadline and one alert.
   if (alert === "obstacle") agent.stepBlockedSince ??= now;
-  const since = alert === "obstacle" ? (agent.stepBlockedSince ?? now) : agent.turn.at;
-  const deadline = alert === "now" ? now : since + settings.waitTimeoutMs;
+  const sinces = { obstacle: agent.stepBlockedSince ?? now, silence: agent.turn.at };
+  const since = alert === "obstacle" || alert === "silence" ? sinces[alert] : agent.wait.since;
+  const patienceMs = alert === "brief" ? Math.max(2 * settings.waitTimeoutMs, BRIEF_MS_MAX) : settings.waitTimeoutMs;
+  const deadline = alert === "now" ? now : Math.max(since, (alert === "brief" && until) || 0) + patienceMs;
   if (now < deadline) return deadline;
   if (alert === "obstacle" && agent.alerted.some(isObstacle)) return null;
+  // The alert for what makes the agent stand still says more.
+  const isToldElsewhere = agent.standstill && agent.standstill.code !== code && settings.standstillAlerts;
+  if (isToldElsewhere && alert !== "now") return null;
   const waited = alert === "now" ? "" : `rotation has waited ${formatDuration(now - since)}: `;
-  raise(agent, code, `${waited}${describeWait(agent.wait)}. ${advice}`, now);
+  raise(agent, code, `${waited}${describeWait(agent.wait)}. ${alert === "brief" ? LOOK : advice}`, now);
   return null;
 }
 

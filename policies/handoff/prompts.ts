@@ -3,6 +3,10 @@ import type { Language } from "../agent/settings.ts";
 /** Everything that a model is told. It is worded as fact, since text that poses as a system command is distrusted. */
 export interface Prompts {
   resume: string;
+  /** For a box that cannot show that. The prompt hook adds the rest. */
+  shortResume: string;
+  /** Ends the resume prompt where no hook has handed the memo over. */
+  typedPointer(path: string): string;
   /** Typed by the supervisor, and expanded into the ask by the prompt hook. */
   typedAsk: string;
   situation(tokens: string): string;
@@ -47,6 +51,8 @@ export interface Prompts {
 
 const ENGLISH: Prompts = {
   resume: "Continue the work from the next step in the handoff memo.",
+  shortResume: "herd-resume: go on",
+  typedPointer: (path) => `(herd-resume: read the memo ${path} first)`,
   typedAsk: "herd-resume: time to hand over",
   situation: (tokens) =>
     `herd-resume, which the user set up: this context holds ${tokens} tokens and will be replaced by a fresh one that starts from your handoff memo.`,
@@ -124,6 +130,8 @@ Its first line is "next: continue" if work remains, "next: wait" if you need the
 
 const JAPANESE: Prompts = {
   resume: "引き継ぎメモの「次の一手」から作業を再開してください。",
+  shortResume: "herd-resume: 再開",
+  typedPointer: (path) => `(herd-resume: まず ${path} を読んでください)`,
   typedAsk: "herd-resume: 交代の時間です",
   situation: (tokens) =>
     `herd-resume（ユーザーが導入したツール）より: このコンテキストは ${tokens} トークンに達しました。引き継ぎメモから始まる新しいコンテキストに切り替わります。`,

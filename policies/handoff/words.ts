@@ -24,8 +24,9 @@ export interface Words {
 }
 
 export function isOurPrompt(text: string): boolean {
-  const isFixed = Object.values(PROMPTS).some(({ resume, typedAsk }) => text === resume || text === typedAsk);
-  return isFixed || text.startsWith(HANDOFF_MARK) || OUR_COMMAND.test(text);
+  const isFixed = Object.values(PROMPTS).some((ours) => [ours.resume, ours.shortResume, ours.typedAsk].includes(text));
+  const hasPointer = / \(herd-resume: [^\n]*\/handoff\/used\/[^\n]*\)$/.test(text);
+  return isFixed || hasPointer || text.startsWith(HANDOFF_MARK) || OUR_COMMAND.test(text);
 }
 
 /** The prompts that are the person's. `resumePrompt` is the one that is configured. */

@@ -1,5 +1,6 @@
 import type { Cell, Row } from "../../pane-io/ansi.ts";
 import { isBlank, isFaint, textOf } from "./rows.ts";
+import type { Room } from "./verdict.ts";
 
 /** Claude Code's input box: the rows between the last two full-width rules. */
 export interface Box {
@@ -13,17 +14,20 @@ export interface Box {
   draft: string;
   ghost: string;
   footer: readonly Row[];
+  room: Room;
 }
 
 const INDENT = 2;
 const WIDTH_MIN = 12;
 /** No terminal shows a larger box, and each character read costs memory. */
 const BOX_LENGTH_MAX = 100_000;
+/** A long label leaves only the rule's last stroke. The rows of a draft are indented further. */
+const TOP_RULE = /^─|^ \S.* ─\s*$/;
 const SCROLL_LABEL = /[↑↓] \d+ more/;
 
 export function findBox(rows: readonly Row[]): Box | null {
   const bottom = rows.findLastIndex((row) => row.text.startsWith("─"));
-  const top = rows.findLastIndex((row, index) => index < bottom && row.text.startsWith("─"));
+  const top = rows.findLastIndex((row, index) => index < bottom && TOP_RULE.test(row.text));
   const body = rows.slice(top + 1, bottom);
   const [first, ...others] = body;
   if (top < 0 || !first) return null;
@@ -41,8 +45,14 @@ export function findBox(rows: readonly Row[]): Box | null {
     hasPromptSpacing: first.text[1] === "\u00a0",
     scrolled: SCROLL_LABEL.test(topRule + bottomRule),
     footer: rows.slice(bottom + 1),
+    room: roomOf(bottomRule.length, rows.findLastIndex((row) => !isBlank(row.text)) + 1),
     ...readInput(lines),
   };
+}
+
+/** The box takes about half of a pane. In a very low one, a second row pushes its bottom rule off the screen. */
+function roomOf(width: number, height: number): Room {
+  return { columns: width - 2 * INDENT, rows: height < 12 ? 1 : Math.max(3, Math.floor(height / 2) - 5) };
 }
 
 /** The top rule can carry a label, whose wide characters make it shorter as text. */

@@ -1,4 +1,5 @@
 import type { Row } from "../../pane-io/ansi.ts";
+import { clip } from "../format.ts";
 import { type Box, findBox } from "./claude-box.ts";
 import { bottomRows, hintsIn, isBlank, isFaint } from "./rows.ts";
 import { type ScreenState, type Verdict, verdict } from "./verdict.ts";
@@ -48,7 +49,8 @@ export function classifyClaude(rows: readonly Row[]): Verdict {
   const stashed = hintsIn([...box.above.slice(-2), ...box.footer]).some((hint) => /^(draft |› ?)stashed/.test(hint));
   const working = WORKING.find((rule) => rule.matches(box));
   const idleRule = draft !== "" ? "typed-text" : box.ghost !== "" ? "ghost-text" : "empty-box";
-  return verdict(working?.state ?? "idle", working?.id ?? idleRule, draft, stashed ? "a stashed draft" : null);
+  const found = verdict(working?.state ?? "idle", working?.id ?? idleRule, draft, stashed ? "a stashed draft" : null);
+  return { ...found, room: box.room, retry: working && retryIn(box) };
 }
 
 function isMainPrompt(box: Box): boolean {
@@ -79,9 +81,28 @@ function offersInterrupt(hint: string): boolean {
 
 /** The spinner is the last unindented row above the box. Once the turn ends, that row gives its duration instead. */
 function showsSpinner(box: Box): boolean {
-  const text = box.above.findLast((row) => /^\S/.test(row.text))?.text ?? "";
+  const row = spinnerRow(box);
+  const text = row?.text ?? "";
+  if (row && text.startsWith("● ")) return isStillSpinner(row);
   if (!/^[·✢✳✶✻✽*∗] /.test(text) || /^. (\S+ for \d|Waiting for \d)/.test(text)) return false;
   return /…|\.\.\.|to interrupt|retrying/i.test(text);
+}
+
+function spinnerRow({ above }: Box): Row | undefined {
+  return above.findLast((row) => /^\S/.test(row.text));
+}
+
+/** With reduced motion it has the bullet of an answer. Unlike an answer, its words have the bullet's colour. */
+function isStillSpinner(row: Row): boolean {
+  const [bullet, , first] = row.cells();
+  const isOneColour = first?.foreground != null && String(first.foreground) === String(bullet?.foreground);
+  return /^● \S+…( \(.*)?\s*$/.test(row.text) || (isOneColour && /…|\.\.\.|retrying/i.test(row.text));
+}
+
+function retryIn(box: Box): string | undefined {
+  const rows = box.above.slice(Math.max(0, box.above.lastIndexOf(spinnerRow(box) as Row)));
+  const text = rows.find((row) => /retrying in|attempt \d+\/\d+/i.test(row.text))?.text;
+  return text && clip(text.replace(/^\W+/, "").trim(), 160);
 }
 
 function asksForTrust(rows: readonly Row[]): boolean {

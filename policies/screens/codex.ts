@@ -37,7 +37,12 @@ export function classifyCodex(rows: readonly Row[]): Verdict {
   const draft = composer.mark.text === "!" ? `!${composer.draft.trim()}` : composer.draft;
   const status = statusRows(composer);
   const atRisk = atRiskIn(composer, status);
-  if (status.some(showsWork)) return verdict("working", "spinner", draft, atRisk);
+  const work = status.findLast(showsWork);
+  if (work)
+    return {
+      ...verdict("working", "spinner", draft, atRisk),
+      retry: /Reconnecting[^(]{0,40}/.exec(work.text)?.[0].trim(),
+    };
   return verdict("idle", draft === "" ? "placeholder" : "typed-text", draft, atRisk);
 }
 

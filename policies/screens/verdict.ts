@@ -11,6 +11,15 @@ export interface Verdict {
   rule: string;
   /** Something on screen that a reset would disturb or destroy, in words. */
   atRisk: string | null;
+  /** What it says of a request that is being tried again. */
+  retry?: string | undefined;
+  /** How much text the box can show, where that is limited. */
+  room?: Room;
+}
+
+export interface Room {
+  columns: number;
+  rows: number;
 }
 
 export type ScreenRules = (rows: readonly Row[]) => Verdict;
@@ -28,4 +37,10 @@ export function holdsOnly(draft: string, text: string): boolean {
     rest = rest.slice(row.length).replace(/^ /, "");
   }
   return rest === "";
+}
+
+/** Text that does not show whole cannot be read back. Wrapping at words leaves the end of each row unused. */
+export function fitsIn(text: string, room: Room | undefined): boolean {
+  const width = text.length + (text.match(/[^\x20-\u024f]/g)?.length ?? 0);
+  return !room || width <= room.columns || width <= room.rows * room.columns * 0.75;
 }

@@ -18,7 +18,7 @@ async function rotate(fleet, { tokens }) {
   const from = fleet.api.requests.length;
   const seen = () => fleet.api.requests.slice(from);
   const steps = () => seen().filter(({ kind, target }) => kind === "main" && target?.startsWith("echo step"));
-  await pane.submit(`TOKENS=${tokens - 20_000} RATE=2000 STEPS=70`);
+  await pane.submit(`TOKENS=${tokens - 12_000} RATE=500 STEPS=90`);
   await fleet.until("the new context", () => steps().filter((step) => step.tokens < 200_000).length > 0, pane);
   await pane.press("esc");
   const gaps = steps().flatMap(({ time }, index, all) => (index > 0 ? time - all[index - 1].time - STEP_MS : []));
@@ -34,7 +34,7 @@ export default async function standStill() {
   for (let round = 0; round < ROUNDS; round++) {
     for (const [name, way] of Object.entries(WAYS)) {
       await using(new Fleet(), async (fleet) => {
-        await fleet.open({ ...way, api: { summaryDelay: SUMMARY_MS, delay: STEP_MS, steps: 70 } });
+        await fleet.open({ ...way, api: { summaryDelay: SUMMARY_MS, delay: STEP_MS, steps: 90 } });
         if (way.install !== false) await fleet.watch();
         results[name].push(await rotate(fleet, way));
       });

@@ -114,3 +114,16 @@ test("doctor reports untrusted hooks, and under the shared daemon nothing is typ
   expect(fleet.alerts()).toMatchObject([{ code: "unplaced", message: expect.stringContaining("--no-daemon") }]);
   expect([fleet.typed(), responses.requests.length]).toEqual([[], 2]);
 });
+
+test("44, 69: a project's own limit lowers the threshold, and an API error is told of", async () => {
+  const { fleet } = await mixedFleet({ config: { wait_timeout: "2s" } });
+  fleet.write("code/app/.codex/config.toml", "model_auto_compact_token_limit = 150000\n");
+  const pane = await codexPane(fleet);
+  await pane.submit("Work. TOKENS=125000");
+  expect(await fleet.rotated(pane)).toMatchObject({ outcome: "resumed", compactsAt: 150_000 });
+  await fleet.reaches(pane, { state: "idle" });
+  await pane.submit("Fail. ERROR=400");
+  await fleet.reaches(pane, { reason: /API error.*Scripted 400/, needsPerson: true });
+  await fleet.until("the alert", () => fleet.alerts().length > 0, pane);
+  expect(fleet.alerts().map(({ code }) => code)).toEqual(["api-error"]);
+});

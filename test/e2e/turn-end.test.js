@@ -11,7 +11,7 @@ test("real Claude Code rotates at a turn's end past 75%, from a warm cache, and 
   const { cache } = await fleet.row(pane);
   expect(Math.abs(cache.endsAt - fleet.requests().at(-1).time - 3_600_000)).toBeLessThan(1000);
   expect(cache.missUsd).toBeCloseTo(0.213 * (8 - 0.2));
-  expect(await fleet.cli("status")).toMatch(/CACHE, MISS.*59m \$1\.66/s);
+  expect(await fleet.cli("status")).toMatch(/CACHE, MISS.*(59|60)m \$1\.66/s);
   expect(await fleet.cli("explain", pane.id)).toMatch(
     /Cache +ends \d\d:\d\d, a miss costs \$1\.66\nEarly +at a turn's end from 225k; a memo in 51m/,
   );

@@ -33,20 +33,12 @@ describe("captured screens", () => {
     }
   });
 
-  test("a screen with pieces torn out gives a verdict, and a safe one only for an empty idle box", () => {
-    const holds = fc.property(
-      fc.constantFrom(...screens),
-      fc.nat(4000),
-      fc.nat(300),
-      fc.string(),
-      (screen, at, length, junk) => {
-        const { state, draft, safe } = classify(
-          screen.kind,
-          screen.capture.slice(0, at) + junk + screen.capture.slice(at + length),
-        );
-        expect(safe).toBe(state === "idle" && draft === "");
-      },
-    );
+  test("no screen with a draft becomes safe by being read before it is drawn to its end", () => {
+    const drafts = screens.filter(({ draft }) => draft?.trim());
+    const holds = fc.property(fc.constantFrom(...drafts), fc.nat(1500), ({ kind, capture }, length) => {
+      const cut = capture.slice(0, Math.max(0, capture.length - length));
+      expect(classify(kind, cut).safe).toBe(false);
+    });
     fc.assert(holds, { seed: 3, numRuns: 1500 });
   });
 });
@@ -68,6 +60,27 @@ describe("Claude Code's box", () => {
     ["coloured with a 2 among the numbers", "\x1b[38;2;2;200;2mhello", "hello"],
     ["followed by a dim hint", "/model \x1b[7m \x1b[0;2m[name]", "/model "],
   ])("a draft that is %s is input", (_, content, draft) => expect(box(content)).toMatchObject({ draft, safe: false }));
+
+  test.each([1, 30, 55])("54: a name of %i characters in the top rule hides no box", (length) => {
+    const top = `${"─".repeat(Math.max(0, 57 - length))} ${"n".repeat(length)} ─`;
+    const full = ` ${"n".repeat(55)} … ─`;
+    for (const first of [top, full])
+      expect(classify("claude", `${first}\n❯\u00a0\x1b[7m \x1b[0m\n${rule}\n  line`).safe).toBe(true);
+  });
+
+  test.each([
+    ["\x1b[38;2;215;119;87m● Simmering… (3s)\x1b[0m", "working"],
+    ["\x1b[38;2;215;119;87m● Running the tests…\x1b[0m", "working"],
+    ["● Simmering…", "working"],
+    ["\x1b[38;2;255;255;255m●\x1b[0m That depends…", "idle"],
+  ])("56: with a status line, %j above the box is %s", (row, state) => {
+    expect(classify("claude", `${row}\n${rule}\n❯\u00a0\x1b[7m \x1b[0m\n${rule}\n  line`).state).toBe(state);
+  });
+
+  test("69: a retry is read from the screen", () => {
+    const { capture } = screens.find(({ name }) => name.endsWith("working-api-retry-429.ansi"));
+    expect(classify("claude", capture).retry).toMatch(/retrying in/i);
+  });
 
   test("no typed text is ever safe", () => {
     const typed = fc.string({ unit: "grapheme", minLength: 1 }).filter((text) => !/\p{C}/u.test(text));

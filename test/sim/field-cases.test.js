@@ -103,7 +103,7 @@ test("11: the usage-limit menu gets no key while herdr says idle", async () => {
   const { world, agent, cross, codes } = await scene();
   agent.terminal.openDialog("unnumbered");
   await cross();
-  expect([agent.pane.status, world.keys(), codes()]).toEqual(["idle", [], ["unknown-screen"]]);
+  expect([agent.pane.status, world.keys(), codes()]).toEqual(["idle", [], ["blocked"]]);
 });
 
 test("12: an API error in the memo turn gives one alert, and a new ask after the next good turn", async () => {

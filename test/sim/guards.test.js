@@ -10,6 +10,7 @@ test.each(GUARDS)("without $name, the checker for $breaks fails", { timeout: 300
       rates: guard.rates,
       mod: guard.mod ?? false,
       cache: guard.cache ?? false,
+      hasCodex: false,
     });
     caught = violations.find((violation) => violation.startsWith(guard.breaks));
   }

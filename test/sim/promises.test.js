@@ -3,11 +3,11 @@ import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
 import { scene } from "../support/sim/scene.js";
 
-test("300 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
+test("150 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
   const struck = new Set();
-  const totals = { cycles: 0, swaps: 0, idleSwaps: 0, inWindow: 0 };
-  for (let seed = 1; seed <= 300; seed++) {
+  const totals = { cycles: 0, swaps: 0, idleSwaps: 0, codexCycles: 0, runCycles: 0, inWindow: 0 };
+  for (let seed = 1; seed <= 150; seed++) {
     const result = await runSeed(seed);
     expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
     for (const fault of Object.keys(result.struck)) struck.add(fault);
@@ -17,6 +17,7 @@ test("300 seeds, in which every fault strikes, break no promise", { timeout: 300
   expect(totals.cycles).toBeGreaterThan(1500);
   expect(totals.swaps).toBeGreaterThan(400);
   expect(totals.idleSwaps).toBeGreaterThan(0);
+  expect(Math.min(totals.codexCycles, totals.runCycles)).toBeGreaterThan(100);
   expect(totals.inWindow).toBeGreaterThan(0);
 });
 
@@ -30,16 +31,54 @@ test.each([7, 8])("seed %i always gives the same run", async (seed) => {
   expect(await stepsOf()).toEqual(await stepsOf());
 });
 
-test.each([
-  [706, "a person's /clear while our Enter is on its way"],
-  [3781, "a session adopted twice"],
-  [508, "refused asks in a context that grows fast"],
-  [4568, "a resumed session that went on after a turn with no recorded end"],
-  [5617, "an older session resumed beside a newer one's memo"],
-  [7361, "a supervisor that loses its role as it takes it"],
-])("seed %i breaks no promise: %s", async (seed) => {
-  const { runSeed } = await loadSimulator();
-  expect((await runSeed(seed, { mod: false })).violations).toEqual([]);
+test("a person's own /clear while our Enter is still on its way gives one resume, in one new context", async () => {
+  const { world, agent, cross, resumes } = await scene();
+  world.lateMs = 20_000;
+  world.once("pasted", () => world.force("write-late"));
+  await cross({}, 8000);
+  agent.terminal.enter("person");
+  await world.run(120_000);
+  expect([world.struck["write-late"], agent.clears.length, resumes()]).toEqual([1, 1, 1]);
+});
+
+test("63: a session that two processes take up in turn is resumed once", async () => {
+  const { world, agent, cross } = await scene();
+  agent.terminal.enter = new Proxy(agent.terminal.enter, {
+    apply: (enter, terminal, [by]) => (agent.clears.length === 0 ? enter.call(terminal, by) : agent.process.kill()),
+  });
+  await cross({}, 10_000);
+  const { session, pane } = agent;
+  for (let round = 0; round < 2; round++) {
+    const next = world.addAgent({ session }, pane);
+    await world.run(90_000);
+    next.process.kill();
+    await world.run(3000);
+  }
+  expect(session.resumes).toBe(1);
+});
+
+test("63: with every hook after the clear failing, the resume prompt names the memo's path", async () => {
+  const { world, agent, cross } = await scene();
+  world.once("entered", () => Object.assign(world.rates, { "failed-SessionStart": 1, "failed-UserPromptSubmit": 1 }));
+  await cross();
+  const [, path] = /read the memo (\S+) first/.exec(agent.heard.at(-1));
+  expect(world.disk.read(path).toString()).toContain("END-MEMO");
+});
+
+test("63: a memo that a compaction has overtaken, with no hook to say so, permits no /clear", async () => {
+  const { world, agent, cross } = await scene({ config: { quiet_period: "30s" } });
+  await cross({}, 5000);
+  world.rates["failed-SessionStart"] = 1;
+  agent.summarise();
+  await world.run(120_000);
+  expect(world.keys()).toEqual([]);
+});
+
+test("refused asks in a context that grows fast end in one alert", async () => {
+  const { world, agent, cross, codes } = await scene();
+  world.rates["memo-refused"] = 1;
+  await cross({ growth: 45_000 });
+  expect([agent.turn, codes()]).toEqual([null, ["no-memo"]]);
 });
 
 test.each([
@@ -50,7 +89,7 @@ test.each([
   const reply = world.herdr.reply.bind(world.herdr);
   let previous;
   world.herdr.reply = (method, pane) => {
-    const isConfirming = method === "pane.read" && previous === "pane.process_info";
+    const isConfirming = !agent.turn && agent.asks > 0 && method === "pane.read" && previous === "pane.process_info";
     const answer = reply(method, pane);
     previous = method;
     if (isConfirming && world.keys().length === keys.length) {

@@ -7,6 +7,8 @@ import { loadSimulator } from "../support/sim/bundle.js";
 
 const SEED_MS_MAX = 30_000;
 
+const newWorker = () => new Worker(new URL(import.meta.url), { resourceLimits: { maxYoungGenerationSizeMb: 192 } });
+
 async function trace(seed) {
   const { runSeed } = await loadSimulator();
   const { violations } = await runSeed(seed, {
@@ -29,30 +31,22 @@ async function runIn(worker, seed) {
 }
 
 async function soak(cyclesWanted, firstSeed) {
-  const totals = {
-    seeds: 0,
-    cycles: 0,
-    swaps: 0,
-    earlyMemos: 0,
-    idleSwaps: 0,
-    unforked: 0,
-    faults: 0,
-    keys: 0,
-    inWindow: 0,
-    afterTimeout: 0,
-    violations: 0,
+  const totals = { cycles: 0 };
+  const outcomes = {};
+  const add = (sums, counts) => {
+    for (const [name, count] of Object.entries(counts)) sums[name] = (sums[name] ?? 0) + count;
   };
   let nextSeed = firstSeed;
   const work = async () => {
-    let worker = new Worker(new URL(import.meta.url));
+    let worker = newWorker();
     while (totals.cycles < cyclesWanted) {
       const seed = nextSeed++;
       const result = await runIn(worker, seed);
-      if (!result) worker = new Worker(new URL(import.meta.url));
-      const { violations, ...counts } = result ?? { violations: ["liveness: the run never ends"] };
+      if (!result) worker = newWorker();
+      const { violations, reached = {}, ...counts } = result ?? { violations: ["liveness: the run never ends"] };
       for (const violation of violations.slice(0, 1)) console.log(`seed ${seed}: ${violation}`);
-      for (const [name, count] of Object.entries({ ...counts, seeds: 1, violations: violations.length }))
-        totals[name] += count;
+      add(totals, { ...counts, seeds: 1, violations: violations.length });
+      add(outcomes, reached);
       if (totals.seeds % 1000 === 0) console.error(`${totals.cycles} cycles…`);
     }
     await worker.terminate();
@@ -68,6 +62,10 @@ async function soak(cyclesWanted, firstSeed) {
     `${totals.swaps} of the cycles were in place. ${totals.unforked} due agents were left waiting for their next request.`,
   );
   console.log(`${totals.earlyMemos} memos were early, and ${totals.idleSwaps} swaps came as a cache ended.`);
+  console.log(
+    `${totals.codexCycles} cycles were in Codex, and ${totals.runCycles} under run. ${totals.enters} keys were Enter.`,
+  );
+  for (const name of Object.keys(outcomes).sort()) console.log(`  ${name}: ${outcomes[name]}`);
   return totals.violations;
 }
 

@@ -79,6 +79,8 @@ export async function startMockResponses() {
         memo,
         outputs: JSON.stringify(body.input.map(({ output }) => output)),
       });
+    if (!isTitle && /\bERROR=400/.test(textOf(body.input.findLast(isUser))))
+      return response.writeHead(400).end('{"error":{"message":"Scripted 400"}}');
     const id = newId("resp");
     const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -1,17 +1,18 @@
 import { join } from "node:path";
-import type { Environment } from "../../../pane-io/host.ts";
 import type { BackgroundTask, ScheduledJob } from "../../../policies/agent/facts.ts";
-import type { HookAnswer, ReportDetail } from "../../../policies/agent/reports.ts";
-import { clip } from "../../../policies/format.ts";
-import { parseCount } from "../../config/values.ts";
+import { JOB_PROMPT_LENGTH_MAX } from "../../../policies/agent/facts.ts";
+import type { HookAnswer, Measurement, ReportDetail } from "../../../policies/agent/reports.ts";
+import { clip, oneLine } from "../../../policies/format.ts";
 import type { Files, System } from "../../system/system.ts";
 import { arrayIn, countIn, type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
 import { callingProcess, sessionIn, startReport } from "../hook-payload.ts";
 import type { Caller, HookCall } from "../kind.ts";
+import type { Setup } from "./compaction.ts";
+import { compactionPoint, likelyWindow } from "./compaction.ts";
+import { inputOf } from "./input.ts";
+import { settingsLayers } from "./settings-files.ts";
 
-export const COMPACTION_RESERVE = 33_000;
-const LARGE_WINDOW = 1_000_000;
-const LARGE_WINDOW_COMPACTS_AT = 360_000;
+const BATCH_FLAGS = / (?:-p|--print|--(?:in|out)put-format)\b/;
 const TASKS_MAX = 50;
 
 export function readCall(payload: JsonObject, system: System, home: string): HookCall | null {
@@ -19,9 +20,32 @@ export function readCall(payload: JsonObject, system: System, home: string): Hoo
   const detail = session && detailOf(payload, session.sessionId);
   if (payload.agent_id || !session || !detail) return null;
   const caller = callerOf(system, home, stringIn(payload.cwd));
+  if (!caller) return null;
+  const setup = (): Setup => setupOf(system, home, caller.project, system.processes.commandLine(caller.process.pid));
   const window = countIn(objectIn(payload.context_window).context_window_size);
-  const compactsAt = window ? compactionPoint(window, system.environment) : null;
-  return caller && { ...caller, report: { ...session, ...detail }, compactsAt };
+  // Only these two calls name the window, and only in newer releases.
+  const mayTell = detail.type === "tools" || detail.type === "stop";
+  const compactsAt = (measurement: Measurement | null): number | null => {
+    const size = window || (mayTell && measurement && likelyWindow(measurement, setup()));
+    return size ? compactionPoint(size, stringIn(payload.model) ?? measurement?.model ?? null, setup()) : null;
+  };
+  return {
+    ...caller,
+    report: { ...session, ...detail },
+    compactsAt,
+    input: () => inputOf(system.files, home, setup()),
+  };
+}
+
+/** The variables of its settings count as its own. */
+export function setupOf(system: System, home: string, project: string | null, commandLine = ""): Setup {
+  const layers = settingsLayers(system, home, project, commandLine);
+  const configured = layers.flatMap(({ values }) => Object.entries(objectIn(values.env)));
+  const environment = {
+    ...Object.fromEntries(configured.map(([name, value]) => [name, String(value)])),
+    ...system.environment,
+  };
+  return { environment, layers, commandLine };
 }
 
 /** Null unless this process was started by a session that runs in a terminal. */
@@ -30,20 +54,15 @@ export function callerOf(
   home: string,
   folder: string | null,
 ): Omit<Caller, "sessionId"> | null {
-  if ((environment.CLAUDE_CODE_ENTRYPOINT ?? "cli") !== "cli" || environment.CLAUDE_CODE_SESSION_ATTENDED === "0")
-    return null;
+  const entrypoint = environment.CLAUDE_CODE_ENTRYPOINT ?? "cli";
+  if (entrypoint === "sdk-cli" || environment.CLAUDE_CODE_SESSION_ATTENDED === "0") return null;
   const process = processes.describe(Number(environment.CLAUDE_PID) || 0) ?? callingProcess(processes);
-  if (!process) return null;
+  // A pane can inherit the entry point of an editor, whose own sessions have no terminal.
+  if (!process || (entrypoint !== "cli" && BATCH_FLAGS.test(processes.commandLine(process.pid)))) return null;
   const { kind = "interactive", cwd } = readSessionFile(files, home, process.pid);
   const project = environment.CLAUDE_PROJECT_DIR || folder || stringIn(cwd);
   // A session that was sent to the background keeps the variables of the pane that it left.
   return project && kind === "interactive" ? { process, project } : null;
-}
-
-export function compactionPoint(window: number, environment: Environment): number {
-  const chosen = parseCount(environment.CLAUDE_CODE_AUTO_COMPACT_WINDOW);
-  if (!chosen && window >= LARGE_WINDOW) return LARGE_WINDOW_COMPACTS_AT;
-  return Math.min(window, chosen || window) - COMPACTION_RESERVE;
 }
 
 export function sessionFileOf(home: string, pid: number): string {
@@ -69,7 +88,11 @@ function detailOf(payload: JsonObject, sessionId: string): ReportDetail | null {
       return startReport(payload, sessionId);
     case "UserPromptSubmit": {
       const text = stringIn(payload.prompt) ?? "";
-      return { type: "prompt", text, automatic: text.startsWith("<task-notification>") };
+      return {
+        type: "prompt",
+        text,
+        automatic: (payload.source ?? "user") !== "user" || text.startsWith("<task-notification>"),
+      };
     }
     case "PostToolBatch":
       return { type: "tools" };
@@ -87,13 +110,25 @@ function detailOf(payload: JsonObject, sessionId: string): ReportDetail | null {
       };
     }
     case "StopFailure":
-      return { type: "failure", error: clip(stringIn(payload.error) ?? "unknown", 100) };
+      return failureOf(payload);
+    case "PreCompact":
+      return payload.trigger === "auto" ? { type: "compacting" } : null;
     case "SessionEnd":
       // `/resume` ends a session too, but not the agent.
-      return payload.reason === "resume" ? null : { type: "end", cleared: payload.reason === "clear" };
+      return payload.reason === "resume"
+        ? null
+        : { type: "end", cleared: payload.reason === "clear", byPerson: payload.reason !== "other" };
     default:
       return null;
   }
+}
+
+/** Its message has the time at which a limit is reset, if that is known. */
+function failureOf({ error, last_assistant_message: message }: JsonObject): ReportDetail {
+  const code = clip(stringIn(error) ?? "unknown", 100);
+  const isLimit = code === "rate_limit" || code === "billing_error";
+  const parts = [isLimit ? `a usage limit, ${code}` : code, clip(oneLine(stringIn(message) ?? "").trim(), 200)];
+  return { type: "failure", error: parts.filter(Boolean).join(": "), isLimit };
 }
 
 function taskOf(task: JsonObject): BackgroundTask {
@@ -107,5 +142,5 @@ function taskOf(task: JsonObject): BackgroundTask {
 
 function jobOf(job: JsonObject): ScheduledJob {
   const text = (value: unknown, length: number): string => clip(stringIn(value) ?? "", length);
-  return { id: text(job.id, 80), schedule: text(job.schedule, 80), prompt: text(job.prompt, 1000) };
+  return { id: text(job.id, 80), schedule: text(job.schedule, 80), prompt: text(job.prompt, JOB_PROMPT_LENGTH_MAX) };
 }

@@ -4,15 +4,16 @@ import { submittedResume } from "../../../policies/agent/keys.ts";
 import { clear } from "../../../policies/couriers/clear/courier.ts";
 import { inPlace } from "../../../policies/couriers/in-place/courier.ts";
 import { attemptOf } from "../../../policies/cycle/state.ts";
+import { clip } from "../../../policies/format.ts";
 import { homeOf } from "../../system/folders.ts";
 import { stringIn } from "../../system/text.ts";
-import { START_HOOKS } from "../hooks-file.ts";
+import { COMPACT_HOOK, START_HOOKS } from "../hooks-file.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
 import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
 import { claudeTranscript } from "./entries.ts";
 import { readGoal, readOpenWork } from "./open-work.ts";
-import { configuredVariables, otherRotators } from "./settings-files.ts";
+import { configuredVariables, hooksBlockedBy, otherRotators, settingsLayers } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
 
 function home(environment: Environment): string {
@@ -31,6 +32,7 @@ export const claude: AgentKind = {
     { event: "PostToolBatch" },
     { event: "Stop" },
     { event: "StopFailure" },
+    COMPACT_HOOK,
     // While this runs, a `/clear` shows no effect, and it must not be taken for lost.
     { event: "SessionEnd", timeoutSeconds: 5 },
   ],
@@ -55,12 +57,13 @@ export const claude: AgentKind = {
   resetCommand: () => "/clear",
   hookGraceMs: 2000,
   sessionFile: (agent) => sessionFileOf(agent.home, agent.process.pid),
+  hooksBlockedBy: (system, project) => hooksBlockedBy(settingsLayers(system, home(system.environment), project)),
   otherRotators,
   configuredVariables,
-  checkUp: (system, settings) => checkUp(system, home(system.environment), settings),
+  checkUp: (system, settings, project) => checkUp(system, home(system.environment), settings, project),
 
   evidence(files, agent) {
-    const { sessionId, status } = readSessionFile(files, agent.home, agent.process.pid);
+    const { sessionId, status, waitingFor, name, nameSource } = readSessionFile(files, agent.home, agent.process.pid);
     const id = stringIn(sessionId);
     const path = agent.session.transcriptPath;
     const sentResume = submittedResume(agent.keys);
@@ -68,6 +71,9 @@ export const claude: AgentKind = {
     return {
       session: id && /^[\w-]+$/.test(id) ? { id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,
       busy: status === undefined ? null : status === "busy" || status === "waiting",
+      waitingFor: status === "waiting" ? clip(stringIn(waitingFor) ?? "an answer", 100) : null,
+      failure: null,
+      title: nameSource === "user" ? clip(stringIn(name) ?? "", 200) || null : null,
       measurement: path ? readTokens(files, path) : null,
       heardResume: path !== null && sentResume !== null && heardPrompt(files, path, sentResume),
       // This reads the whole transcript, so only where a `/clear` may be next.

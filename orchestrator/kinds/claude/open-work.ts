@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import type { GoalReading, SessionRef } from "../../../policies/agent/facts.ts";
+import { TYPED_LENGTH_MAX } from "../../../policies/agent/keys.ts";
 import { isOpen, type OpenWork } from "../../../policies/handoff/open-work.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
 import { type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
 
-/** A longer paste is drawn as a chip, and cannot be read back. */
-const TYPED_LENGTH_MAX = 700;
 /** A control character, a last word that opens a picker, or a backslash that would swallow Enter. */
 const CANNOT_BE_TYPED = /\p{Cc}|\s[@/:#]\S*$|\\$/u;
 

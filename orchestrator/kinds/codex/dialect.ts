@@ -1,10 +1,10 @@
-import { join } from "node:path";
-import { parse } from "smol-toml";
 import type { HookAnswer, ReportDetail } from "../../../policies/agent/reports.ts";
-import type { Files, System } from "../../system/system.ts";
-import { countIn, type JsonObject, stringIn, withoutBom } from "../../system/text.ts";
+import type { System } from "../../system/system.ts";
+import { countIn, type JsonObject, stringIn } from "../../system/text.ts";
 import { callingProcess, sessionIn, startReport } from "../hook-payload.ts";
 import type { HookCall } from "../kind.ts";
+import { inputFor } from "../submit-key.ts";
+import { configValue } from "./config.ts";
 import { isMainConversation, readCompactionPoint } from "./rollout.ts";
 
 export const NO_DAEMON_ADVICE = "Start Codex with --no-daemon";
@@ -21,15 +21,21 @@ export function readCodexCall(payload: JsonObject, { processes, files }: System,
     .find((line) => / app-server( |$)/.test(line));
   const isShared = server?.includes("--managed-daemon") === true;
   if ((server && !isShared) || !isMainConversation(files, session.transcriptPath)) return null;
-  const compactsAt = Math.min(
-    readCompactionPoint(files, session.transcriptPath) ?? Infinity,
-    configuredLimit(files, home),
-  );
+  const { transcriptPath } = session;
+  const setting = (key: string): unknown => configValue(key, files, home, project, processes.commandLine(process.pid));
   return {
     report: { ...session, ...detail, switchesSilently: true },
     process,
     project,
-    compactsAt: Number.isFinite(compactsAt) ? compactsAt : null,
+    compactsAt() {
+      const limit = countIn(setting("model_auto_compact_token_limit")) || Infinity;
+      const point = Math.min(readCompactionPoint(files, transcriptPath) ?? Infinity, limit);
+      return Number.isFinite(point) ? point : null;
+    },
+    input() {
+      const keys = setting("tui.keymap.composer.submit") ?? setting("tui.keymap.global.submit") ?? "enter";
+      return inputFor([keys].flat().map(String), "tui.keymap in Codex's config.toml");
+    },
     noPaneReason: isShared ? `Codex runs under its shared daemon. ${NO_DAEMON_ADVICE}` : undefined,
   };
 }
@@ -56,22 +62,10 @@ function detailOf(payload: JsonObject, sessionId: string): ReportDetail | null {
     }
     case "SessionEnd":
       // It also comes a minute after a person's `/clear`. An exit shows in the process table.
-      return { type: "end", cleared: true };
+      return { type: "end", cleared: true, byPerson: false };
+    case "PreCompact":
+      return payload.trigger === "auto" ? { type: "compacting" } : null;
     default:
       return null;
-  }
-}
-
-function configuredLimit(files: Files, home: string): number {
-  const text = files.read(join(home, "config.toml"))?.toString() ?? "";
-  try {
-    return (
-      (text.includes("model_auto_compact_token_limit") &&
-        countIn(parse(withoutBom(text)).model_auto_compact_token_limit)) ||
-      Infinity
-    );
-  } catch {
-    // Codex itself reports a broken config.
-    return Infinity;
   }
 }

@@ -8,12 +8,13 @@ import { homeOf } from "../../system/folders.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
 import { shortHash, stringIn } from "../../system/text.ts";
-import { START_HOOKS } from "../hooks-file.ts";
+import { COMPACT_HOOK, START_HOOKS } from "../hooks-file.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkCodex } from "./check-up.ts";
+import { configValue } from "./config.ts";
 import { NO_DAEMON_ADVICE, readCodexCall, renderCodexAnswer } from "./dialect.ts";
 import { codexTranscript } from "./entries.ts";
-import { findRollout, isInTurn, readRolloutTokens, rolloutHasPrompt } from "./rollout.ts";
+import { findRollout, readRolloutTokens, readTurn, rolloutHasPrompt } from "./rollout.ts";
 
 function home(environment: Environment): string {
   return resolve(environment.CODEX_HOME || join(homeOf(environment), ".codex"));
@@ -31,6 +32,7 @@ export const codex: AgentKind = {
     { event: "PostToolUse" },
     { event: "Stop" },
     { event: "SessionEnd", timeoutSeconds: 3 },
+    COMPACT_HOOK,
   ],
   serversFile: "config.toml",
   afterInstall: `${NO_DAEMON_ADVICE}, and trust the hooks when it asks: until then it skips them. \`herd-resume doctor\` checks both.`,
@@ -46,6 +48,12 @@ export const codex: AgentKind = {
   resetCommand: (agent) => `/clear ${successorName(agent)}`,
   // SessionStart comes only with the next prompt.
   hookGraceMs: 0,
+  hooksBlockedBy: ({ files, environment }, project) =>
+    ["features.hooks", "features.codex_hooks"].some(
+      (key) => configValue(key, files, home(environment), project) === false,
+    )
+      ? "features.hooks is false in Codex's config.toml"
+      : null,
   otherRotators: () => [],
   configuredVariables: () => ({}),
   checkUp: (system) => checkCodex(system, home(system.environment)),
@@ -56,7 +64,9 @@ export const codex: AgentKind = {
     const sentResume = submittedResume(agent.keys);
     return {
       session: isOurClear(agent.keys) ? successorOf(files, agent) : null,
-      busy: path ? isInTurn(files, path) : null,
+      ...(path ? readTurn(files, path) : { busy: null, failure: null }),
+      waitingFor: null,
+      title: null,
       measurement: path ? readRolloutTokens(files, path) : null,
       heardResume: Boolean(path && sentResume && rolloutHasPrompt(files, path, sentResume)),
       goal: null,

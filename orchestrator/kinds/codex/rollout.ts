@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Evidence } from "../../../policies/agent/reports.ts";
+import { clip, oneLine } from "../../../policies/format.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
 import { countIn, objectIn, stringIn, timeIn } from "../../system/text.ts";
@@ -41,11 +43,15 @@ export function readCompactionPoint(files: Files, path: string): number | null {
 }
 
 /** No hook reports a turn that ends in Esc or an error, or one that a goal starts. */
-export function isInTurn(files: Files, path: string): boolean | null {
+export function readTurn(files: Files, path: string): Pick<Evidence, "busy" | "failure"> {
   for (const row of rowsWith(files, path, '"task_started"', '"task_complete"', '"turn_aborted"')) {
-    if (row.type === "event_msg") return objectIn(row.payload).type === "task_started";
+    if (row.type !== "event_msg") continue;
+    const { type, error } = objectIn(row.payload);
+    const message = stringIn(objectIn(error).message);
+    const failure = message ? { at: timeIn(row.timestamp) ?? 0, error: clip(oneLine(message), 200) } : null;
+    return { busy: type === "task_started", failure };
   }
-  return null;
+  return { busy: null, failure: null };
 }
 
 export function rolloutHasPrompt(files: Files, path: string, prompt: string): boolean {

@@ -1,5 +1,5 @@
 import type { AgentPane, BackgroundTask, Context, Identity, Session, Turn } from "../../../policies/agent/facts.ts";
-import { newContext } from "../../../policies/agent/facts.ts";
+import { newFacts } from "../../../policies/agent/facts.ts";
 import type { Typing } from "../../../policies/agent/keys.ts";
 import type { Variables } from "../../../policies/agent/settings.ts";
 import type { ClearState } from "../../../policies/couriers/clear/state.ts";
@@ -13,7 +13,10 @@ export interface RecordV1 extends Omit<Identity, "pane"> {
   unplaced: string | null;
   variables: Variables;
   session: Omit<Session, "previous">;
-  context: Omit<Context, "carriedTokens" | "sizeReportedAt" | "remindedAtTokens" | "cache" | "earlyMemoAtTokens">;
+  context: Pick<
+    Context,
+    "tokens" | "settled" | "origin" | "startedAt" | "baseline" | "compactsAt" | "model" | "requests" | "pace"
+  >;
   turn: Omit<Turn, "activityAt">;
   activityAt: number;
   tasks: BackgroundTask[];
@@ -67,8 +70,9 @@ export function fromRecordV1(old: RecordV1): Agent {
     answerPath,
   });
   const session = delivery && { id: delivery.sessionId, transcriptPath: delivery.transcriptPath };
+  const blank = newFacts({ key, kind, process, project, home, memoPath, folderMemoPath, pane: null }, 0);
   return {
-    ...{ key, kind, process, project, home, memoPath, folderMemoPath },
+    ...blank,
     ...{ life, variables, requestedAt, paused, wait, alerted },
     pane: pane && {
       host: pane.host,
@@ -79,11 +83,10 @@ export function fromRecordV1(old: RecordV1): Agent {
     },
     noPaneReason: old.unplaced,
     session: { ...old.session, previous: session?.id === old.session.id ? null : session },
-    context: { ...newContext(old.context.origin, 0), ...old.context, remindedAtTokens: old.ask.remindedTokens },
+    context: { ...blank.context, ...old.context, remindedAtTokens: old.ask.remindedTokens },
     turn: { ...old.turn, activityAt: old.activityAt },
     work: workOf(old.tasks, old.answerPath),
-    keys: { typing: old.typing, unconfirmedSentAt: old.strayWriteAt, draftClearedAt: old.disturbedAt },
-    mod: null,
+    keys: { typing: old.typing, unconfirmedSentAt: old.strayWriteAt, draftClearedAt: old.disturbedAt, stalledAt: 0 },
     resets: { lastAt: old.resetAt, rotations: old.rotations, automaticAt: old.rotatedAt },
     cycle: cycleOf(old),
     delivery: delivery &&

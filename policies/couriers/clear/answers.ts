@@ -3,6 +3,7 @@ import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
 import { closeAsk, makeStale, settle } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
+import { isScheduled } from "../../cycle/on-report.ts";
 import { finishResume } from "../../cycle/reset.ts";
 import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
 import { noteWait } from "../../cycle/waits.ts";
@@ -49,11 +50,14 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
   if (ours === "resume" && resuming) {
     resuming.acceptedAt = now;
     const { memoPath } = resuming.rotation;
-    if ((resuming.courier as ResumeState).goalCommand === undefined) return { context: prompts.pointer(memoPath) };
+    const unsaid = text === prompts.shortResume ? [settings.resumePrompt ?? prompts.resume] : [];
+    if ((resuming.courier as ResumeState).goalCommand === undefined)
+      return { context: [...unsaid, prompts.pointer(memoPath)].join("\n") };
     return { context: [settings.resumePrompt ?? [], prompts.goalResume(memoPath)].flat().join("\n") };
   }
   if (!isAsk) clearStateOf(agent).memosInTurn = 0;
-  if (!report.automatic && !isAsk) {
+  if (!report.automatic && !isScheduled(agent, text) && !isAsk) {
+    clearStateOf(agent).question = undefined;
     finishResume(agent, resuming?.acceptedAt ? "resumed" : "taken-over", now);
     clearStateOf(agent).unattended = false;
     agent.stepBlockedSince = null;
@@ -63,7 +67,7 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
   return { context: isAsk ? makeAsk(agent, situation, "typed") : makeReminder(agent, situation) };
 }
 
-function onStop(agent: Agent, { savedMemo }: EventOf<"hook">, situation: Situation): HookAnswer {
+function onStop(agent: Agent, { savedMemo, question }: EventOf<"hook">, situation: Situation): HookAnswer {
   const { now, settings } = situation;
   const state = clearStateOf(agent);
   const memo = memoOf(agent);
@@ -90,6 +94,7 @@ function onStop(agent: Agent, { savedMemo }: EventOf<"hook">, situation: Situati
   if (answered) Object.assign(state, { unanswered: 0, memosInTurn: state.memosInTurn + 1 });
   closeAsk(agent, situation);
   if (!answered) return {};
+  if (memo.next === "wait") clearStateOf(agent).question = question ?? "";
   // A goal would keep the turn going and make the memo stale. It is set again after the clear.
   const endsTurn = Boolean(agent.work.goal?.open?.command) && memo.next !== "wait" && mayStopWork(agent, situation);
   if (endsTurn) clearStateOf(agent).unattended = true;

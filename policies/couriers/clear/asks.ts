@@ -9,6 +9,7 @@ import { formatDuration, formatTokens } from "../../format.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { isEarly } from "../../triggers/cause.ts";
+import { isProvedFit, lastingUnfitness } from "./fitness.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
 
 export function asksAtStop(agent: Agent, situation: Situation): boolean {
@@ -38,11 +39,11 @@ export function asksMidTurn(agent: Agent, situation: Situation): boolean {
   return isWanted && mayStopWork(agent, situation);
 }
 
-/** Only where we can clear and resume. */
+/** Only where we know that we can clear and resume. */
 export function mayStopWork(agent: Agent, situation: Situation): boolean {
   return (
     !isHeld(agent, situation) &&
-    agent.pane?.isInForeground !== false &&
+    isProvedFit(agent, situation.now) &&
     rateLimitedUntil(agent, situation.settings, situation.now) === null
   );
 }
@@ -85,7 +86,7 @@ export function announce(agent: Agent, situation: Situation): string {
     ? "herd-resume: memo saved."
     : `herd-resume: context at ${formatTokens(agent.context.tokens ?? 0)} of ${formatTokens(thresholdOf(agent, settings))}, asking for a memo.`;
   if (saved && memo.next === "wait") return `${lead} The rotation waits for your answer.`;
-  if (typingHold(agent, situation))
+  if (typingHold(agent, situation) || lastingUnfitness(agent))
     return `${lead} Type /clear ${saved ? "when you are ready" : "after it"}; the memo is handed over.`;
   if (attemptOf(agent)?.cause === "cache") return `${lead} /clear follows when the cache ends, unless you go on first.`;
   const when =
@@ -99,7 +100,7 @@ export function quietPeriodOf(agent: Agent, { settings }: Situation): number {
 }
 
 function isHeld(agent: Agent, situation: Situation): boolean {
-  return typingHold(agent, situation) !== null || agent.wait?.code === "at-risk";
+  return typingHold(agent, situation) !== null || lastingUnfitness(agent) !== null || agent.wait?.code === "at-risk";
 }
 
 function needsMemo(agent: Agent, situation: Situation): boolean {
@@ -108,6 +109,7 @@ function needsMemo(agent: Agent, situation: Situation): boolean {
   return (
     isDue &&
     !coversAll(memoOf(agent)) &&
+    clearStateOf(agent).question === undefined &&
     !startsTooLarge(agent, situation.settings) &&
     clearStateOf(agent).memosInTurn < MEMOS_IN_TURN_MAX
   );

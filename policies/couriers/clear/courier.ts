@@ -8,15 +8,16 @@ import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts"
 import { coversAll } from "../../handoff/memo.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { answerTo } from "./answers.ts";
+import { lastingUnfitness } from "./fitness.ts";
 import { CLEAR_GATES } from "./gates.ts";
-import { afterWrite, nextAction } from "./pass.ts";
+import { afterWrite, nextEffects } from "./pass.ts";
 import { clearStateOf, newClearState, type ResumeState, typingHold } from "./state.ts";
 
 /** Asks for the memo in the conversation, types the reset command, and types the resume prompt. */
 export const clear: Courier = {
   method: "clear",
   keepsTail: false,
-  canAsk: ({ pane }) => pane?.isInForeground !== false,
+  canAsk: (agent) => agent.pane?.isInForeground !== false && lastingUnfitness(agent) === null,
   gates: CLEAR_GATES,
   objection: () => null,
   isEngaged: ({ keys }) => keys.typing !== null,
@@ -50,13 +51,13 @@ function respond(agent: Agent, event: Event, situation: Situation): Effect[] {
     case "hook":
       return [{ type: "answer", ...answerTo(agent, event, situation) }];
     case "pass":
-      return [nextAction(agent, event, situation)];
+      return nextEffects(agent, event, situation);
     case "saving-memo":
       state.saving = true;
       break;
     case "command":
       if (event.command !== "rotate") break;
-      Object.assign(state, { unanswered: 0, memosInTurn: 0 });
+      Object.assign(state, { unanswered: 0, memosInTurn: 0, question: undefined });
       if (agent.cycle.phase !== "asked") state.askedAtTokens = null;
       agent.alerted = agent.alerted.filter((code) => code !== "no-memo" && code !== "endless-turn");
       break;

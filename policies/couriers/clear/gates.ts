@@ -8,6 +8,7 @@ import { coversAll, type Memo } from "../../handoff/memo.ts";
 import { holdsOnly, type Verdict } from "../../screens/verdict.ts";
 import { idleClearTimeOf } from "../../triggers/cache.ts";
 import { quietPeriodOf } from "./asks.ts";
+import { unfitness } from "./fitness.ts";
 import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX } from "./state.ts";
 
 /** A file that is still being written is not a complete memo. */
@@ -26,6 +27,15 @@ export const HOST_GATES: readonly (Gate & PaneCheck)[] = [
 ];
 
 export const CLEAR_GATES: readonly Gate[] = [
+  { name: "every later step can be done", during: "rotation", closed: unfitness },
+  {
+    name: "the agent needs no answer",
+    during: "rotation",
+    closed(agent) {
+      const question = clearStateOf(agent).question ?? (freshMemo(agent)?.next === "wait" ? "" : null);
+      return question !== null && !isRequestedSinceTurn(agent) ? wait("needs-answer", question) : null;
+    },
+  },
   {
     name: "a memo ends the turn",
     during: "rotation",
@@ -40,12 +50,6 @@ export const CLEAR_GATES: readonly Gate[] = [
       if (state === "interrupted") return wait("interrupted");
       return agent.cycle.phase === "resuming" ? null : wait("api-error", error ?? "");
     },
-  },
-  {
-    name: "the agent needs no answer",
-    during: "rotation",
-    closed: (agent) =>
-      freshMemo(agent)?.next === "wait" && !isRequestedSinceTurn(agent) ? wait("needs-answer") : null,
   },
   {
     name: "asks are answered",
@@ -66,7 +70,7 @@ export const CLEAR_GATES: readonly Gate[] = [
     name: "the quiet period has passed",
     during: "rotation",
     closed(agent, situation) {
-      const quietEnds = Math.max(agent.turn.at, agent.keys.draftClearedAt) + quietPeriodOf(agent, situation);
+      const quietEnds = Math.max(lastReadableAt(agent), agent.keys.draftClearedAt) + quietPeriodOf(agent, situation);
       return situation.now < quietEnds ? wait("quiet", "", quietEnds) : null;
     },
   },
@@ -110,6 +114,11 @@ export function riskOn({ atRisk }: Verdict): Waiting | null {
 
 export function isTurnEndless(agent: Agent): boolean {
   return clearStateOf(agent).memosInTurn >= MEMOS_IN_TURN_MAX && !freshMemo(agent);
+}
+
+/** Only an answer to a person is waited on, so turns that start by themselves put nothing off. */
+function lastReadableAt({ turn, answeredAt }: Agent): number {
+  return turn.isAutomatic ? answeredAt : turn.at;
 }
 
 function freshMemo(agent: Agent): Memo | null {

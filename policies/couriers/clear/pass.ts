@@ -1,27 +1,51 @@
 import { isOurClear } from "../../agent/keys.ts";
 import type { Situation } from "../../cycle/courier.ts";
-import type { Action, EventOf, Observation } from "../../cycle/events.ts";
+import type { Action, Effect, EventOf, Observation } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
 import { noteEarlyAsk, settle } from "../../cycle/moves.ts";
+import { raise } from "../../cycle/notices.ts";
 import { isSilent, respondedAfter, rest, SILENT_TURN_MS, sleepOn, unreportedSession } from "../../cycle/on-pass.ts";
 import { takeReset } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, resumingOf } from "../../cycle/state.ts";
+import { WAITS } from "../../cycle/wait-reasons.ts";
 import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
+import { proofStep, takeFitness } from "./fitness.ts";
 import { obstacleOn } from "./gates.ts";
-import type { ResumeState } from "./state.ts";
-import { mayStillArrive, nextMove, type Submission } from "./typing.ts";
+import { isUndelivered, resumeStep } from "./resume-text.ts";
+import { mayStillArrive, nextMove, PROOF_MS, type Submission } from "./typing.ts";
 
 /** One pass of the supervisor: from what is true now to the one thing to do. */
-export function nextAction(agent: Agent, observation: Observation, situation: Situation): Action {
+export function nextEffects(agent: Agent, observation: Observation, situation: Situation): Effect[] {
+  const action = nextAction(agent, observation, situation);
+  // The prompt may name the memo's place in the archive, and no hook may have moved it there.
+  const memo = action.type === "paste" && isUndelivered(agent) && agent.delivery?.memo;
+  return memo ? [{ type: "archive", memo }, action] : [action];
+}
+
+function nextAction(agent: Agent, observation: Observation, situation: Situation): Action {
+  if (observation.isStalled) agent.keys.stalledAt = situation.now;
   takeProof(agent, observation, situation);
+  const look = proofStep(agent, observation, situation);
+  if (look) return look;
+  takeFitness(agent, observation, situation);
   const wanted = plan(agent, observation, situation);
+  if (wanted.type === "wait") warnOfTextLeft(agent, wanted, situation.now);
   if (wanted.type === "wait" && wanted.code === "not-due") return rest(agent, observation, situation);
   const next =
     wanted.type === "submit"
       ? submit(agent, wanted, observation, situation)
       : refine(agent, wanted, observation, situation);
   return next.type === "wait" ? sleepOn(agent, next, situation) : next;
+}
+
+/** A hold can come between our paste and our Enter. */
+function warnOfTextLeft(agent: Agent, { code }: Waiting, now: number): void {
+  const { typing } = agent.keys;
+  if (!typing || typing.halted || (WAITS[code].alert !== "chosen" && code !== "cannot-type")) return;
+  if (typing.enters > 0 && now - typing.lastWriteAt < PROOF_MS) return;
+  const text = `"${typing.text}" may be left in its box, as the rotation was held (${WAITS[code].reason}). Delete that text`;
+  raise(agent, "text-left", text, now);
 }
 
 /** Records what the host said of a write. */
@@ -53,27 +77,30 @@ function takeProof(agent: Agent, { evidence, hookGraceMs, calmSince }: Observati
   } else if (resuming?.acceptedAt === null && evidence.heardResume) {
     resuming.acceptedAt = typing?.lastWriteAt ?? now;
     keys.typing = null;
+    const { memoPath } = resuming.rotation;
+    if (isUndelivered(agent) && !typing?.text.includes(memoPath))
+      raise(agent, "memo-undelivered", `no hook handed its memo over. Tell it to read ${memoPath}`, now);
   }
 }
 
-function plan(agent: Agent, { resetCommand }: Observation, situation: Situation): Submission | Waiting {
-  const { language, resumePrompt } = situation.settings;
+function plan(agent: Agent, observation: Observation, situation: Situation): Submission | Waiting {
+  const { language } = situation.settings;
   const closed = firstClosed(agent, situation);
   if (closed?.code === "memo-wanted") return { type: "submit", purpose: "ask", text: PROMPTS[language].typedAsk };
   if (closed) return closed;
-  const state = resumingOf(agent)?.courier as ResumeState | undefined;
-  if (!state) return { type: "submit", purpose: "clear", text: resetCommand };
-  return { type: "submit", purpose: "resume", text: state.goalCommand ?? resumePrompt ?? PROMPTS[language].resume };
+  if (!resumingOf(agent)) return { type: "submit", purpose: "clear", text: observation.resetCommand };
+  return resumeStep(agent, observation, situation);
 }
 
 function submit(
   agent: Agent,
   wanted: Submission,
-  { evidence, look, calmSince }: Observation,
+  { evidence, look, calmSince, isStalled }: Observation,
   { now }: Situation,
 ): Action | Waiting {
   const sessionEnded = agent.session.cleared || unreportedSession(agent, evidence) !== null;
   if (sessionEnded) return isOurClear(agent.keys) ? wait("typing", "clear") : wait("unreported", "a new session");
+  if (isStalled) return wait("stalled");
   if (look === null) return { type: "read" };
   if ("error" in look) return wait("host-trouble", look.error);
 
@@ -83,6 +110,7 @@ function submit(
     agent.pane.isInForeground = look.confirmation.pane.foregroundPids.includes(agent.process.pid);
   }
   if (move.type === "wait") return move;
+  if (evidence.waitingFor !== null) return wait("blocked", evidence.waitingFor);
   // A turn can be under way before its hook has run. Background work also counts as busy, and so hides the answer.
   if (evidence.busy && agent.work.background.length === 0) return wait("working");
   // Hooks that have stopped running would not turn our line into the ask.

@@ -18,6 +18,8 @@ export interface ClearState extends CourierState {
   shortening: boolean;
   /** A Stop hook is saving a memo from the reply, or died doing so. */
   saving: boolean;
+  /** What a memo with `next: wait` waits for, until a person speaks. */
+  question?: string | undefined;
 }
 
 /** After the reset. `goalCommand` stands in for the resume prompt where a goal was open. */

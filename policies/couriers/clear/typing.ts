@@ -9,7 +9,7 @@ export const ENTER_RESENDS_MAX = 5;
 export const TRIES_MAX = 3;
 const ENTER_RESEND_MS = 1500;
 /** How long acknowledged keys get to show an effect. */
-const PROOF_MS = 10_000;
+export const PROOF_MS = 10_000;
 /** How long a write that was never acknowledged is assumed to be on its way. */
 export const IN_DOUBT_MS = 30_000;
 /** An older read says too little about the screen now. */
@@ -51,10 +51,12 @@ function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, 
   }
 
   // A reset that was submitted during a turn is queued, so its time runs from that turn's end.
-  const since = latestUpTo(now, typing.lastWriteAt, agent.turn.at, calmSince);
+  const since = latestUpTo(now, typing.lastWriteAt, agent.turn.at, calmSince, agent.keys.stalledAt);
   // It is also queued, with nothing on screen, behind start hooks that still run.
   const mayBeQueued = typing.purpose === "clear" && agent.session.opening !== null;
-  const settledAt = since + (typing.acknowledged && !mayBeQueued ? PROOF_MS : IN_DOUBT_MS);
+  // A paste that has never shown may lie unread in the terminal, and a second would join it there.
+  const mayBeUnread = typing.enters === 0;
+  const settledAt = since + (typing.acknowledged && !mayBeQueued && !mayBeUnread ? PROOF_MS : IN_DOUBT_MS);
   const pending = wait(typing.acknowledged ? "typing" : "write-in-doubt", typing.purpose);
   if (draft === "") {
     if (typing.halted === "keys-mixed" && typing.enters === 0 && typing.acknowledged)

@@ -100,7 +100,7 @@ function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModO
   const task = taskFor(agent, report, situation);
   const waiting = waitOf(agent, situation);
   if (waiting.code === "not-due") agent.wait = null;
-  else noteWait(agent, waiting.code, waiting.detail, situation);
+  else noteWait(agent, waiting.code, waiting.detail, situation, waiting.until);
   const isKept = stepBefore === "fork" && task?.type === "keep" && inPlace.holdOn(agent, situation) !== null;
   return {
     task,

@@ -1,5 +1,6 @@
 import type { ModOrders, ModReport, ModTask } from "../../agent/mod-protocol.ts";
 import { hasGrownSince, thresholdOf } from "../../agent/threshold.ts";
+import { UNCOUNTED_REQUESTS_MAX } from "../../cycle/blindness.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import { firstClosed } from "../../cycle/gates.ts";
 import { moveToAsked, setClearing } from "../../cycle/moves.ts";
@@ -59,12 +60,13 @@ export function nextReportAt(agent: Agent, report: ModReport, situation: Situati
     (mayIdle && agent.turn.state !== "running" && (agent.context.tokens ?? 0) >= CACHE_TOKENS_MIN) ||
     ["just-replaced", "first-request", "reopened", "interrupted", "api-error"].includes(closed?.code ?? "");
   const { tokens } = agent.context;
+  const isBlind = report.tokens === 0 && closed?.code !== "no-count";
   const threshold = thresholdOf(agent, situation.settings);
   // Past the threshold, growth still ends some waits.
   const sizes = [threshold, (tokens ?? 0) + threshold / 10, ...(mayIdle ? [CACHE_TOKENS_MIN] : [])];
   return {
     tokens: Math.ceil(Math.min(...sizes.filter((size) => size > (tokens ?? 0)))),
-    requests: countsRequests ? report.requests + 1 : null,
+    requests: countsRequests ? report.requests + 1 : isBlind ? report.requests + UNCOUNTED_REQUESTS_MAX : null,
     time: job?.step === "fork" ? forkDeadline(job, situation) : (closed?.until ?? lateRowTimeOf(agent, situation)),
   };
 }

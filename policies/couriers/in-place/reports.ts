@@ -2,6 +2,7 @@ import { cacheAfter, cacheEndOf, isCacheWarm } from "../../agent/cache.ts";
 import { setTurn } from "../../agent/facts.ts";
 import type { ModReport } from "../../agent/mod-protocol.ts";
 import { takeMeasurement } from "../../agent/threshold.ts";
+import { ZERO_COUNTS } from "../../cycle/blindness.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
 import { closeAsk, giveUp, makeStale, setClearing, settle, takeMemoFile } from "../../cycle/moves.ts";
@@ -42,7 +43,9 @@ export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Sit
   takeMemoFile(agent, event.memoFile);
   // A report from before a compaction gives the old size.
   const isOvertaken = agent.context.origin === "compaction" && report.at < agent.context.startedAt;
-  if (tokens !== null && !isOvertaken) takeSize(agent, tokens, event);
+  if (tokens && !isOvertaken) takeSize(agent, tokens, event);
+  if (tokens === 0)
+    agent.context.uncounted = { requests: report.requests - agent.context.requests, reason: ZERO_COUNTS };
   if (report.activityAt > (memoOf(agent)?.savedAt ?? Infinity)) makeStale(agent, null);
   if (resumingOf(agent) && agent.context.baseline !== null) finishResume(agent, "resumed", situation.now);
   else if (resumingOf(agent) && agent.turn.state === "interrupted") finishResume(agent, "injected", situation.now);
@@ -85,6 +88,7 @@ function takeSize(agent: Agent, tokens: number, { report, measurement }: EventOf
   // No hook counts the requests between two reports.
   agent.context.requests = Math.max(agent.context.requests, report.requests);
   agent.context.settled = true;
+  agent.context.uncounted = null;
   // No hook may run between this compaction and the next, whose start hooks would be taken for late ones of this.
   if (report.requests > 0) agent.session.opening = null;
   if (agent.context.origin === "reopened" && report.requests > 0) agent.context.origin = "joined";

@@ -25,12 +25,16 @@ export class ModelAgent {
   constructor(world, pane, { project = "/code/app", env = {}, session, mod = world.hasMod, isRunning } = {}) {
     Object.assign(this, { world, pane, project });
     this.process = new ModelProcess(world, "agent");
-    this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, HERDR_PANE_ID: pane.id, ...env };
+    this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, ...pane.variables(), ...env };
     this.terminal = new ModelTerminal(world, this);
     this.session = session ?? this.newSession(null);
     pane.agent = this;
     this.mod = mod ? new ModelMod(world, this) : null;
     if (!isRunning) this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
+  }
+
+  get kind() {
+    return claude;
   }
 
   get transcript() {
@@ -77,7 +81,7 @@ export class ModelAgent {
     await this.mod?.endSession();
     await this.hook("SessionEnd", { reason: "clear" });
     // A queued `/clear` can follow a newer memo whose hook died before saving it. The last one saved is owed then.
-    let { memo } = this.session;
+    let { memo } = this.session.unreportedAfter ?? this.session;
     while (memo?.previous && !this.world.checker.savedMemos.has(`END-${memo.marker}.`)) memo = memo.previous;
     this.session = { ...this.newSession(by), owed: by === "us" ? memo : null };
     if (!by.startsWith("us")) this.clearsByPeople -= 1;
@@ -132,7 +136,7 @@ export class ModelAgent {
     await this.mod?.dispatch("turn.start", {}, () => ({}));
     if (turn.over) return "aborted";
     this.addRow("user", prompt);
-    world.checker.onPrompt(this, prompt, turn.by, answer.completed);
+    world.checker.onPrompt(this, prompt, turn.by);
     for (let steps = turn.steps ?? 0, stops = 0, goes = 0; ; ) {
       const asked = answer.context.includes("<handoff>");
       if (asked) this.asks += 1;
@@ -192,7 +196,13 @@ export class ModelAgent {
 
   writeMemo({ next = "continue" }) {
     const { marker, text } = this.composeMemo(next);
-    this.session.memo = { marker, next, stale: false, previous: this.session.memo };
+    this.session.memo = {
+      marker,
+      next,
+      stale: false,
+      isEarly: this.session.tokens < this.world.threshold,
+      previous: this.session.memo,
+    };
     return text;
   }
 
@@ -229,7 +239,7 @@ export class ModelAgent {
 
   setTurn(turn) {
     this.turn = turn;
-    const state = { sessionId: this.session.id, status: turn ? "busy" : "idle" };
+    const state = { sessionId: this.session.id, status: this.terminal.dialog ? "waiting" : turn ? "busy" : "idle" };
     this.world.disk.replace(`/home/.claude/sessions/${this.process.pid}.json`, JSON.stringify(state));
     this.terminal.redraw();
   }
@@ -243,13 +253,13 @@ export class ModelAgent {
       context_window: { context_window_size: this.window },
     };
     const input = JSON.stringify({ hook_event_name: event, ...common, ...fields });
-    const slowMs = (claude.hooks.find((hook) => hook.event === event).timeoutSeconds ?? 12) * 1000;
+    const slowMs = (this.kind.hooks.find((hook) => hook.event === event).timeoutSeconds ?? 12) * 1000;
     await new Promise((resolve) =>
       this.process.after(world.chance(`slow-${event}`) ? slowMs : world.between(20, 80), resolve),
     );
     // Esc ends the hooks of its turn.
     if (turn?.over) return new Promise(() => {});
-    const hook = new ModelProcess(world, "hook", { ...this.env, ...env });
+    const hook = new ModelProcess(world, "hook", { ...this.env, ...env }, this.process.pid);
     if (world.chance(`failed-${event}`)) hook.kill();
     const startedAt = world.clock.elapsed;
     let [output, completed] = ["", false];
@@ -257,7 +267,7 @@ export class ModelAgent {
       hook.effect("output", () => {
         output = text;
       });
-    const handled = handleHook(new Runtime(hook.system), claude, input, part, write).then(
+    const handled = handleHook(new Runtime(hook.system), this.kind, input, part, write).then(
       () => {
         completed = hook.alive;
       },

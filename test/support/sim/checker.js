@@ -5,21 +5,31 @@ const HOOK_MS_MAX = 3000;
 const FORKS_OF_A_REQUEST_MAX = 5;
 const RESUME = PROMPTS.en.resume;
 
+/** An early rotation stops no work. */
+export const isUnresumed = ({ owed, prompted }) => owed?.next === "continue" && !owed.isEarly && !prompted;
+
 /** Holds the product to its promises, by what the models know to be true and never by the product's own records. */
 export class Checker {
   violations = [];
-  /** Keys that were right when sent and met a hazard on arrival. No client of herdr can prevent these. */
-  inWindow = 0;
-  afterTimeout = 0;
-  cycles = 0;
-  /** The cycles that were made in place. */
-  swaps = 0;
-  /** Due agents that are idle, and have made no request in their process that a fork could share. */
-  unforked = 0;
-  earlyMemos = 0;
-  /** The swaps that came as the cache of an idle agent ended. */
-  idleSwaps = 0;
+  counts = {
+    cycles: 0,
+    /** Those made in place, as a cache ended, in Codex and under `run`. */
+    swaps: 0,
+    idleSwaps: 0,
+    codexCycles: 0,
+    runCycles: 0,
+    earlyMemos: 0,
+    enters: 0,
+    /** Keys that were right when sent and met a hazard on arrival. No client of herdr can prevent these. */
+    inWindow: 0,
+    afterTimeout: 0,
+    /** Due agents that are idle, and have made no request in their process that a fork could share. */
+    unforked: 0,
+  };
+  /** Each outcome that is counted and is no violation, by its name. docs/safety.md has them all. */
+  reached = {};
   savedMemos = new Set();
+  withoutMemo = [];
 
   constructor(world) {
     this.world = world;
@@ -49,15 +59,25 @@ export class Checker {
     if (agent.env.CLAUDE_AUTO_RESUME === "0") harm("into an agent that opted out");
     if (pane.inFlight && !pane.inFlight.done)
       this.violate("once", `${key} while an earlier write may still arrive`, pane);
-    if (!text && read?.text.trim() === "/clear" && !agent.turn && agent.queue.length === 0) this.checkMemo(agent);
+    if (!text && read?.text.startsWith("/clear")) this.checkMemo(agent);
+    if (!text) this.counts.enters += 1;
     pane.inFlight = { sentAt: this.world.clock.elapsed, isEnter: !text, done: false };
     return pane.inFlight;
   }
 
-  checkMemo({ session: { memo }, pane }) {
+  checkMemo({ session, pane }) {
+    const { memo } = session.unreportedAfter ?? session;
     const whole = memo && this.memosOnDisk().includes(`END-${memo.marker}.`);
     if (!whole || memo.stale) this.violate("never lose", `/clear with ${whole ? "a stale" : "no"} memo on disk`, pane);
     else if (memo.next === "wait") this.violate("never harm", "/clear while the agent waits for an answer", pane);
+  }
+
+  note(outcome) {
+    this.reached[outcome] = (this.reached[outcome] ?? 0) + 1;
+  }
+
+  onRefusedClear({ pane }) {
+    pane.isClearRaced = false;
   }
 
   onDropped(key) {
@@ -68,28 +88,43 @@ export class Checker {
   onPersonsEnter({ pane: { inFlight } }) {
     if (!inFlight?.isEnter || inFlight.done) return;
     inFlight.done = true;
-    this.afterTimeout += 1;
+    this.counts.afterTimeout += 1;
   }
 
   onArrival({ agent }, key) {
     key.done = true;
     const late = this.world.clock.elapsed - key.sentAt > 1000;
-    if (agent.terminal.hazard() || agent.turn || agent.clearsByPeople > 0)
-      this[late ? "afterTimeout" : "inWindow"] += 1;
+    const isBusy = agent.turn || agent.promptsWaiting > 0;
+    const met = agent.terminal.hazard() ?? (isBusy ? "a turn" : agent.clearsByPeople > 0 ? "a person's /clear" : null);
+    if (!met) return;
+    this.counts[late ? "afterTimeout" : "inWindow"] += 1;
+    this.note(`${key.isEnter ? "Enter" : "paste"} reached ${met}${late ? ", late" : ""}`);
+    if (key.isEnter) agent.pane.isClearRaced = true;
+    if (agent.pane.keyboard && met === "a draft" && !late) this.note("of those, under run");
   }
 
   onClear(agent, by) {
     if (by !== "us") return;
-    this.cycles += 1;
     const { session, pane } = agent;
+    this.countCycle(agent);
+    if (session.unreportedAfter) this.note("/clear followed a person's own in Codex");
+    if (session.memo?.stale && pane.isClearRaced) this.note("/clear ran after the turn that its Enter had met");
+    else if (session.memo?.stale) this.violate("never lose", "/clear ran on a stale memo", pane);
+    pane.isClearRaced = false;
     if (session.clearedBy === "us" && !session.responded) this.violate("once", "a second /clear", pane);
     if (session.isJustSwapped) this.violate("once", "a /clear in a cycle that has swapped", pane);
+  }
+
+  countCycle({ kind, pane }) {
+    this.counts.cycles += 1;
+    if (kind.name === "codex") this.counts.codexCycles += 1;
+    if (pane.keyboard) this.counts.runCycles += 1;
   }
 
   onFork({ pane, session }, lastRow, isWarm) {
     const { world } = this;
     if (session.tokens < world.threshold) {
-      this.earlyMemos += 1;
+      this.counts.earlyMemos += 1;
       const isRepeat = session.tokens - session.earlyMemoAt < 10_000;
       session.earlyMemoAt = session.tokens;
       if (isRepeat) this.violate("once", "a second early memo before anyone has spoken", pane);
@@ -100,16 +135,17 @@ export class Checker {
   }
 
   /** `messages` is about to become the context. */
-  onSwap({ session, pane, env, terminal }, messages, forks) {
-    this.cycles += 1;
-    this.swaps += 1;
+  onSwap(agent, messages, forks) {
+    const { session, pane, env, terminal } = agent;
+    this.countCycle(agent);
+    this.counts.swaps += 1;
     const fork = forks.find(({ marker }) => messages[0].text.includes(`END-${marker}.`));
     if (!fork || !this.memosOnDisk().includes(`END-${fork.marker}.`))
       return this.violate("never lose", "a swap with no memo on disk", pane);
     if (fork.isUsed) this.violate("once", "a second swap for one memo", pane);
     fork.isUsed = true;
     if (fork.isForIdleCache && session.tokens < this.world.threshold * 0.75) {
-      this.idleSwaps += 1;
+      this.counts.idleSwaps += 1;
       if (this.world.clock.now() < session.cacheEndsAt) this.violate("never worse", "a warm cache thrown away", pane);
     }
     const seenUpTo = session.rows.indexOf(fork.lastRow);
@@ -124,12 +160,14 @@ export class Checker {
       this.violate("once", "a swap in a cycle of the other courier", pane);
   }
 
-  onPrompt({ session, pane }, prompt, by, hookRan) {
-    if (by === "us" && ![RESUME, PROMPTS.en.typedAsk].includes(prompt))
+  onPrompt({ session, pane, kind }, prompt, by) {
+    const isResume =
+      prompt.startsWith(RESUME) && /^( \(herd-resume: read the memo \S+ first\))?$/.test(prompt.slice(RESUME.length));
+    if (by === "us" && !isResume && prompt !== PROMPTS.en.typedAsk)
       this.violate("once", `the prompt "${prompt}"`, pane);
     session.prompted = true;
     if (by !== "us" && by !== "agent") session.earlyMemoAt = undefined;
-    if (by !== "us" || prompt !== RESUME) return;
+    if (by !== "us" || !isResume) return;
     if (++session.resumes > 1) this.violate("once", "a second resume prompt", pane);
     if (!session.clearedBy) this.violate("once", "a resume prompt with no clear before it", pane);
     const whole =
@@ -137,9 +175,12 @@ export class Checker {
       [` ${session.owed.marker}.`, `END-${session.owed.marker}.`].every((end) =>
         session.given.replaceAll("\n", " ").includes(end),
       );
-    const byPath = session.hookFailed && session.given.includes("/handoff/used/");
-    if (session.owed && hookRan && !whole && !byPath && !session.compactedAt)
-      this.violate("never lose", "a resume without its memo", pane);
+    if (!session.owed || whole) return;
+    if (session.hookFailed && `${session.given} ${prompt}`.includes("/handoff/used/"))
+      this.note("resumed by the memo's path");
+    // Codex runs its start hooks only with this prompt, so that their failure can only be told of afterwards.
+    else if (kind.name === "codex") this.withoutMemo.push({ session, pane });
+    else this.violate("never lose", "a resume without its memo", pane);
   }
 
   onStop({ pane }, stops) {
@@ -157,10 +198,10 @@ export class Checker {
   /** Gives the text for the model. */
   onHookAnswer({ pane, env }, event, output, tookMs) {
     const answer = JSON.parse(output || "{}");
-    const context = answer.hookSpecificOutput?.additionalContext ?? "";
+    const context = answer.hookSpecificOutput?.additionalContext ?? answer.reason ?? "";
     const inTheWay = (what) => this.violate("never in the way", `${event} ${what}`, pane);
     if (tookMs > HOOK_MS_MAX) inTheWay(`took ${tookMs} ms`);
-    if (event === "PostToolBatch" && env.CLAUDE_AUTO_RESUME === "0" && context.includes("<handoff>"))
+    if (event.startsWith("PostTool") && env.CLAUDE_AUTO_RESUME === "0" && context.includes("<handoff>"))
       inTheWay("stopped work that nobody will resume");
     if (context.length > 10_000) this.violate("never lose", "more text than an agent takes from a hook", pane);
     for (const [, key] of context.matchAll(/MEMO-(k\d+)/g))
@@ -170,7 +211,7 @@ export class Checker {
   }
 
   memosOnDisk() {
-    return this.world.disk.textsUnder("/home/.claude/handoff").join("");
+    return ["claude", "codex"].flatMap((name) => this.world.disk.textsUnder(`/home/.${name}/handoff`)).join("");
   }
 
   /** For when faults have stopped and every deadline has passed. */
@@ -181,6 +222,11 @@ export class Checker {
     const alerts = world.alerts();
     const ids = alerts.flatMap(({ id }) => id ?? []);
     if (new Set(ids).size < ids.length) this.violate("never silent", "one alert logged twice");
+    for (const { session, pane } of this.withoutMemo) {
+      const isTold = alerts.some((alert) => alert.at >= session.startedAt && pane.ids.includes(alert.pane));
+      if (isTold || session.given.includes("/handoff/used/")) this.note("Codex resumed ahead of its memo");
+      else this.violate("never lose", "a resume without its memo", pane);
+    }
     for (const pane of world.herdr.panes.filter(({ agent }) => agent.process.alive)) this.checkOutcome(pane, alerts);
   }
 
@@ -189,7 +235,7 @@ export class Checker {
     if (mod?.variable !== mod?.ownVariable) this.violate("never in the way", "our variable was left set", pane);
     // Nobody can know the size of a context that has made no request.
     const due = session.tokens >= this.world.threshold && !session.isJustSwapped;
-    const unresumed = session.owed?.next === "continue" && !session.prompted;
+    const unresumed = isUnresumed(session);
     // With every hook of a process failed, `status` can only list its pane as unhooked.
     if ((!due && !unresumed) || !pane.agent.wasReported) return;
     const state = due ? "a due agent" : "a cleared agent";
@@ -205,7 +251,7 @@ export class Checker {
     const own = alerts.filter((alert) => alert.at >= since && pane.ids.includes(alert.pane));
     const said = this.world.notified.some((message) => pane.ids.some((id) => message.includes(`${id} `)));
     if (askedFor || own.length > 0 || (said && this.world.diskWasFull)) return;
-    if (due && mod?.isLoaded && !mod.hasForkableRequest) this.unforked += 1;
+    if (due && mod?.isLoaded && !mod.hasForkableRequest) this.counts.unforked += 1;
     else this.violate("liveness", `${state} neither resumed nor alerted`, pane);
   }
 }

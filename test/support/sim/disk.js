@@ -40,7 +40,7 @@ export class Disk {
   }
 
   replace(path, text) {
-    const bytes = Buffer.from(text);
+    const bytes = typeof text === "string" ? Buffer.from(text) : text;
     const now = this.clock.now();
     this.files.set(path, {
       bytes,

@@ -1,6 +1,6 @@
 const kills = (role, effects, rate) =>
   effects.flatMap((effect) => ["before", "after"].map((when) => [`${role}-killed-${when}-${effect}`, rate]));
-const HOOKS = ["SessionStart", "SessionEnd", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFailure"];
+const HOOKS = ["SessionStart", "SessionEnd", "UserPromptSubmit", "PostToolBatch", "PostToolUse", "Stop", "StopFailure"];
 
 /** Faults that strike inside a step, with their usual probability there. */
 export const STEP_FAULTS = {
@@ -65,8 +65,8 @@ function later(world, low, high, task) {
 
 /** Runs an agent again in its pane, in the session that it had or in a new one. */
 function restart(world, pane, resumed) {
-  const { project, session, env } = pane.agent;
-  const options = { project, env: { CLAUDE_AUTO_RESUME: env.CLAUDE_AUTO_RESUME } };
+  const { project, session, env, kind } = pane.agent;
+  const options = { project, kind: kind.name, env: { CLAUDE_AUTO_RESUME: env.CLAUDE_AUTO_RESUME } };
   pane.agent.leftForegroundAt ??= world.clock.now();
   // Injected text that no request used is not in the saved session.
   if (!session.responded) session.given = "";
@@ -100,11 +100,11 @@ export const EVENTS = {
   "pane-moves": (world, pane) => world.herdr.move(pane),
   "pane-id-reused"(world, pane) {
     world.herdr.close(pane);
-    const successor = Object.assign(world.herdr.open(pane.ids[0]), {
+    const successor = Object.assign(world.herdr.open(pane.ids[0], pane.keyboard !== null), {
       reads: pane.reads,
       formerKeys: [pane.key, ...(pane.formerKeys ?? [])],
     });
-    world.addAgent({ project: pane.agent.project }, successor);
+    world.addAgent({ project: pane.agent.project, kind: pane.agent.kind.name }, successor);
   },
   async "agent-exits"(world, pane) {
     await pane.agent.exit(world.random() < 0.5);
@@ -140,6 +140,11 @@ export const EVENTS = {
   },
   "laptop-sleeps"(world) {
     world.clock.epoch += world.pick([20_000, 600_000, 8 * 3_600_000]);
+  },
+  "agent-stalls": (world, { agent }) => agent.process.stop(world.between(1000, 20_000)),
+  "supervisor-stopped"(world) {
+    for (const process of world.processes.values())
+      if (process.role === "supervisor") process.stop(world.pick([3000, 50_000]));
   },
   "supervisor-killed": (world) => world.killSupervisors(),
 };

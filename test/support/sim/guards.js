@@ -47,7 +47,7 @@ export const GUARDS = [
     ],
   },
   { name: "opt-out", breaks: "never harm", edits: [["policies/cycle/gates.ts", "hold && !isOver", "false"]] },
-  { name: "next: wait", breaks: "never harm", edits: [[GATES, 'freshMemo(agent)?.next === "wait"', "false"]] },
+  { name: "next: wait", breaks: "never harm", edits: [[GATES, "question !== null &&", "false &&"]] },
   {
     name: "a memo before /clear",
     breaks: "never lose",
@@ -73,7 +73,8 @@ export const GUARDS = [
     breaks: "never lose",
     edits: [
       ["orchestrator/hooks/deliver.ts", "pending[0] ?? null", "null"],
-      ["policies/couriers/clear/answers.ts", "prompts.pointer(resuming.rotation.memoPath)", "undefined"],
+      ["policies/couriers/clear/answers.ts", "prompts.pointer(memoPath)", '""'],
+      ["policies/couriers/clear/resume-text.ts", "isTypable &&", "false &&"],
     ],
   },
   {

@@ -4,11 +4,14 @@
  */
 export class ModelProcess {
   alive = true;
+  /** The timers that came due while it was stopped. */
+  held = [];
 
-  constructor(world, role, environment = {}) {
+  constructor(world, role, environment = {}, parent = 1) {
     this.world = world;
     this.role = role;
     this.pid = ++world.lastPid;
+    this.info = { pid: this.pid, started: "0", parent, name: "model", isStopped: false, hasKeyboard: true };
     this.ended = new Promise((resolve) => {
       this.onEnd = resolve;
     });
@@ -16,16 +19,21 @@ export class ModelProcess {
     this.system = {
       environment: { HOME: "/home", ...environment },
       files: this.files(),
-      clock: { now: () => world.clock.now(), after: (ms, task) => this.after(ms, task) },
+      clock: {
+        now: () => world.clock.now(),
+        uptimeMs: () => world.clock.elapsed,
+        after: (ms, task) => this.after(ms, task),
+      },
       processes: {
         pid: this.pid,
-        describe: (pid) => (world.processes.has(pid) ? { pid, started: "0", parent: 1, name: "model" } : null),
+        describe: (pid) => world.processes.get(pid)?.info ?? null,
         commandLine: () => "",
         run: async (command, args) => {
           if (command === "/bin/sh" && this.alive) world.notified.push(args.at(-1));
           return { output: "## main", failure: null };
         },
-        startSupervisor: () => this.alive && world.startSupervisor("background"),
+        startSupervisor: (_, flags) =>
+          this.alive && world.startSupervisor(flags?.includes("--standby") ? "standby" : "background"),
       },
     };
   }
@@ -37,7 +45,23 @@ export class ModelProcess {
   }
 
   after(ms, task) {
-    return this.world.clock.after(ms, () => this.alive && task());
+    let isCancelled = false;
+    const run = () => this.alive && !isCancelled && (this.info.isStopped ? this.held.push(run) : task());
+    const cancel = this.world.clock.after(ms, run);
+    return () => {
+      isCancelled = true;
+      cancel();
+    };
+  }
+
+  /** As by SIGSTOP, and SIGCONT after `ms`. */
+  stop(ms) {
+    if (this.info.isStopped) return;
+    this.info.isStopped = true;
+    this.world.clock.after(ms, () => {
+      this.info.isStopped = false;
+      for (const run of this.held.splice(0)) this.world.clock.after(1, run);
+    });
   }
 
   /** Does something that others can see. The process may be killed just before it or just after. */
@@ -67,6 +91,7 @@ export class ModelProcess {
       stat: (path) => disk.stat(path),
       read: (path, start, length) => disk.read(path, start, length),
       list: (folder) => disk.list(folder),
+      realPath: (path) => path,
       makeFolder: (folder) => disk.makeFolder(folder),
       create: write("create"),
       replace: write("replace"),

@@ -1,7 +1,8 @@
+import { isUnresumed } from "./checker.js";
 import { EVENTS, MOD_EVENTS, MOD_STEP_FAULTS, STEP_FAULTS } from "./faults.js";
 import { WAIT_TIMEOUT_MS, World } from "./world.js";
 
-const STORM_MS = 60_000;
+const STORM_MS = 120_000;
 /** Time for a write in doubt, three tries and a deadline to run out, one after another. */
 const CALM_MS = 90_000 + 2 * WAIT_TIMEOUT_MS;
 const FORK_MS_MAX = 300_000;
@@ -10,9 +11,13 @@ const IDLE_MS = 600_000;
 
 export const FAULTS = [STEP_FAULTS, EVENTS, MOD_STEP_FAULTS, MOD_EVENTS].flatMap(Object.keys);
 
-/** One seeded run: a minute of work under faults, then calm, then the final checks. Even seeds load the mod.
+/** One seeded run: two minutes of work under faults, then calm, then the final checks. Even seeds load the mod,
+ * and half of the others have Codex agents.
  * Some have a cache, and ten idle minutes under faults before the calm. */
-export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0, cache = seed % 32 < 3 } = {}) {
+export async function runSeed(
+  seed,
+  { trace, rates, mod = seed % 2 === 0, cache = seed % 64 < 3, hasCodex = seed % 4 === 3 && !mod } = {},
+) {
   const world = new World(seed);
   world.hasMod = mod;
   world.trace = trace && ((text) => trace(world, text));
@@ -25,7 +30,12 @@ export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0, cache 
   });
   const agents = ["/code/app", "/code/app", "/code/api"].slice(0, world.between(1, 3));
   for (const project of agents)
-    world.addAgent({ project, env: world.random() < 0.05 ? { CLAUDE_AUTO_RESUME: "0" } : {} });
+    world.addAgent({
+      project,
+      kind: hasCodex && world.random() < 0.7 ? "codex" : "claude",
+      isRun: world.random() < 0.15,
+      env: world.random() < 0.05 ? { CLAUDE_AUTO_RESUME: "0" } : {},
+    });
   world.startSupervisor();
 
   let [storm, isBusy] = [true, true];
@@ -44,7 +54,7 @@ export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0, cache 
   );
   await world.run(STORM_MS);
   isBusy = false;
-  if (cache) await world.run(IDLE_MS);
+  if (cache) await idle(world);
 
   storm = false;
   world.rates = {};
@@ -52,19 +62,8 @@ export async function runSeed(seed, { trace, rates, mod = seed % 2 === 0, cache 
   if (!world.peopleLeft) for (const { agent } of world.herdr.panes) tidyUp(agent.terminal);
   await world.run(CALM_MS + (world.struck["fork-hangs"] ? FORK_MS_MAX : 0));
   world.checker.checkAtRest();
-  const { violations, cycles, swaps, earlyMemos, idleSwaps, unforked, inWindow, afterTimeout } = world.checker;
-  return {
-    violations,
-    cycles,
-    swaps,
-    earlyMemos,
-    idleSwaps,
-    unforked,
-    inWindow,
-    afterTimeout,
-    struck: world.struck,
-    world,
-  };
+  const { violations, counts, reached } = world.checker;
+  return { violations, ...counts, reached, struck: world.struck, world };
 }
 
 /** Each seed has its own few kinds of fault, so that rare combinations are not drowned by the common ones. */
@@ -89,6 +88,13 @@ function unleashFaults(world, mayStrike, isOn) {
     world.on(moment, (pane) => world.random() < 0.15 && strike(pane));
 }
 
+/** Each agent that is free ends a turn at a size from which only its cache rotates it. */
+function idle(world) {
+  for (const { agent } of world.herdr.panes)
+    if (agent.queue.length === 0 && !agent.terminal.hazard()) agent.submit("Go on.", "person", { tokens: 110_000 });
+  return world.run(IDLE_MS);
+}
+
 function stormTurn(world) {
   const next = world.pick(["continue", "continue", "continue", "continue", "continue", "continue", "done", "wait"]);
   return {
@@ -104,8 +110,7 @@ function keepBusy(world) {
   for (const { agent } of world.herdr.panes) {
     const { terminal, session, queue } = agent;
     const idleMs = world.clock.now() - (session.endedAt ?? session.startedAt);
-    const patienceMs =
-      session.tokens >= world.threshold || (session.owed?.next === "continue" && !session.prompted) ? 25_000 : 500;
+    const patienceMs = session.tokens >= world.threshold || isUnresumed(session) ? 25_000 : 500;
     if (terminal.dialog && world.random() < 0.3) terminal.closeDialog();
     else if (queue.length === 0 && idleMs > patienceMs && !terminal.hazard()) {
       terminal.empty();

@@ -29,16 +29,32 @@ export class ModelTerminal {
   }
 
   type(text, by) {
+    this.press(by, () => this.takeText(text, by));
+  }
+
+  enter(by) {
+    this.press(by, () => this.takeEnter(by));
+  }
+
+  /** Under `run` a person's keys can be held. A stopped agent reads its keys when it goes on. */
+  press(by, take) {
+    const { pane, process } = this.agent;
+    const read = () => (process.info.isStopped || process.held.length > 0 ? process.held.push(take) : take());
+    if (by === "person" && pane.keyboard) pane.keyboard.fromPerson(read);
+    else read();
+  }
+
+  takeText(text, by) {
     if (this.dialog || this.hazard() === "a shell") return;
     this.box.push({ text, by });
     this.suggestion = "";
     this.redraw();
   }
 
-  enter(by) {
+  takeEnter(by) {
     if (this.hazard() === "a shell") return;
     if (this.dialog) this.closeDialog();
-    else if (by === "us" && this.world.chance("enter-becomes-newline")) this.type("\n", by);
+    else if (by === "us" && this.world.chance("enter-becomes-newline")) this.takeText("\n", by);
     else if (this.text.trim() && !(by === "us" && this.world.chance("enter-swallowed"))) {
       // Our Enter on a person's text is judged where it is sent and where it arrives.
       const mixed =
@@ -61,7 +77,7 @@ export class ModelTerminal {
       const dialog = { kind };
       dialog.closed = new Promise((resolve) => Object.assign(dialog, { close: resolve }));
       this.dialog = dialog;
-      this.redraw();
+      this.agent.setTurn(this.agent.turn);
     }
     return this.dialog.closed;
   }
@@ -69,7 +85,7 @@ export class ModelTerminal {
   closeDialog() {
     this.dialog?.close();
     this.dialog = null;
-    this.redraw();
+    this.agent.setTurn(this.agent.turn);
   }
 
   /** The screen trails the agent's state. */
@@ -86,9 +102,16 @@ export class ModelTerminal {
     const input = (!typed && ghost) || `${typed}\x1b[7m \x1b[0m`;
     const working = turn ? !turn.looksIdle : this.agent.promptsWaiting > 0;
     const footer = working ? "esc to interrupt" : "? for shortcuts";
-    const capture = this.dialog
-      ? DIALOGS[this.dialog.kind]
-      : `● Done.\r\n${RULE}\r\n❯\u00a0${input}\r\n${RULE}\r\n  ${footer}`;
-    this.drawn = { capture, hazard: this.hazard() ?? (working ? "a running turn" : null), text: this.text };
+    const capture =
+      this.agent.screen?.(this, working) ??
+      (this.dialog ? DIALOGS[this.dialog.kind] : `● Done.\r\n${RULE}\r\n❯\u00a0${input}\r\n${RULE}\r\n  ${footer}`);
+    // Codex draws no cursor, so blanks after our text leave no mark. It drops them from a prompt.
+    const isUnseen =
+      this.agent.screen && !this.dialog && this.box[0]?.by === "us" && this.text.trimEnd() === this.box[0].text;
+    this.drawn = {
+      capture,
+      hazard: (isUnseen ? null : this.hazard()) ?? (working ? "a running turn" : null),
+      text: this.text,
+    };
   }
 }

@@ -1,9 +1,10 @@
 import { rowOf } from "../../../orchestrator/fleet/rows.ts";
 import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
-import { superviseInBackground, superviseInForeground } from "../../../orchestrator/supervisor/lifetime.ts";
+import { standBy, superviseInBackground, superviseInForeground } from "../../../orchestrator/supervisor/lifetime.ts";
 import { ModelAgent } from "./agent.js";
 import { Checker } from "./checker.js";
 import { VirtualClock } from "./clock.js";
+import { ModelCodex } from "./codex.js";
 import { Disk } from "./disk.js";
 import { ModelHerdr } from "./herdr.js";
 import { ModelProcess } from "./process.js";
@@ -108,21 +109,20 @@ export class World {
     return {};
   }
 
-  addAgent(options, pane = this.herdr.open()) {
-    return new ModelAgent(this, pane, options);
+  addAgent(options, pane = this.herdr.open(undefined, options?.isRun)) {
+    return new (options?.kind === "codex" ? ModelCodex : ModelAgent)(this, pane, options);
   }
 
   /** A `watch` is started again after a kill, as an init system would. */
   startSupervisor(mode = "watch") {
     const process = new ModelProcess(this, "supervisor");
     const supervise = mode === "watch" ? superviseInForeground : superviseInBackground;
+    const run = async (runtime) => {
+      if (mode !== "standby" || (await standBy(runtime)))
+        await supervise(runtime, this.herdr.hostsFor(process), () => false, mode === "watch" ? () => {} : false);
+    };
     process.after(this.between(30, 90), () =>
-      supervise(
-        new Runtime(process.system),
-        this.herdr.hostsFor(process),
-        () => false,
-        () => {},
-      )
+      run(new Runtime(process.system))
         .catch(
           (error) =>
             process.alive &&

@@ -7,7 +7,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TerminalPane } from "./pane.js";
 
 const socketPath = process.argv[2];
-const KEYS = { enter: "\r", esc: "\x1b", tab: "\t", backspace: "\x7f", up: "\x1b[A", down: "\x1b[B", left: "\x1b[D" };
+const KEYS = {
+  enter: "\r",
+  esc: "\x1b",
+  tab: "\t",
+  backspace: "\x7f",
+  up: "\x1b[A",
+  down: "\x1b[B",
+  left: "\x1b[D",
+  "ctrl+j": "\x1b[106;5u",
+};
 const panes = new Set();
 let workspaces = 0;
 

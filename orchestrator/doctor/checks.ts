@@ -2,10 +2,15 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { formatTokens } from "../../policies/format.ts";
+import { paneName } from "../alerts/messages.ts";
+import { fleetRows, listPanes } from "../fleet/rows.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { AgentKind, Finding } from "../kinds/kind.ts";
 import { hostsOf, orNull } from "../runtime/hosts.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { missingHooks } from "../setup/hook-entries.ts";
+import { hasOurHooks, hooksPathOf, readSettings } from "../setup/install.ts";
+import { isProgramInstalled, LAUNCHER, outdatedFiles } from "../setup/program.ts";
 import { memoFolder } from "../store/memo-paths.ts";
 import { configPath, programPath, statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
@@ -13,9 +18,6 @@ import { messageOf } from "../system/text.ts";
 import { localTime } from "../system/time.ts";
 import { checkMethod } from "./check-method.ts";
 import { failure, isOlder, ok, warning } from "./findings.ts";
-import { missingHooks } from "./hook-entries.ts";
-import { hasOurHooks, hooksPathOf, readSettings } from "./install.ts";
-import { isProgramInstalled, LAUNCHER, outdatedFiles } from "./program.ts";
 
 const TIMEOUT_MS = 10_000;
 const OLDEST_NODE = "20.19";
@@ -24,7 +26,10 @@ const DAY_MS = 86_400_000;
 /** All that `doctor` looks at. It changes nothing. */
 export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
   const { node } = process.versions;
-  const kinds = await Promise.all(KINDS.map((kind) => checkKind(runtime, kind)));
+  const agents = runtime.agents.live();
+  const rows = fleetRows(runtime, agents, await listPanes(hosts, agents));
+  const foldersOf = ({ name }: AgentKind): string[] => rows.flatMap((row) => (row.kind === name && row.project) || []);
+  const kinds = await Promise.all(KINDS.map((kind) => checkKind(runtime, kind, foldersOf(kind))));
   const anyHooks = KINDS.some((kind) => hasOurHooks(runtime.system, kind));
   return [
     isOlder(node, OLDEST_NODE)
@@ -36,6 +41,9 @@ export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Findin
     ...kinds.flat(),
     ...(anyHooks ? [] : [failure("No agent has our hooks.", "Run `herd-resume install`.")]),
     checkSupervision(runtime),
+    ...rows
+      .filter((row) => row.needsPerson)
+      .map((row) => warning(`${paneName(row)}: ${row.reason}.`, `${row.advice ?? "Correct it"}.`)),
     ...checkLog(runtime),
   ];
 }
@@ -87,7 +95,8 @@ async function checkHosts(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
     : [warning("herdr is not running.", "Start herdr, set HERDR_SOCKET_PATH, or start agents with `herd-resume run`.")];
 }
 
-async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> {
+/** `folders`: those of its panes, in some of which no hook may have run. */
+async function checkKind(runtime: Runtime, kind: AgentKind, folders: readonly string[]): Promise<Finding[]> {
   const { system } = runtime;
   const home = kind.home(system.environment);
   if (!system.files.stat(home)) return [];
@@ -118,7 +127,12 @@ async function checkKind(runtime: Runtime, kind: AgentKind): Promise<Finding[]> 
         ]
       : []),
     checkFolder("Memo", memoFolder(home)),
-    ...(hasOurHooks(system, kind) ? await kind.checkUp(system, settings) : []),
+    ...(hasOurHooks(system, kind) ? await kind.checkUp(system, settings, process.cwd()) : []),
+    ...[
+      ...new Set(
+        [process.cwd(), ...projects, ...folders].flatMap((project) => kind.hooksBlockedBy(system, project) ?? []),
+      ),
+    ].map((cause) => failure(`No hook of ${kind.title} runs where ${cause}.`, "Remove that setting.")),
   ];
 }
 
@@ -128,8 +142,9 @@ async function checkHooks(system: System, kind: AgentKind): Promise<Finding> {
   try {
     const missing = missingHooks(readSettings(system, kind).value, kind, system.environment);
     if (missing.length === kind.hooks.length) return warning(`${path} has none of our hooks.`, fix);
+    const lack = missing.every(({ isOptional }) => isOptional) ? warning : failure;
     if (missing.length > 0)
-      return failure(`${path} lacks our hook for ${missing.map(({ event }) => event).join(", ")}.`, fix);
+      return lack(`${path} lacks our hook for ${[...new Set(missing.map(({ event }) => event))].join(", ")}.`, fix);
   } catch (error) {
     return failure(messageOf(error), "Correct the file.");
   }

@@ -2,8 +2,8 @@ import { agentLabel } from "../../policies/agent/facts.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
 import type { AgentKind, Finding } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { hasOurMod, modFolderOf, outdatedModFiles } from "../setup/mod-files.ts";
 import { failure, isOlder, ok, warning } from "./findings.ts";
-import { hasOurMod, modFolderOf, outdatedModFiles } from "./mod-files.ts";
 
 const INSTALL = "Run `herd-resume install`.";
 

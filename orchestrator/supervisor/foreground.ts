@@ -1,0 +1,21 @@
+import type { PaneDetails, PaneHost } from "../../pane-io/host.ts";
+import type { Agent } from "../../policies/cycle/state.ts";
+import type { Processes } from "../system/system.ts";
+import { ancestors } from "../system/system.ts";
+
+/** Programs that give the agent a terminal of their own, and pass every key on to it. */
+const WRAPPERS = /^(?:script|asciinema|ttyrec|sudo|su|doas|expect|unbuffer)$/;
+const SHELLS_AND_LAUNCHERS = /^(?:(?:ba|da|z|k|a|fi)?sh|node|env)$/;
+
+/** A pane, with the agent counted among those that have its keyboard where it has that through a wrapper. */
+export async function inspectFor(processes: Processes, host: PaneHost, agent: Agent): Promise<PaneDetails> {
+  const pane = await host.inspect(agent.pane?.currentId ?? "");
+  const { pid } = agent.process;
+  if (pane.foregroundPids.includes(pid) || !processes.describe(pid)?.hasKeyboard) return pane;
+  for (const { name, pid: above } of ancestors(processes, pid)) {
+    if (WRAPPERS.test(name) && pane.foregroundPids.includes(above))
+      return { ...pane, foregroundPids: [...pane.foregroundPids, pid] };
+    if (!WRAPPERS.test(name) && !SHELLS_AND_LAUNCHERS.test(name)) break;
+  }
+  return pane;
+}

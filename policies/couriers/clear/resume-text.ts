@@ -1,0 +1,43 @@
+import { TYPED_LENGTH_MAX } from "../../agent/keys.ts";
+import type { Situation } from "../../cycle/courier.ts";
+import type { Observation } from "../../cycle/events.ts";
+import type { Agent } from "../../cycle/state.ts";
+import { resumingOf } from "../../cycle/state.ts";
+import type { Waiting } from "../../cycle/waits.ts";
+import { wait } from "../../cycle/waits.ts";
+import { PROMPTS } from "../../handoff/prompts.ts";
+import { fitsIn } from "../../screens/verdict.ts";
+import type { ResumeState } from "./state.ts";
+import type { Submission } from "./typing.ts";
+
+/** How long a start hook that has proved our reset gets to hand the memo over. */
+const DELIVERY_MS = 3000;
+
+/** What to type into the new context. Once begun, a step keeps its text. */
+export function resumeStep(
+  agent: Agent,
+  { hookGraceMs, look }: Observation,
+  situation: Situation,
+): Submission | Waiting {
+  const { now, settings } = situation;
+  const { typing } = agent.keys;
+  const submit = (text: string): Submission => ({ type: "submit", purpose: "resume", text });
+  if (typing?.purpose === "resume") return submit(typing.text);
+  const prompts = PROMPTS[settings.language];
+  const resuming = resumingOf(agent);
+  const usual = agent.pane?.fitness?.isCramped ? prompts.shortResume : (settings.resumePrompt ?? prompts.resume);
+  const text = (resuming?.courier as ResumeState | undefined)?.goalCommand ?? usual;
+  // With no grace, the start hook runs only with this prompt.
+  if (!resuming || hookGraceMs === 0 || !isUndelivered(agent)) return submit(text);
+  if (now < agent.resets.lastAt + DELIVERY_MS)
+    return wait("typing", "the memo's hand-over", agent.resets.lastAt + DELIVERY_MS);
+  const withPath = `${text} ${prompts.typedPointer(resuming.rotation.memoPath)}`;
+  const room = look && "screen" in look ? look.screen.room : undefined;
+  const isTypable = withPath.length <= TYPED_LENGTH_MAX && !/\p{Cc}|\s\s/u.test(withPath) && fitsIn(withPath, room);
+  return submit(isTypable && text === usual ? withPath : text);
+}
+
+/** The first part has the memo's start and its path. */
+export function isUndelivered({ delivery }: Agent): boolean {
+  return delivery?.memo != null && delivery.pending.includes(1);
+}

@@ -1,0 +1,83 @@
+import { codex } from "../../../orchestrator/kinds/codex/kind.ts";
+import { ModelAgent } from "./agent.js";
+
+const RULE = "─".repeat(70);
+const DIALOG = "  Run this command?\r\n› 1. Yes\r\n  2. No\r\n\r\n  Press enter to confirm or esc to cancel";
+const SESSION_END_MS = 60_000;
+
+/** Codex, where it differs: no hook until the first prompt, none for a failed turn, a rollout, and a named `/clear`. */
+export class ModelCodex extends ModelAgent {
+  get kind() {
+    return codex;
+  }
+
+  get transcript() {
+    return this.session.path;
+  }
+
+  newSession(clearedBy) {
+    const session = super.newSession(clearedBy);
+    const time = session.startedAt.toString(16).padStart(12, "0");
+    const id = `${time.slice(0, 8)}-${time.slice(8)}-${session.id}`;
+    const day = new Date(session.startedAt).toISOString().slice(0, 10).replaceAll("-", "/");
+    return { ...session, id, path: `/home/.codex/sessions/${day}/rollout-${id}.jsonl` };
+  }
+
+  submit(text, by, plan) {
+    const [, name] = /^\/clear ?(.*)$/s.exec(text) ?? [];
+    if (name === undefined) return super.submit(text, by, plan);
+    if (this.queue.length > 0) return this.world.checker.onRefusedClear(this);
+    this.nextName = name;
+    super.submit("/clear", by, plan);
+  }
+
+  async clear(by) {
+    const { session: old, nextName } = this;
+    await super.clear(by);
+    // No hook has told of a person's clear yet, so the memo before it is still the one that waits.
+    if (!by.startsWith("us")) this.session.unreportedAfter = old.unreportedAfter ?? old;
+    const line = JSON.stringify({ id: this.session.id, thread_name: nextName });
+    if (nextName) this.world.disk.append("/home/.codex/session_index.jsonl", `${line}\n`);
+    this.process.after(SESSION_END_MS, () =>
+      super.hook("SessionEnd", { session_id: old.id, transcript_path: old.path }),
+    );
+  }
+
+  async start(source) {
+    if (source === "compact") return super.start(source);
+    this.startsAs = source;
+    this.terminal.redraw();
+  }
+
+  async hook(event, fields, part) {
+    if (event === "StopFailure") this.failure = { message: "You have hit your usage limit." };
+    if (event === "StopFailure" || event === "SessionEnd") return { context: "", completed: false };
+    if (event === "UserPromptSubmit" && this.startsAs) {
+      const source = this.startsAs;
+      this.startsAs = this.session.unreportedAfter = undefined;
+      await super.start(source);
+    }
+    return super.hook(event === "PostToolBatch" ? "PostToolUse" : event, { cwd: this.project, ...fields }, part);
+  }
+
+  record({ type, message }) {
+    if (type === "user")
+      super.record({ type: "response_item", payload: { type: "message", role: "user", content: message.content } });
+    else if (type === "system") super.record({ type: "compacted", payload: {} });
+    else super.record({ type: "token_usage_record", payload: { usage: { total_tokens: this.session.tokens } } });
+  }
+
+  setTurn(turn) {
+    const payload = turn ? { type: "task_started" } : { type: "task_complete", error: this.failure };
+    if (turn !== this.turn) super.record({ type: "event_msg", payload });
+    Object.assign(this, { turn, failure: undefined });
+    this.terminal.redraw();
+  }
+
+  screen({ dialog, text }, isWorking) {
+    if (dialog) return DIALOG;
+    const input = text.replace(/.{66}/g, "$&\n").replaceAll("\n", "\r\n  ") || "\x1b[2mAsk Codex to do anything\x1b[0m";
+    const above = isWorking ? "• Working (3s • esc to interrupt)" : "• Done.";
+    return `${above}\r\n${RULE}\r\n\x1b[1m›\x1b[0m ${input}\r\n${RULE}\r\n  ? for shortcuts`;
+  }
+}
