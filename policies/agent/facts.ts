@@ -1,4 +1,5 @@
 import type { HostAddress, SubmitKey } from "../../pane-io/host.ts";
+import type { Room } from "../screens/verdict.ts";
 import type { Cache } from "./cache.ts";
 import type { Keys } from "./keys.ts";
 import type { ModLink } from "./mod-link.ts";
@@ -40,8 +41,8 @@ export interface AgentPane {
 export interface Fitness {
   at: number;
   fault: "unknown-screen" | "other-process" | "too-small" | null;
-  /** The box has no room for the whole resume prompt. */
-  isCramped: boolean;
+  /** As it was before any reset, after which a short screen says nothing of the pane's height. */
+  room: Room | undefined;
 }
 
 /** How the agent's own settings want text to be submitted. */

@@ -37,12 +37,11 @@ export function takeFitness(agent: Agent, { look, resetCommand }: Observation, {
     pane.fitness.at = now;
     return;
   }
-  const { resume, shortResume, typedAsk } = PROMPTS[settings.language];
+  const { shortResume, typedAsk } = PROMPTS[settings.language];
   const texts = [resetCommand, typedAsk, agent.work.goal?.open?.command ?? shortResume];
   const isBox = state === "idle" || state === "working";
   const boxFault = isBox ? (texts.every((text) => fitsIn(text, room)) ? null : "too-small") : "unknown-screen";
-  const isCramped = !fitsIn(settings.resumePrompt ?? resume, room);
-  pane.fitness = { at: now, fault: pane.isInForeground ? boxFault : "other-process", isCramped };
+  pane.fitness = { at: now, fault: pane.isInForeground ? boxFault : "other-process", room: room ?? pane.fitness?.room };
 }
 
 export function isProvedFit(agent: Agent, now: number): boolean {

@@ -14,25 +14,22 @@ import type { Submission } from "./typing.ts";
 const DELIVERY_MS = 3000;
 
 /** What to type into the new context. Once begun, a step keeps its text. */
-export function resumeStep(
-  agent: Agent,
-  { hookGraceMs, look }: Observation,
-  situation: Situation,
-): Submission | Waiting {
+export function resumeStep(agent: Agent, { hookGraceMs }: Observation, situation: Situation): Submission | Waiting {
   const { now, settings } = situation;
   const { typing } = agent.keys;
   const submit = (text: string): Submission => ({ type: "submit", purpose: "resume", text });
   if (typing?.purpose === "resume") return submit(typing.text);
   const prompts = PROMPTS[settings.language];
   const resuming = resumingOf(agent);
-  const usual = agent.pane?.fitness?.isCramped ? prompts.shortResume : (settings.resumePrompt ?? prompts.resume);
+  const room = agent.pane?.fitness?.room;
+  const whole = settings.resumePrompt ?? prompts.resume;
+  const usual = fitsIn(whole, room) ? whole : prompts.shortResume;
   const text = (resuming?.courier as ResumeState | undefined)?.goalCommand ?? usual;
   // With no grace, the start hook runs only with this prompt.
   if (!resuming || hookGraceMs === 0 || !isUndelivered(agent)) return submit(text);
   if (now < agent.resets.lastAt + DELIVERY_MS)
     return wait("typing", "the memo's hand-over", agent.resets.lastAt + DELIVERY_MS);
   const withPath = `${text} ${prompts.typedPointer(resuming.rotation.memoPath)}`;
-  const room = look && "screen" in look ? look.screen.room : undefined;
   const isTypable = withPath.length <= TYPED_LENGTH_MAX && !/\p{Cc}|\s\s/u.test(withPath) && fitsIn(withPath, room);
   return submit(isTypable && text === usual ? withPath : text);
 }

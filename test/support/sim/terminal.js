@@ -104,7 +104,9 @@ export class ModelTerminal {
     const footer = working ? "esc to interrupt" : "? for shortcuts";
     const capture =
       this.agent.screen?.(this, working) ??
-      (this.dialog ? DIALOGS[this.dialog.kind] : `● Done.\r\n${RULE}\r\n❯\u00a0${input}\r\n${RULE}\r\n  ${footer}`);
+      (this.dialog
+        ? DIALOGS[this.dialog.kind]
+        : `● Done.${"\r\n".repeat(16)}${RULE}\r\n❯\u00a0${input}\r\n${RULE}\r\n  ${footer}`);
     // Codex draws no cursor, so blanks after our text leave no mark. It drops them from a prompt.
     const isUnseen =
       this.agent.screen && !this.dialog && this.box[0]?.by === "us" && this.text.trimEnd() === this.box[0].text;
