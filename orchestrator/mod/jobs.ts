@@ -41,7 +41,7 @@ async function fork($: Engine, mod: Mod, id: string, prompt: string): Promise<vo
   const afterRow = mod.context.forkableRow;
   mod.job = job;
   if (afterRow === null) return drop($, mod, job, null);
-  mod.cut = { afterRow, handoff: null };
+  mod.cut = { afterRow, answerRow: mod.context.answerRow, handoff: null };
   try {
     const [startedAt, result] = await Promise.all([$.clock.now(), $.model.fork({ prompt })]);
     if (mod.job !== job) return;

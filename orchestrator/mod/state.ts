@@ -21,7 +21,7 @@ export interface Mod {
   /** It is replaced at each change and never edited, so that an answer to an older report can be told. */
   job: ModJob | null;
   /** The last row that the job's fork has seen, and what is to replace the rows up to it. */
-  cut: { afterRow: string; handoff: string | null } | null;
+  cut: { afterRow: string; answerRow: string; handoff: string | null } | null;
   trip: Trip | null;
   /** Shell commands of subagents that may not have read their environment yet. */
   startingShells: Set<Promise<unknown>>;
@@ -39,6 +39,8 @@ export interface Context extends Pick<ModReport, "tokens" | "requests" | "activi
   request: { at: number; lastRow: string } | null;
   /** That row, for the latest request that a fork is sure to see. */
   forkableRow: string | null;
+  /** The last row once that request was answered. A rewind of the request takes it away. */
+  answerRow: string;
   /** Until a new context has answered, Claude Code may still give the size of the old one. */
   isSizeKnown: boolean;
   missedTrips: number;
@@ -99,6 +101,7 @@ export function newContext(): Context {
     place: null,
     request: null,
     forkableRow: null,
+    answerRow: FIRST_ROW,
     isSizeKnown: false,
     missedTrips: 0,
   };

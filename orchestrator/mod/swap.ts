@@ -1,4 +1,4 @@
-import type { SessionCompactInput, SessionCompactResult } from "claude-code";
+import type { SessionCompactInput, SessionCompactResult, SessionMessage } from "claude-code";
 import type { ModJob } from "../../policies/agent/mod-protocol.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { moveJob, report, reportSoon } from "./link.ts";
@@ -46,11 +46,12 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   mod.isSwapExpected = false;
   await endTrip($, mod);
   if (job?.stage !== "ready" || !cut?.handoff) return NOT_NOW;
-  const since = await $.session.messages(cut.afterRow === FIRST_ROW ? { last: ROWS_MAX } : { after: cut.afterRow });
+  const [rows, sinceAnswer] = await Promise.all([rowsAfter($, cut.afterRow), rowsAfter($, cut.answerRow)]);
+  const since = sinceAnswer && rows;
   // A rewind has taken away what the memo describes, and what another fork would see.
-  if (!Array.isArray(since)) mod.context.forkableRow = null;
-  const tail = Array.isArray(since) ? tailOf(e.messages, since) : null;
-  if (!tail) drop($, mod, job, Array.isArray(since) ? "the messages since the fork were not found" : null);
+  if (!since) mod.context.forkableRow = null;
+  const tail = since ? tailOf(e.messages, since) : null;
+  if (!tail) drop($, mod, job, since ? "the messages since the fork were not found" : null);
   if (!tail || mod.job !== job) return NOT_NOW;
 
   const swapping: ModJob = { id: job.id, stage: "swapping" };
@@ -80,4 +81,10 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   mod.context = newContext();
   moveJob($, mod, { id: job.id, stage: "swapped", at });
   return { messages: [kept?.text === handoff.text ? kept : handoff, ...tail] };
+}
+
+/** Null if that row is no longer in the conversation. */
+async function rowsAfter($: Engine, row: string): Promise<SessionMessage[] | null> {
+  const rows = await $.session.messages(row === FIRST_ROW ? { last: ROWS_MAX } : { after: row });
+  return Array.isArray(rows) ? rows : null;
 }

@@ -24,7 +24,7 @@ export async function inGap($: Engine, mod: Mod): Promise<string | null> {
   context.isSizeKnown = true;
   const [request] = await Promise.all([nextRequest($), readSize($, mod)]);
   context.activityAt = context.request?.at ?? request.at;
-  noteAnswered(mod);
+  noteAnswered(mod, request.lastRow);
   context.request = request;
   mod.turn = { state: "running", at: request.at };
   if (isReportDue(mod) || context.missedTrips > 0) reportSoon($, mod);
@@ -36,7 +36,7 @@ export async function afterTurn($: Engine, mod: Mod, reason: TurnCompleteReason)
   await endTrip($, mod);
   mod.isSwapExpected = false;
   mod.turn = { state: TURN_STATES[reason], at: await $.clock.now() };
-  if (mod.turn.state === "ended") noteAnswered(mod);
+  if (mod.turn.state === "ended") noteAnswered(mod, (await nextRequest($)).lastRow);
   // From here on the hooks know the place better, and the person's settings may have changed.
   mod.context.request = mod.context.place = mod.compaction = null;
   reportSoon($, mod);
@@ -50,7 +50,8 @@ async function nextRequest($: Engine): Promise<NonNullable<Mod["context"]["reque
 }
 
 /** A fork that is begun from here on sees that request. It may not see the reply. */
-function noteAnswered({ context }: Mod): void {
+function noteAnswered({ context }: Mod, answerRow: string): void {
+  if (context.request) context.answerRow = answerRow;
   context.requests += 1;
   context.requestAt = context.request?.at ?? context.requestAt;
   context.isSizeKnown = true;

@@ -10,7 +10,16 @@ const steps = (fleet) => fleet.requests().filter(({ target }) => target?.startsW
 const codes = (fleet) => fleet.alerts().map(({ code }) => code);
 
 async function open(method, options) {
-  const fleet = await useFleet({ method, ...options, config: { wait_timeout: "3s", ...options?.config } });
+  const settings = {
+    ...options?.claude?.settings,
+    enabledPlugins: { "herd-resume@skills-dir": method === "in-place" },
+  };
+  const fleet = await useFleet({
+    method,
+    ...options,
+    claude: { settings },
+    config: { wait_timeout: "3s", ...options?.config },
+  });
   await fleet.watch();
   return fleet;
 }
@@ -134,7 +143,7 @@ test("55: a pane of 42 by 9 gets a short resume prompt, and the model the whole 
     cols: 42,
     rows: 9,
   });
-  await terminal.shows("⏸");
+  await terminal.shows("❯");
   await terminal.submit("TOKENS=310000");
   const rotation = await fleet.until("the rotation", () => fleet.history()[0], terminal);
   expect(await fleet.firstAfter(rotation)).toMatchObject({

@@ -73,6 +73,13 @@ describe("in place", () => {
     expect([agent.mod.forks.length, causes(), agent.turn, world.alerts()]).toEqual([1, wanted, null, []]);
   });
 
+  test("a memo of a turn that is then rewound is not used", async () => {
+    const { world, agent, say, causes } = await idleAt(150_000);
+    world.once("forked", () => agent.mod.rewind());
+    await say("Go on.", { tokens: 230_000 }, 30_000);
+    expect([agent.mod.forks.length, causes()]).toEqual([1, []]);
+  });
+
   test("a fork that fails is not tried again, and is no alert", async () => {
     const { world, causes } = await idleAt(150_000);
     world.rates["fork-fails"] = 1;

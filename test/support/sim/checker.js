@@ -41,8 +41,8 @@ export class Checker {
   }
 
   onRead(process, pane) {
-    const { terminal, session } = pane.agent;
-    pane.reads = { ...pane.reads, [process.pid]: { ...terminal.drawn, at: this.world.clock.now(), session } };
+    const { terminal } = pane.agent;
+    pane.reads = { ...pane.reads, [process.pid]: { ...terminal.drawn, at: this.world.clock.now() } };
   }
 
   onSend(process, pane, text) {
@@ -59,13 +59,13 @@ export class Checker {
     if (agent.env.CLAUDE_AUTO_RESUME === "0") harm("into an agent that opted out");
     if (pane.inFlight && !pane.inFlight.done)
       this.violate("once", `${key} while an earlier write may still arrive`, pane);
-    if (!text && read?.text.startsWith("/clear")) this.checkMemo(agent);
+    if (!text && read?.text.startsWith("/clear")) this.checkMemo(read.session, pane);
     if (!text) this.counts.enters += 1;
     pane.inFlight = { sentAt: this.world.clock.elapsed, isEnter: !text, done: false };
     return pane.inFlight;
   }
 
-  checkMemo({ session, pane }) {
+  checkMemo(session, pane) {
     const { memo } = session.unreportedAfter ?? session;
     const whole = memo && this.memosOnDisk().includes(`END-${memo.marker}.`);
     if (!whole || memo.stale) this.violate("never lose", `/clear with ${whole ? "a stale" : "no"} memo on disk`, pane);

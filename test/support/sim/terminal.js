@@ -114,6 +114,7 @@ export class ModelTerminal {
       capture,
       hazard: (isUnseen ? null : this.hazard()) ?? (working ? "a running turn" : null),
       text: this.text,
+      session: this.agent.session,
     };
   }
 }
