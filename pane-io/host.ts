@@ -40,7 +40,8 @@ export interface PaneHost {
   press(pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome>;
   /** Our typing is over: a host that has been holding a person's keys lets them through. Never rejects. */
   release(paneId: string): Promise<void>;
-  notify(title: string, body: string): Promise<void>;
+  /** `later`: the host is busy with another. `unseen`: it shows none, or nobody is attached. */
+  notify(title: string, body: string): Promise<"shown" | "later" | "unseen">;
   /** Shows short texts beside a pane, where the host has a place for them. Null removes one. */
   label(paneId: string, labels: Readonly<Record<string, string | null>>): Promise<void>;
   /** The host's program and version, and what is wrong with it, if anything. */

@@ -1,7 +1,8 @@
 // Bundles the command, the hooks, the recall server and the mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
 import { chmodSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build as bundle } from "esbuild";
+import { writeLicences } from "./licences.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const shared = {
@@ -15,6 +16,9 @@ const shared = {
   external: ["node-pty"],
   logLevel: "warning",
 };
+const inputs = [];
+const build = async (options) =>
+  inputs.push(...Object.keys((await bundle({ ...options, metafile: true })).metafile.inputs));
 
 await build({
   ...shared,
@@ -37,3 +41,4 @@ await build({
   target: "es2023",
 });
 chmodSync(`${root}dist/cli.cjs`, 0o755);
+writeLicences(root, inputs);

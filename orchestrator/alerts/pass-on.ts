@@ -5,7 +5,7 @@ import { Presence } from "../store/presence.ts";
 import { Reporter } from "./reporter.ts";
 
 /** An agent rotates in place with no supervisor. Its history and alerts then go out through this short-lived process. */
-export function passOnNotices(runtime: Runtime, hosts: Hosts): void {
+export async function passOnNotices(runtime: Runtime, hosts: Hosts): Promise<void> {
   const { agents, supervisor } = runtime;
   const role = new Presence(runtime.system, "notices");
   const waiting = (): Agent[] =>
@@ -14,6 +14,7 @@ export function passOnNotices(runtime: Runtime, hosts: Hosts): void {
   while (waiting().length > 0 && role.acquire("background", {})) {
     const reporter = new Reporter(runtime, hosts);
     for (const agent of waiting()) reporter.passOn(agent);
+    await reporter.urlSender.sendDue(true);
     role.release();
   }
 }

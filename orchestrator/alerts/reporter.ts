@@ -6,15 +6,18 @@ import type { Agent, Notice } from "../../policies/cycle/state.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type LogEvent, subjectOf } from "../store/logs.ts";
 import { messageOf, orElse } from "../system/text.ts";
-import { describeEvent, describeRotation } from "./messages.ts";
+import { describeRotation } from "./messages.ts";
 import { runNotifyCommand } from "./notify-command.ts";
 import { Toasts } from "./toasts.ts";
+import { UrlSender } from "./url-sender.ts";
+import { postAlerts } from "./webhook.ts";
 
 const IDS_KEPT = 500;
 const FAULT_REPEAT_MS = 3_600_000;
 
-/** Tells people what happened: the log, the history, the host's notifications and the notify command. Never throws. */
+/** Tells people what happened: the log, the history, the host's toasts, the notify command and URL. Never throws. */
 export class Reporter {
+  readonly urlSender: UrlSender;
   private readonly toasts: Toasts;
   /** Notices passed on lately. A supervisor killed before it could empty an outbox must not repeat them. */
   private readonly sent: Set<string>;
@@ -25,6 +28,7 @@ export class Reporter {
     private readonly runtime: Runtime,
     private readonly hosts: Hosts,
   ) {
+    this.urlSender = new UrlSender(runtime, (message) => this.record({ type: "error", message }));
     this.toasts = new Toasts(runtime.system.clock);
     this.sent = new Set(runtime.log.latest(IDS_KEPT).flatMap((event) => event.id ?? []));
   }
@@ -50,8 +54,8 @@ export class Reporter {
         if (failure) this.record({ type: "error", message: `The notify command failed: ${failure}.` });
       });
     }
-    for (const address of host ? [host] : this.hosts.discover())
-      this.toasts.show(this.hosts.open(address), describeEvent(event));
+    for (const address of host ? [host] : this.hosts.discover()) this.toasts.show(this.hosts.open(address), event);
+    if (audience.some(({ notifyUrl }) => notifyUrl)) this.queueForUrl(event);
     this.record(event);
   }
 
@@ -90,6 +94,16 @@ export class Reporter {
     if (agent.outbox.length === 0) return agent;
     for (const notice of agent.outbox) this.send(agent, notice);
     return this.runtime.apply(agent.key, { type: "passed-on", notices: agent.outbox });
+  }
+
+  /** With a disk that cannot queue it, it gets one try. */
+  private queueForUrl(event: LogEvent): void {
+    try {
+      this.runtime.unsent.add(event);
+    } catch {
+      const url = this.runtime.generalSettings(event.project ?? null, null).settings.notifyUrl;
+      if (url) void postAlerts(url, [event]);
+    }
   }
 
   private send(agent: Agent, notice: Notice): void {

@@ -16,7 +16,7 @@ import { inspectFor } from "../supervisor/foreground.ts";
 import { homeOf } from "../system/folders.ts";
 import { UserError } from "../system/text.ts";
 import { type Explanation, renderExplanation } from "../views/explanation.ts";
-import { examples, openRuntime, print } from "./output.ts";
+import { examples, openRuntime, print, screenSize } from "./output.ts";
 import { agentNamed, agentsNamed, PANE_HELP, paneNamed } from "./pane-argument.ts";
 
 export function addExplain(program: Command): void {
@@ -28,18 +28,22 @@ export function addExplain(program: Command): void {
     .addHelpText("after", examples("explain w1:p2", "explain reviewer --save pane.ansi"))
     .action(async (name: string | undefined, { save }: { save?: string }) => {
       const runtime = openRuntime();
-      const hosts = openHosts(process.env);
-      const unhooked = (await agentsNamed(runtime, name)).length === 0 ? await paneNamed(runtime, hosts, name) : null;
-      const explanation = unhooked
-        ? await explainPane(runtime, unhooked.host, unhooked.pane)
-        : await explainAgent(runtime, hosts, await agentNamed(runtime, name));
-      print(renderExplanation(explanation, homeOf(process.env)));
+      const explanation = await explain(runtime, name);
+      print(renderExplanation(explanation, homeOf(process.env), screenSize().columns));
       if (save === undefined) return;
       if (explanation.capture === null) throw new UserError("The pane cannot be read, so there is no screen to save.");
       if (!runtime.system.files.create(resolve(save), explanation.capture))
         throw new UserError(`${save} exists, and was left alone.`);
       print(`\nSaved the screen as ${save}. It holds all that the pane shows, so read it before you share it.`);
     });
+}
+
+export async function explain(runtime: Runtime, name: string | undefined): Promise<Explanation> {
+  const hosts = openHosts(process.env);
+  const unhooked = (await agentsNamed(runtime, name)).length === 0 ? await paneNamed(runtime, hosts, name) : null;
+  return unhooked
+    ? explainPane(runtime, unhooked.host, unhooked.pane)
+    : explainAgent(runtime, hosts, await agentNamed(runtime, name));
 }
 
 async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Promise<Explanation> {

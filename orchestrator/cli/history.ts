@@ -7,10 +7,11 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { homeOf } from "../system/folders.ts";
 import { type LookBack, lookBack, threadIdOf } from "../thread/look-back.ts";
+import type { Matching } from "../views/history.ts";
 import { renderHistory } from "../views/history.ts";
 import { renderThread } from "../views/look-back.ts";
 import { momentType } from "./moment.ts";
-import { examples, openRuntime, optionOf, print, printJson } from "./output.ts";
+import { examples, openRuntime, optionOf, print, printJsonList, screenSize } from "./output.ts";
 import { agentNamed, agentsNamed, isNamedBy } from "./pane-argument.ts";
 
 interface HistoryOptions {
@@ -45,15 +46,24 @@ export function addHistory(program: Command): void {
       const home = homeOf(process.env);
       const prices = pricesOf(runtime);
       const thread = options.thread === undefined ? null : await threadNamed(runtime, options.thread);
-      const matching = [...runtime.history.newestFirst()]
-        .filter((entry) => matches(entry, options, home) && (!thread || threadIdOf(runtime, entry) === thread))
-        .map((entry) => ({ ...entry, estimatedSavingUsd: estimatedSavingUsd(entry, prices) }));
-      const entries = matching.slice(0, options.limit ?? (options.json ? Infinity : SHOWN_BY_DEFAULT)).reverse();
-      const inFull = (): (HistoryEntry & LookBack)[] =>
-        entries.map((entry) => ({ ...entry, ...lookBack(runtime, entry) }));
-      if (options.json) printJson({ rotations: inFull() });
-      else if (thread) print(renderThread(inFull()));
-      else print(renderHistory(entries, matching, home));
+      const isWanted = (entry: HistoryEntry): boolean =>
+        matches(entry, options, home) && (!thread || threadIdOf(runtime, entry) === thread);
+      const matching: Matching = { count: 0, savedUsd: null };
+      for (const entry of filtered(runtime.history.newestFirst(), isWanted)) {
+        const usd = estimatedSavingUsd(entry, prices);
+        matching.count += 1;
+        if (usd !== null) matching.savedUsd = (matching.savedUsd ?? 0) + usd;
+      }
+      // A full history is read twice, so that it is never in memory.
+      let skipped = matching.count - (options.limit ?? (options.json ? Infinity : SHOWN_BY_DEFAULT));
+      function* shown(): Generator<HistoryEntry & LookBack & { estimatedSavingUsd: number | null }> {
+        for (const entry of filtered(runtime.history.oldestFirst(), isWanted))
+          if (skipped-- <= 0)
+            yield { ...entry, estimatedSavingUsd: estimatedSavingUsd(entry, prices), ...lookBack(runtime, entry) };
+      }
+      if (options.json) await printJsonList("rotations", shown());
+      else if (thread) print(renderThread([...shown()]));
+      else print(renderHistory([...shown()], matching, home, screenSize().columns));
     });
 }
 
@@ -78,4 +88,8 @@ function matches(
   return (
     entry.at >= since && entry.at <= until && (!pane || isNamedBy(pane, entry)) && (!project || inProject(project))
   );
+}
+
+function* filtered<T>(items: Iterable<T>, isWanted: (item: T) => boolean): Generator<T> {
+  for (const item of items) if (isWanted(item)) yield item;
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "commander";
+import { unreachedWarning } from "../alerts/reach.ts";
 import { rivalWarning } from "../fleet/warnings.ts";
 import { claude } from "../kinds/claude/kind.ts";
 import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
@@ -79,6 +80,8 @@ export function runInstall(runtime: Runtime, kind: AgentKind, options: InstallOp
   const warning = dryRun && replaceScripts ? null : rivalWarning(runtime, kind);
   if (warning) print(warning);
   else if (!dryRun) print(kind.afterInstall);
+  const unreached = dryRun ? null : unreachedWarning(runtime);
+  if (unreached) print(`${unreached.text} ${unreached.fix}`);
 }
 
 /** Rotation works without it, so a config that cannot take it does not fail the install. */

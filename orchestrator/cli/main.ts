@@ -1,7 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { printable } from "../../policies/format.ts";
-import { messageOf } from "../system/text.ts";
 import { addCost } from "./cost.ts";
 import { addDoctor } from "./doctor.ts";
 import { addExplain } from "./explain.ts";
@@ -11,6 +10,7 @@ import { addLedger } from "./ledger.ts";
 import { addMemo } from "./memo.ts";
 import { UsageError } from "./output.ts";
 import { addRecall } from "./recall.ts";
+import { addReport } from "./report.ts";
 import { addRotate } from "./rotate.ts";
 import { addRun } from "./run.ts";
 import { addScreen } from "./screen.ts";
@@ -19,6 +19,7 @@ import { addStart } from "./start.ts";
 import { addStatus } from "./status.ts";
 import { addStatusLineCommand } from "./statusline.ts";
 import { addSteering } from "./steer.ts";
+import { explained } from "./system-errors.ts";
 import { addTune } from "./tune.ts";
 import { addWatch } from "./watch.ts";
 
@@ -27,6 +28,7 @@ const COMMANDS = [
   addWatch,
   addRun,
   addStatus,
+  addReport,
   addExplain,
   addDoctor,
   addRotate,
@@ -58,7 +60,7 @@ async function main(): Promise<void> {
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 main().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) process.stderr.write(`herd-resume: ${printable(messageOf(error))}\n`);
+  if (!(error instanceof CommanderError)) process.stderr.write(`herd-resume: ${printable(explained(error))}\n`);
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else process.exitCode = error instanceof UsageError ? 2 : 1;
 });

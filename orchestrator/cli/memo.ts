@@ -30,25 +30,29 @@ export function addMemo(program: Command): void {
     .option("--path", "print only the file's path")
     .addHelpText("after", examples("memo w1:p2", "memo reviewer --back 1"))
     .action(async (pane: string | undefined, { back = 0, path }: { back?: number; path?: boolean }) => {
-      const runtime = openRuntime();
-      const memos = await memosOf(runtime, pane);
-      const memo = memos[back];
-      if (!memo)
-        throw new UserError(
-          `${pane === undefined ? "This pane" : `"${pane}"`} has ${memos.length === 0 ? "no memo" : `only ${counted(memos.length, "memo")}`}.`,
-        );
-      const text = runtime.memos.textAt(memo.path);
-      if (text === null) throw new UserError(`${memo.path} is gone. Archived memos are kept for 30 days.`);
-      if (path) return print(memo.path);
-      const answer = memo.answerPath && runtime.memos.textAt(memo.answerPath);
-      print(`${memo.path} (${memo.state})\n\n${text.trimEnd()}`);
-      if (answer) print(`\n── The agent's last answer ──\n\n${answer.trimEnd()}`);
-      const lines = memo.rotation ? lookBackLines(lookBack(runtime, memo.rotation)) : [];
-      const earlier = memos.length - back - 1;
-      if (earlier > 0)
-        lines.push(`${counted(earlier, "memo")} came before it. --back ${back + 1} shows the latest of them.`);
-      if (lines.length > 0) print(`\n── Its rotation ──\n\n${lines.join("\n")}`);
+      print(await memoText(openRuntime(), pane, back, path));
     });
+}
+
+export async function memoText(runtime: Runtime, pane: string | undefined, back = 0, path = false): Promise<string> {
+  const memos = await memosOf(runtime, pane);
+  const memo = memos[back];
+  if (!memo)
+    throw new UserError(
+      `${pane === undefined ? "This pane" : `"${pane}"`} has ${memos.length === 0 ? "no memo" : `only ${counted(memos.length, "memo")}`}.`,
+    );
+  const text = runtime.memos.textAt(memo.path);
+  if (text === null) throw new UserError(`${memo.path} is gone. Archived memos are kept for 30 days.`);
+  if (path) return memo.path;
+  const answer = memo.answerPath && runtime.memos.textAt(memo.answerPath);
+  const parts = [`${memo.path} (${memo.state})\n\n${text.trimEnd()}`];
+  if (answer) parts.push(`\n── The agent's last answer ──\n\n${answer.trimEnd()}`);
+  const lines = memo.rotation ? lookBackLines(lookBack(runtime, memo.rotation)) : [];
+  const earlier = memos.length - back - 1;
+  if (earlier > 0)
+    lines.push(`${counted(earlier, "memo")} came before it. --back ${back + 1} shows the latest of them.`);
+  if (lines.length > 0) parts.push(`\n── Its rotation ──\n\n${lines.join("\n")}`);
+  return parts.join("\n");
 }
 
 /** Newest first. An agent that has ended is found by what its record and the history say. */

@@ -5,6 +5,7 @@ import { autostart } from "../runtime/autostart.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { refreshProgram } from "../setup/install.ts";
 import { nodeSystem } from "../system/node-system.ts";
+import type { Size } from "../views/live-table.ts";
 
 export class UsageError extends Error {}
 
@@ -24,14 +25,38 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+/** In a pipe there is no limit, unless `COLUMNS` sets one. */
+export function screenSize(): Size {
+  const { columns, rows } = process.stdout;
+  return { columns: columns || Number(process.env.COLUMNS) || Infinity, rows: rows || Infinity };
+}
+
 export function warn(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
 /** JSON leaves C1 controls and direction marks as they are, and a terminal would act on them. */
 export function printJson(value: unknown): void {
+  process.stdout.write(`${jsonOf(value)}\n`);
+}
+
+/** The same for a list that may be too long to hold twice. */
+export async function printJsonList(name: string, items: Iterable<unknown>): Promise<void> {
+  let text = `{${JSON.stringify(name)}:[`;
+  let separator = "";
+  for (const item of items) {
+    text += separator + jsonOf(item);
+    separator = ",";
+    if (text.length < 65_536) continue;
+    await new Promise((resolve) => process.stdout.write(text, resolve));
+    text = "";
+  }
+  process.stdout.write(`${text}]}\n`);
+}
+
+function jsonOf(value: unknown): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  process.stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
+  return JSON.stringify(value).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }
 
 export function examples(...lines: string[]): string {

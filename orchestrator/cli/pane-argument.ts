@@ -4,6 +4,7 @@ import { locatePane } from "../../pane-io/locate.ts";
 import { agentLabel } from "../../policies/agent/facts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { listPanes } from "../fleet/rows.ts";
+import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type Subject, subjectOf } from "../store/logs.ts";
 import { ancestors } from "../system/system.ts";
@@ -11,7 +12,7 @@ import { UserError } from "../system/text.ts";
 import { UsageError } from "./output.ts";
 
 export const PANE_HELP =
-  "a pane id or agent name, with HOST/ in front where that is ambiguous, or pid/N (default: this pane)";
+  "a pane id, or the name from /rename or herdr, with HOST/ in front where that is ambiguous, or pid/N (default: this pane)";
 
 export function isNamedBy(
   text: string,
@@ -19,7 +20,7 @@ export function isNamedBy(
 ): boolean {
   const names = [pane, name].flatMap((own) => (own ? [own, `${host}/${own}`] : []));
   if (pid) names.push(`pid/${pid}`);
-  return names.some((own) => own.toLowerCase() === text.trim().toLowerCase());
+  return names.some((own) => own.trim().normalize().toLowerCase() === text.trim().normalize().toLowerCase());
 }
 
 /** The running agents that PANE could mean. With none given, those of the pane that the command runs in. */
@@ -34,7 +35,13 @@ export async function agentsNamed(runtime: Runtime, text: string | undefined): P
       ({ host, id, currentId }) => host.endpoint === here.host.endpoint && [id, currentId].includes(here.id),
     );
   }
-  const byRecord = agents.filter((agent) => isNamedBy(text, subjectOf(agent)));
+  const isCalled = (agent: Agent, name: string | null | undefined): boolean =>
+    isNamedBy(text, { ...subjectOf(agent), name: name ?? null });
+  // An id wins over a name that looks like one.
+  const byId = agents.filter((agent) => isCalled(agent, null));
+  if (byId.length > 0) return byId;
+  const titleOf = (agent: Agent): string | null => kindNamed(agent.kind).evidence(runtime.system.files, agent).title;
+  const byRecord = agents.filter((agent) => isCalled(agent, agent.pane?.name) || isCalled(agent, titleOf(agent)));
   if (byRecord.length > 0) return byRecord;
   // With no supervisor running, a name is known only to the host.
   const listings = await listPanes(openHosts(runtime.system.environment), agents);
@@ -86,7 +93,7 @@ export async function agentNamed(runtime: Runtime, text: string | undefined): Pr
     );
   if (others.some((other) => agentLabel(other) !== agentLabel(agent))) {
     throw new UsageError(
-      `"${text}" could mean ${matches.map(({ pane }) => `${pane?.host.name}/${pane?.currentId}`).join(" or ")}.`,
+      `"${text}" could mean ${matches.map(({ pane, process }) => (pane ? `${pane.host.name}/${pane.currentId}` : `pid/${process.pid}`)).join(" or ")}.`,
     );
   }
   return agent;

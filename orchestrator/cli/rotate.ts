@@ -26,7 +26,7 @@ export function addRotate(program: Command): void {
 }
 
 /** Every pane is checked first, so that a mistake in one name rotates none. */
-async function rotate(runtime: Runtime, panes: readonly string[]): Promise<string> {
+export async function rotate(runtime: Runtime, panes: readonly string[]): Promise<string> {
   const agents = await Promise.all((panes.length > 0 ? panes : [undefined]).map((pane) => agentNamed(runtime, pane)));
   for (const agent of agents) refuseIfHeld(runtime, agent);
   const lines = agents.map((agent) => {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Command } from "commander";
-import { loadNodePty } from "../../pane-io/pty/job.ts";
+import { findProgram, loadNodePty } from "../../pane-io/pty/job.ts";
 import { KINDS } from "../kinds/index.ts";
 import { hasOurHooks } from "../setup/install.ts";
 import { messageOf, shellQuote, UserError } from "../system/text.ts";
@@ -22,6 +22,12 @@ export function addRun(program: Command): void {
       requireNodePty();
       if (!process.stdin.isTTY || !process.stdout.isTTY)
         throw new UsageError("`run` needs a terminal for its input and output. In a pipe, run the agent directly.");
+      if (!findProgram(command[0] ?? "", process.env)) {
+        warn(
+          `herd-resume: ${command[0]} was not found, or cannot be run. Check its name and your PATH; an alias of your shell does not work here.`,
+        );
+        process.exit(127);
+      }
       const kind = KINDS.find((candidate) => candidate.name === basename(command[0] ?? ""));
       if (kind && !hasOurHooks(openRuntime().system, kind))
         warn(`herd-resume: this agent will not be rotated until you run \`herd-resume install --agent ${kind.name}\`.`);
@@ -35,11 +41,19 @@ function requireNodePty(): void {
   try {
     loadNodePty();
   } catch (error) {
-    // Without this, compiling it downloads Node's headers, which a closed network does not allow.
-    const prefix = join(process.execPath, "../..");
-    const headers = existsSync(join(prefix, "include/node/node.h")) ? `npm_config_nodedir=${shellQuote(prefix)} ` : "";
     throw new UserError(
-      `\`run\` needs the optional package node-pty, which did not load (${messageOf(error).split("\n")[0]}). On Linux it is compiled, so install python3, make and g++. Every other command works without it. To get it:\n  ${headers}npm install -g node-pty`,
+      `\`run\` needs the optional package node-pty, which did not load (${messageOf(error).split("\n")[0]}). On Linux it is compiled, so install python3, make and g++. Every other command works without it. To get it:\n  ${nodePtyRemedy()}`,
     );
   }
+}
+
+/** Run in our own folder, this works on npm 10 to 12, whether node-pty is missing or only not compiled. */
+function nodePtyRemedy(): string {
+  // Without this, compiling it downloads Node's headers, which a closed network does not allow.
+  const prefix = join(process.execPath, "../..");
+  const headers = existsSync(join(prefix, "include/node/node.h"))
+    ? `export npm_config_nodedir=${shellQuote(prefix)} && `
+    : "";
+  const install = "npm install --no-save --omit=dev --ignore-scripts node-pty && npm rebuild node-pty";
+  return `(cd ${shellQuote(join(__dirname, ".."))} && ${headers}${install})`;
 }

@@ -3,8 +3,9 @@ import { openHosts } from "../../pane-io/hosts.ts";
 import { fleetRows, listPanes } from "../fleet/rows.ts";
 import { shownAgents } from "../runtime/exits.ts";
 import { homeOf } from "../system/folders.ts";
+import { wrapLines } from "../views/columns.ts";
 import { renderStatus } from "../views/status.ts";
-import { examples, openRuntime, print, printJson, warn } from "./output.ts";
+import { examples, openRuntime, print, printJson, screenSize, warn } from "./output.ts";
 
 export function addStatus(program: Command): void {
   program
@@ -21,13 +22,14 @@ export function addStatus(program: Command): void {
       if (json)
         printJson({ agents: rows, supervisor: holder && { pid: holder.process.pid, mode: holder.mode }, paused });
       else {
-        print(renderStatus(rows, homeOf(process.env)));
-        print(
+        const { columns } = screenSize();
+        const notes = [
           holder
             ? `Supervisor: process ${holder.process.pid} (${holder.mode}).`
             : "No supervisor is running. `herd-resume watch` starts one.",
-        );
-        if (paused) print("All rotation is paused. `herd-resume unpause` ends that.");
+          ...(paused ? ["All rotation is paused. `herd-resume unpause` ends that."] : []),
+        ];
+        print(`${renderStatus(rows, homeOf(process.env), columns)}\n${wrapLines(notes.join("\n"), columns)}`);
       }
       for (const problem of runtime.settingProblems()) {
         warn(`herd-resume: ${problem}`);

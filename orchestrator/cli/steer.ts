@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { agentLabel } from "../../policies/agent/facts.ts";
-import type { Agent } from "../../policies/cycle/state.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { EVERY_AGENT } from "../store/inbox.ts";
 import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
-import { examples, openRuntimeToWrite, print } from "./output.ts";
+import { examples, openRuntimeToWrite } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 
 export function addSteering(program: Command): void {
@@ -23,17 +22,17 @@ export function addSteering(program: Command): void {
     .description("hold one agent, or all, until unpause")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("pause", "pause reviewer"))
-    .action((pane: string | undefined) => setPaused(openRuntimeToWrite(), pane, true));
+    .action((pane: string | undefined) => tellOutcome(setPaused(openRuntimeToWrite(), pane, true)));
 
   program
     .command("unpause")
     .description("let one agent, or all, rotate again")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("unpause", "unpause reviewer"))
-    .action((pane: string | undefined) => setPaused(openRuntimeToWrite(), pane, false));
+    .action((pane: string | undefined) => tellOutcome(setPaused(openRuntimeToWrite(), pane, false)));
 }
 
-async function skip(runtime: Runtime, pane: string | undefined): Promise<string> {
+export async function skip(runtime: Runtime, pane: string | undefined): Promise<string> {
   const agent = await agentNamed(runtime, pane);
   runtime.holds.skip(agent);
   runtime.apply(agent.key, { type: "command", command: "skip" });
@@ -41,24 +40,17 @@ async function skip(runtime: Runtime, pane: string | undefined): Promise<string>
   return `${agentLabel(agent)} is skipped until its next /clear or compaction. Its memo is still handed over then.`;
 }
 
-async function setPaused(runtime: Runtime, pane: string | undefined, paused: boolean): Promise<void> {
-  const mark = (agent: Agent): unknown =>
-    runtime.apply(agent.key, { type: "command", command: paused ? "pause" : "unpause" });
-  if (pane === undefined) {
-    runtime.holds.setAllPaused(paused);
-    if (!paused) runtime.agents.live().forEach(mark);
-    print(paused ? "All agents are paused: none is rotated until `herd-resume unpause`." : "No agent is paused.");
-  } else {
-    const agent = await agentNamed(runtime, pane);
-    mark(agent);
-    const label = agentLabel(agent);
-    if (paused) print(`${label} is paused: it is not rotated until \`herd-resume unpause ${label}\`.`);
-    else
-      print(
-        runtime.holds.isAllPaused()
-          ? `${label} stays paused with all others. \`herd-resume unpause\` ends that.`
-          : `${label} is not paused.`,
-      );
-  }
+export async function setPaused(runtime: Runtime, pane: string | undefined, paused: boolean): Promise<string> {
+  const named = pane === undefined ? null : await agentNamed(runtime, pane);
+  if (!named) runtime.holds.setAllPaused(paused);
+  for (const { key } of named ? [named] : paused ? [] : runtime.agents.live())
+    runtime.apply(key, { type: "command", command: paused ? "pause" : "unpause" });
   runtime.inbox.post(EVERY_AGENT);
+  if (!named)
+    return paused ? "All agents are paused: none is rotated until `herd-resume unpause`." : "No agent is paused.";
+  const label = agentLabel(named);
+  if (paused) return `${label} is paused: it is not rotated until \`herd-resume unpause ${label}\`.`;
+  return runtime.holds.isAllPaused()
+    ? `${label} stays paused with all others. \`herd-resume unpause\` ends that.`
+    : `${label} is not paused.`;
 }

@@ -129,7 +129,7 @@ function handOver(runtime: Runtime): string {
   if (runtime.supervisor.holder()) return `Rotation goes on in another process. ${stop}`;
   if (!runtime.generalSettings(null, null).settings.autostart)
     return "Stopped. Nothing is typed until the next `herd-resume watch`, as autostart is off.";
-  if (runtime.agents.live().length === 0)
+  if (runtime.agents.live().length === 0 && runtime.unsent.names().length === 0)
     return `Stopped. Rotation goes on in the background once an agent starts. ${stop}`;
   processes.startSupervisor(environment);
   return `Rotation goes on in the background. ${stop}`;

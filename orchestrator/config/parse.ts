@@ -16,6 +16,7 @@ import {
   TEXT,
   TOKENS,
   type ValueType,
+  WEB_ADDRESS,
 } from "./values.ts";
 
 const OPTIONS = {
@@ -29,6 +30,7 @@ const OPTIONS = {
   resume_prompt: PROMPT,
   checkpoint: TEXT,
   notify_command: TEXT,
+  notify_url: WEB_ADDRESS,
   language: LANGUAGE,
   ledger: SWITCH,
   early: SWITCH,
@@ -85,6 +87,7 @@ function parsePrices(prices: unknown, path: string): PriceOverrides {
 }
 
 export function badValue(name: string, value: unknown, type: ValueType<unknown>): string {
+  if (type === WEB_ADDRESS) return `${name} is not valid. Allowed: ${type.allowed}.`;
   const cause = type === PROMPT ? `: ${promptFault(value)}` : "";
   const shown = typeof value === "number" ? String(value) : JSON.stringify(value);
   return `${name} = ${clip(shown, 80)} is not valid${cause}. Allowed: ${type.allowed}.`;
@@ -95,13 +98,18 @@ function parseToml(text: string, path: string): JsonObject {
     return parse(withoutBom(text));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const line = clip(withoutBom(text).split("\n")[error.line - 1]?.trim() ?? "", 80);
+    const line = clip(withoutUrl(withoutBom(text).split("\n")[error.line - 1]?.trim() ?? ""), 80);
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const hint = /^[\w-]+\s*=\s*[^\s"']/.test(line)
       ? ' Text, times and sizes go in straight quotes, as in threshold = "300k".'
       : "";
     throw new UserError(`${path}, line ${error.line}, is not valid TOML (${cause}): ${line}.${hint}`);
   }
+}
+
+/** Messages reach the log, and a line that is quoted in one may hold the secret address. */
+function withoutUrl(line: string): string {
+  return line.replace(/(url\W*[=:]\s*|https?:\/\/).*/i, "$1…");
 }
 
 function tableOf(value: unknown, where: string): JsonObject {

@@ -60,6 +60,7 @@ export function resolveSettings(
     checkpoint: options.checkpoint || null,
     notifyCommand:
       layers.map((layer) => layer.variables.AUTO_RESUME_NOTIFY_CMD).find(Boolean) ?? (options.notify_command || null),
+    notifyUrl: options.notify_url || null,
     language: options.language ?? "en",
     early: options.early ?? null,
     standstillAlerts: options.standstill_alerts ?? true,

@@ -105,6 +105,15 @@ export const TEXT: ValueType<string> = {
     typeof value === "string" && value.length <= 2000 ? value.trim().replaceAll("\r\n", "\n") : undefined,
 };
 
+/** It is a secret: whoever has it can post. */
+export const WEB_ADDRESS: ValueType<string> = {
+  allowed: "a whole address in quotes, which starts with https:// or http://",
+  parse(value) {
+    const text = typeof value === "string" ? value.trim() : null;
+    return text === "" || (text && /^https?:\/\/\S+$/i.test(text) && URL.canParse(text)) ? text : undefined;
+  },
+};
+
 /** What an agent's input box would take for something other than a prompt. */
 const PROMPT_FAULTS: readonly [RegExp, string][] = [
   [/^$/, "it is empty"],

@@ -16,6 +16,7 @@ import { configPath, programPath, statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
 import { localTime } from "../system/time.ts";
+import { checkAlerts } from "./check-alerts.ts";
 import { checkMethod } from "./check-method.ts";
 import { failure, isOlder, ok, warning } from "./findings.ts";
 
@@ -41,6 +42,7 @@ export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Findin
     ...kinds.flat(),
     ...(anyHooks ? [] : [failure("No agent has our hooks.", "Run `herd-resume install`.")]),
     checkSupervision(runtime),
+    ...checkAlerts(runtime),
     ...rows
       .filter((row) => row.needsPerson)
       .map((row) => warning(`${paneName(row)}: ${row.reason}.`, `${row.advice ?? "Correct it"}.`)),

@@ -92,7 +92,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     (hold && hold !== "no-pane" ? { code: hold, detail: "" } : null);
   return {
     ...subjectOf(agent),
-    name: pane?.name ?? agent.pane?.name ?? null,
+    name: agent.title ?? pane?.name ?? agent.pane?.name ?? null,
     tokens: agent.context.tokens,
     threshold,
     thresholdSource: threshold < settings.threshold ? lowered : settings.thresholdSource,
@@ -111,7 +111,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
 }
 
 /** With no supervisor, nothing keeps a record up to date between two hooks. */
-function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
+export function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
   if (supervision || agent.life === "gone") return { type: "glance", memoFile: memoOf(agent), measurement: null };
   const evidence = kindNamed(agent.kind).evidence(runtime.system.files, agent);
   const mayBeBehind = agent.turn.state === "running" || agent.context.tokens === null;

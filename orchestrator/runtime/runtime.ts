@@ -20,6 +20,7 @@ import { openMemoRequests } from "../store/memo-requests.ts";
 import { MemoStore } from "../store/memos.ts";
 import { Presence } from "../store/presence.ts";
 import { Threads } from "../store/threads.ts";
+import { UnsentAlerts } from "../store/unsent-alerts.ts";
 import type { System } from "../system/system.ts";
 
 /** The running supervisor's variables, or null if none runs. */
@@ -33,6 +34,7 @@ export class Runtime {
   readonly holds: Holds;
   readonly threads: Threads;
   readonly homes: Homes;
+  readonly unsent: UnsentAlerts;
   readonly handoffs: Handoffs;
   readonly doorbells: Doorbells;
   readonly inbox: Inbox;
@@ -49,6 +51,7 @@ export class Runtime {
     this.memos = new MemoStore(system, this.agents);
     this.holds = new Holds(system, this.agents);
     this.threads = new Threads(system);
+    this.unsent = new UnsentAlerts(system);
     this.homes = new Homes(system);
     this.handoffs = new Handoffs(system);
     this.doorbells = new Doorbells(system);

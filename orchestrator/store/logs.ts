@@ -3,7 +3,7 @@ import type { Agent } from "../../policies/cycle/state.ts";
 import { statePath } from "../system/folders.ts";
 import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
-import { linesFromEnd } from "../system/tail.ts";
+import { linesFromEnd, TAIL_BYTES_MAX } from "../system/tail.ts";
 import { parseObject } from "../system/text.ts";
 import { withMethod } from "./formats/history-v1.ts";
 
@@ -18,8 +18,8 @@ export interface Subject {
   pid?: number;
 }
 
-export function subjectOf({ pane, kind, project, process }: Agent): Subject {
-  const place = { host: pane?.host.name ?? null, pane: pane?.currentId ?? null, name: pane?.name ?? null };
+export function subjectOf({ pane, kind, project, process, title }: Agent): Subject {
+  const place = { host: pane?.host.name ?? null, pane: pane?.currentId ?? null, name: title ?? pane?.name ?? null };
   return { ...place, kind, project, pid: process.pid };
 }
 
@@ -66,6 +66,18 @@ export class LineFile<T extends { at: number }> {
     for (const path of [this.path, `${this.path}.1`]) {
       for (const line of linesFromEnd(this.system.files, path)) {
         const entry = entryIn<T>(line.toString(), this.version);
+        if (entry) yield this.complete(entry);
+      }
+    }
+  }
+
+  *oldestFirst(): Generator<T> {
+    for (const path of [`${this.path}.1`, this.path]) {
+      const bytes = this.system.files.read(path, 0, TAIL_BYTES_MAX) ?? Buffer.alloc(0);
+      for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+        end = bytes[start] === 10 ? start : bytes.indexOf(10, start);
+        if (end < 0) end = bytes.length;
+        const entry = end > start && entryIn<T>(bytes.toString("utf8", start, end), this.version);
         if (entry) yield this.complete(entry);
       }
     }

@@ -30,7 +30,8 @@ export async function superviseInBackground(
     const supervisor = await supervise(runtime, hosts, undefined, ({ agents, panes, askedToGiveWay }) => {
       const isWanted = (agent: Agent): boolean => agent.life === "running" || !agent.alerted.includes("agent-gone");
       if ([...agents.values()].some(isWanted) || (withHosts && panes.listings.length > 0)) lastAgentAt = clock.now();
-      return isStopped() || askedToGiveWay || clock.now() - lastAgentAt > LINGER_MS;
+      const isUnwanted = clock.now() - lastAgentAt > LINGER_MS && runtime.unsent.names().length === 0;
+      return isStopped() || askedToGiveWay || isUnwanted;
     });
     // An agent that started just now saw us alive, and so started no other.
     if (isStopped() || supervisor.askedToGiveWay || runtime.agents.live().length === 0) return;

@@ -84,6 +84,11 @@ export class Supervisor {
       () => this.sidebar.flush(),
       () => TICK_MS,
     );
+    this.repeat(
+      "notify_url",
+      () => reporter.urlSender.sendDue(),
+      () => TICK_MS,
+    );
     // Sweeps and pane lists cost more with each agent, so a larger fleet gets them less often.
     this.repeat(
       "sweep",

@@ -10,5 +10,6 @@ export const VERSIONS = {
   thread: 1,
   handoff: 1,
   home: 1,
+  unsent: 1,
   memoRequests: 1,
 } as const;

@@ -2,6 +2,8 @@ import type { Files } from "./system.ts";
 import { type JsonObject, parseObject } from "./text.ts";
 
 const CHUNK_BYTES = 64 * 1024;
+/** A shorter line says nothing. */
+const ROW_BYTES_MIN = 16;
 /** A longer line is skipped. */
 export const LINE_BYTES_MAX = 8 * 1024 * 1024;
 /** Reading stops this far from the end. */
@@ -20,14 +22,27 @@ export function* linesFromEnd(files: Files, path: string): Generator<Buffer> {
   let length = 0;
   for (let end = size; end > Math.max(0, size - TAIL_BYTES_MAX); end -= CHUNK_BYTES) {
     const start = Math.max(0, end - CHUNK_BYTES);
-    let chunk = files.read(path, start, end - start) ?? Buffer.alloc(0);
-    for (let newline = chunk.lastIndexOf(10); ; newline = chunk.lastIndexOf(10)) {
-      length += chunk.length - newline - 1;
-      pieces = length > LINE_BYTES_MAX ? [] : [chunk.subarray(newline + 1), ...pieces];
-      if (newline < 0 && start > 0) break;
-      if (length > 0 && pieces.length > 0) yield Buffer.concat(pieces);
-      if (newline < 0) return;
-      [pieces, length, chunk] = [[], 0, chunk.subarray(0, newline)];
+    const chunk = files.read(path, start, end - start) ?? Buffer.alloc(0);
+    for (let lineEnd = chunk.length; lineEnd >= 0; ) {
+      const newline = lastNewline(chunk, lineEnd);
+      const isWhole = newline >= 0 || start === 0;
+      length += lineEnd - newline - 1;
+      if (length > LINE_BYTES_MAX) pieces = [];
+      else if (length >= ROW_BYTES_MIN || !isWhole) pieces = [chunk.subarray(newline + 1, lineEnd), ...pieces];
+      if (!isWhole) break;
+      if (pieces.length > 0) {
+        if (length >= ROW_BYTES_MIN) yield Buffer.concat(pieces);
+        pieces = [];
+      }
+      length = 0;
+      lineEnd = newline;
     }
   }
+}
+
+/** A call into the buffer costs more than a short line does, and a file may hold millions of those. */
+function lastNewline(bytes: Buffer, before: number): number {
+  const near = Math.max(0, before - ROW_BYTES_MIN);
+  for (let index = before - 1; index >= near; index--) if (bytes[index] === 10) return index;
+  return near === 0 ? -1 : bytes.lastIndexOf(10, near - 1);
 }

@@ -38,7 +38,7 @@ export class LineReader {
         if (!isSkipping) listener.line(bytes, start, end);
         isSkipping = false;
         start = end + 1;
-        while (bytes[start] === 10) start++;
+        while (bytes[start] === 10 || bytes[start] === 13 || bytes[start] === 32) start++;
       }
       kept = bytes.length - start;
       if (kept > LINE_BYTES_MAX) {

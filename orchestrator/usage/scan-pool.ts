@@ -52,7 +52,7 @@ export function* scanAll(jobs: readonly ScanJob[], bytes: number): Generator<Sca
 function startHelper(jobs: readonly ScanJob[], claimed: Int32Array): MessagePort {
   const { port1, port2: port } = new MessageChannel();
   const workerData: WorkerInput = { jobs, claimed, port };
-  const options = { workerData, transferList: [port], execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 12 } };
+  const options = { workerData, transferList: [port], execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 8 } };
   new Worker(join(__dirname, "scan.cjs"), options).on("error", () => {}).unref();
   return port1;
 }

@@ -1,6 +1,9 @@
 import stringWidth from "string-width";
 import { oneLine } from "../../policies/format.ts";
+import { paneName } from "../alerts/messages.ts";
+import type { Subject } from "../store/logs.ts";
 
+const WIDE_COLUMNS = 110;
 let graphemes: Intl.Segmenter | undefined;
 
 /** string-width is slow enough to matter at 500 rows, and most text needs none of it. */
@@ -38,6 +41,38 @@ export function table(headings: readonly string[], rows: readonly (readonly stri
   const align = (cell: string, column: number): string =>
     pad(cell, widths[column] ?? 0, headings[column]?.endsWith(">") ? "right" : "left");
   return lines.map((line) => line.map(align).join("  ").trimEnd()).join("\n");
+}
+
+/** Null where the table would not fit a small screen. On a wide one a long last column may run over. */
+export function tableWithin(columns: number, ...parts: Parameters<typeof table>): string | null {
+  const text = table(...parts);
+  return columns >= WIDE_COLUMNS || text.split("\n").every((line) => widthOf(line) <= columns) ? text : null;
+}
+
+/** One harmless line, broken between words. The later rows are indented. */
+export function wrap(text: string, columns: number, indent = 2): string[] {
+  const lines: string[] = [];
+  let rest = oneLine(text);
+  while (widthOf(rest) > columns && columns > indent + 4) {
+    const head = truncate(rest, columns + 1).slice(0, -1);
+    const space = `${head}${rest[head.length]}`.lastIndexOf(" ");
+    const end = Math.max(indent + 1, space > head.length / 2 ? space : head.length);
+    lines.push(rest.slice(0, end));
+    rest = " ".repeat(indent) + rest.slice(end).trimStart();
+  }
+  return [...lines, rest];
+}
+
+export function wrapLines(text: string, columns: number): string {
+  return text
+    .split("\n")
+    .flatMap((line) => wrap(line, columns))
+    .join("\n");
+}
+
+/** An agent's name first, as a person knows it by that. */
+export function nameOf(subject: Subject): string {
+  return subject.name ? `${subject.name} (${paneName(subject)})` : paneName(subject);
 }
 
 export function withTilde(path: string, home: string): string {

@@ -1,10 +1,10 @@
 import type { GateVerdict } from "../../policies/cycle/standing.ts";
-import { clip, contextOf, oneLine } from "../../policies/format.ts";
+import { clip, contextOf } from "../../policies/format.ts";
 import type { Verdict } from "../../policies/screens/verdict.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import { cacheSentence } from "./cache.ts";
-import { table, withTilde } from "./columns.ts";
+import { tableWithin, withTilde, wrap, wrapLines } from "./columns.ts";
 
 export interface Explanation {
   row: AgentRow;
@@ -17,7 +17,11 @@ export interface Explanation {
   advice: string;
 }
 
-export function renderExplanation({ row, screen, gates, early, advice }: Explanation, home: string): string {
+export function renderExplanation(
+  { row, screen, gates, early, advice }: Explanation,
+  home: string,
+  columns: number,
+): string {
   const facts = [
     [
       "Pane",
@@ -35,10 +39,15 @@ export function renderExplanation({ row, screen, gates, early, advice }: Explana
     name,
     detail,
   ]);
+  const list = verdicts.flatMap(([open = "", name, detail]) =>
+    wrap(`${open.padEnd(4)} ${name}${detail && `: ${detail}`}`, columns, 5),
+  );
   return [
-    facts.map(([name = "", text = ""]) => `${name.padEnd(9)}${oneLine(text)}`).join("\n"),
-    ...(gates.length > 0 ? [table(["OPEN", "GATE", ""], verdicts)] : []),
-    `What to do: ${advice}.`,
+    facts.flatMap(([name = "", text = ""]) => wrap(`${name.padEnd(9)}${text}`, columns, 9)).join("\n"),
+    ...(gates.length > 0
+      ? [tableWithin(columns, ["OPEN", "GATE", ""], verdicts) ?? ["OPEN GATE", ...list].join("\n")]
+      : []),
+    wrapLines(`What to do: ${advice}.`, columns),
   ].join("\n\n");
 }
 

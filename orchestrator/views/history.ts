@@ -2,11 +2,22 @@ import { counted, formatDuration, formatTokens, formatUsd, oneLine } from "../..
 import { paneName } from "../alerts/messages.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { localTime } from "../system/time.ts";
-import { table, withTilde } from "./columns.ts";
+import { nameOf, tableWithin, truncate, withTilde, wrap, wrapLines } from "./columns.ts";
 
 type HistoryRow = HistoryEntry & { estimatedSavingUsd: number | null };
 
-export function renderHistory(entries: readonly HistoryRow[], matching: readonly HistoryRow[], home: string): string {
+/** All rotations that match, of which the latest are shown. */
+export interface Matching {
+  count: number;
+  savedUsd: number | null;
+}
+
+export function renderHistory(
+  entries: readonly HistoryRow[],
+  matching: Matching,
+  home: string,
+  columns: number,
+): string {
   if (entries.length === 0) return "No rotations match.";
   const size = (tokens: number | null): string => (tokens === null ? "-" : formatTokens(tokens));
   const rows = entries.map((entry) => [
@@ -21,24 +32,38 @@ export function renderHistory(entries: readonly HistoryRow[], matching: readonly
     entry.method ?? "-",
     entry.outcome,
   ]);
-  const count = counted(matching.length, "rotation");
-  const savings = matching.flatMap((entry) => entry.estimatedSavingUsd ?? []);
-  const saved = formatUsd(savings.reduce((sum, usd) => sum + usd, 0));
-  return [
-    table(
-      ["TIME", "PANE", "PROJECT", "BEFORE>", "AFTER>", "TOOK>", "EST. SAVING>", "CAUSE", "METHOD", "OUTCOME"],
-      rows,
-    ),
-    "",
-    entries.length < matching.length ? `The latest ${entries.length} of ${count}; --limit shows more.` : `${count}.`,
+  const count = counted(matching.count, "rotation");
+  const headings = [
+    "TIME",
+    "PANE",
+    "PROJECT",
+    "BEFORE>",
+    "AFTER>",
+    "TOOK>",
+    "EST. SAVING>",
+    "CAUSE",
+    "METHOD",
+    "OUTCOME",
+  ];
+  const cards = (): string[] =>
+    rows.flatMap(([time = "", , , before, after, took, saving, cause, method, outcome], index) => [
+      truncate(oneLine(`${time.slice(5)} ${nameOf(entries[index] as HistoryRow)}`), columns),
+      ...wrap(
+        `  ${[`${before} → ${after}`, cause, method, outcome, took, saving].filter((fact) => fact !== "-").join(", ")}`,
+        columns,
+      ),
+    ]);
+  const notes = [
+    entries.length < matching.count ? `The latest ${entries.length} of ${count}; --limit shows more.` : `${count}.`,
     ...new Set(
       entries.flatMap(({ method, methodReason }) =>
         methodReason ? oneLine(`Method ${method}: ${methodReason}.`) : [],
       ),
     ),
-    ...(savings.length > 0
-      ? [`Estimated saving: ${saved}, against running on until the agent compacts by itself.`]
+    ...(matching.savedUsd !== null
+      ? [`Estimated saving: ${formatUsd(matching.savedUsd)}, against running on until the agent compacts by itself.`]
       : []),
     "`herd-resume history --thread PANE` shows what each handoff held, and how to reopen what came before.",
   ].join("\n");
+  return `${tableWithin(columns, headings, rows) ?? cards().join("\n")}\n\n${wrapLines(notes, columns)}`;
 }

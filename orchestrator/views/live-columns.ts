@@ -20,6 +20,9 @@ export interface Column {
   isUsed?(row: AgentRow): boolean;
 }
 
+/** Under this width, the reason also stands for the state and the phase. */
+export const NARROW_COLUMNS = 56;
+
 const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
   working: "cyan",
   idle: null,
@@ -31,20 +34,29 @@ const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
 /** The columns before the reason, which takes the width that is left. */
 export function columnsFor(width: number, home: string): Column[] {
   const barWidth = width >= 140 ? 16 : width >= 100 ? 10 : 5;
+  const isNarrow = width < NARROW_COLUMNS;
   const project = ({ project }: AgentRow): string =>
     width >= 140 ? withTilde(project ?? "", home) : basename(project ?? "");
   const columns: Column[] = [
     {
       heading: "  PANE",
-      text: (row) => `${row.needsPerson ? "!" : " "} ${paneName(row)}${row.name ? ` ${row.name}` : ""}`,
+      text: (row) =>
+        `${row.needsPerson ? "!" : " "} ${isNarrow ? (row.name ?? paneName(row)) : [paneName(row), row.name ?? []].flat().join(" ")}`,
       tone: (row) => (row.needsPerson ? "red" : null),
       least: 7,
-      most: Math.floor(width / 5) + 2,
+      most: isNarrow ? 14 : Math.floor(width / 5) + 2,
       from: 0,
     },
     { heading: "PROJECT", text: project, least: 7, most: Math.floor(width / 7), from: 76 },
     { heading: "STATE", text: (row) => row.state, tone: (row) => STATE_TONES[row.state], least: 7, most: 7, from: 90 },
-    { heading: "", text: (row) => barOf(row, barWidth), tone: fullnessTone, least: barWidth, most: barWidth, from: 0 },
+    {
+      heading: "",
+      text: (row) => barOf(row, barWidth),
+      tone: fullnessTone,
+      least: barWidth,
+      most: barWidth,
+      from: NARROW_COLUMNS,
+    },
     { heading: "CONTEXT", text: contextOf, least: 9, most: 11, from: 0, side: "right" },
     {
       heading: "ETA",
@@ -72,7 +84,7 @@ export function columnsFor(width: number, home: string): Column[] {
       tone: (row) => (row.phase === "watching" ? "dim" : "yellow"),
       least: 8,
       most: 11,
-      from: 0,
+      from: NARROW_COLUMNS,
     },
     { heading: "ROT", text: (row) => String(row.rotations), least: 3, most: 5, from: 76, side: "right" },
   ];

@@ -4,9 +4,12 @@ import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import type { LogEvent } from "../store/logs.ts";
 import { localTime } from "../system/time.ts";
-import { pad, truncate, widthOf, withTilde } from "./columns.ts";
-import { columnsFor } from "./live-columns.ts";
+import { pad, truncate, widthOf, withTilde, wrap } from "./columns.ts";
+import { columnsFor, NARROW_COLUMNS } from "./live-columns.ts";
 import type { Paint, Tone } from "./paint.ts";
+
+const KEYS = "e explain · m memo · r rotate · s skip · p pause · q quits";
+const KEYS_IN_BRIEF = "(e)xplain (m)emo (r)otate (s)kip (p)ause q";
 
 export interface Frame {
   rows: readonly AgentRow[];
@@ -17,6 +20,10 @@ export interface Frame {
   warnings: readonly string[];
   /** How many agents are scrolled past. */
   scroll: number;
+  /** The row that keys act on, once a person has picked one. */
+  picked?: number | null;
+  /** What the last key did, or a question. It takes the place of the list of keys. */
+  message?: string | null;
   home: string;
 }
 
@@ -36,20 +43,43 @@ export function renderLiveTable(
   const line = (text: string, tone: Tone | null): string => paint(truncate(oneLine(text), width), tone);
   const top = [line(summaryOf(frame), "bold"), ...frame.warnings.slice(0, 3).map((text) => line(text, "yellow")), ""];
   const eventsLeast = Math.min(frame.events.length, Math.floor(size.rows / 5));
-  const page = Math.max(1, size.rows - top.length - eventsLeast - 3);
-  const scroll = Math.max(0, Math.min(frame.scroll, frame.rows.length - page));
+  const picked = frame.picked ?? null;
+  const hint = picked === null ? "↓ picks an agent · q quits" : width < 70 ? KEYS_IN_BRIEF : KEYS;
+  const message = frame.message ? wrap(frame.message, width).slice(0, Math.min(3, size.rows)) : [];
+  const page = Math.max(1, size.rows - top.length - eventsLeast - 2 - Math.max(1, message.length));
+  const wanted = picked === null ? frame.scroll : Math.min(picked, Math.max(frame.scroll, picked - page + 1));
+  const scroll = Math.max(0, Math.min(wanted, frame.rows.length - page));
   const shown = frame.rows.slice(scroll, scroll + page);
   const table =
-    shown.length > 0 ? agentLines(shown, width, frame.home, paint) : [line("No agents are running.", "dim")];
+    shown.length > 0
+      ? agentLines(shown, (picked ?? -1) - scroll, width, frame.home, paint)
+      : [line("No agents are running.", "dim")];
   const eventRoom = Math.max(0, size.rows - top.length - table.length - 2);
   const events = frame.events.slice(Math.max(0, frame.events.length - eventRoom));
   const body = [...top, ...table, "", ...events.map((event) => line(eventLine(event, frame.home), toneOf(event)))];
   const position =
-    shown.length < frame.rows.length
-      ? `${scroll + 1}-${scroll + shown.length} of ${frame.rows.length} · arrows scroll · `
-      : "";
-  const lines = Array.from({ length: size.rows - 1 }, (_, index) => body[index] ?? "");
-  return { lines: [...lines, line(`${position}q quits`, "dim")], scroll, page };
+    shown.length < frame.rows.length ? `${scroll + 1}-${scroll + shown.length} of ${frame.rows.length} · ` : "";
+  const hasRoom = widthOf(position + hint) <= width;
+  const foot =
+    message.length > 0 ? message.map((text) => line(text, "yellow")) : [line(hasRoom ? position + hint : hint, "dim")];
+  const lines = Array.from({ length: size.rows - foot.length }, (_, index) => body[index] ?? "");
+  return { lines: [...lines, ...foot], scroll, page };
+}
+
+/** A text that fills the screen, in place of the table. */
+export function renderPage(
+  text: string,
+  wanted: number,
+  size: Size,
+  paint: Paint,
+): { lines: string[]; scroll: number; page: number } {
+  const width = Math.max(1, size.columns - 1);
+  const all = text.split("\n").flatMap((line) => wrap(line, width));
+  const page = size.rows - 1;
+  const scroll = Math.max(0, Math.min(wanted, all.length - page));
+  const lines = Array.from({ length: page }, (_, index) => truncate(all[scroll + index] ?? "", width));
+  const hint = `${all.length > page ? "↑↓ scroll · " : ""}q goes back`;
+  return { lines: [...lines, paint(truncate(hint, width), "dim")], scroll, page };
 }
 
 function summaryOf({ rows, notes }: Frame): string {
@@ -58,7 +88,7 @@ function summaryOf({ rows, notes }: Frame): string {
   return ["herd-resume", counted(rows.length, "agent"), ...need, ...notes].join(" · ");
 }
 
-function agentLines(rows: readonly AgentRow[], width: number, home: string, paint: Paint): string[] {
+function agentLines(rows: readonly AgentRow[], picked: number, width: number, home: string, paint: Paint): string[] {
   const gap = width >= 110 ? "  " : " ";
   let room = width;
   const columns = columnsFor(width + 1, home).flatMap((column) => {
@@ -73,10 +103,17 @@ function agentLines(rows: readonly AgentRow[], width: number, home: string, pain
   const heading = [...columns.map((column) => cell(column.heading, column)), truncate("REASON", room)].join(gap);
   return [
     paint(heading, "dim"),
-    ...rows.map((row) =>
+    ...rows.map((row, index) =>
       [
-        ...columns.map((column) => paint(cell(column.text(row), column), column.tone?.(row) ?? null)),
-        paint(truncate(oneLine(row.reason ?? ""), room), row.needsPerson ? "red" : null),
+        ...columns.map((column, place) =>
+          index === picked && place === 0
+            ? paint(cell(column.text(row).replace(/^(.) /, "$1>"), column), "inverse")
+            : paint(cell(column.text(row), column), column.tone?.(row) ?? null),
+        ),
+        paint(
+          truncate(oneLine(row.reason ?? (width + 1 < NARROW_COLUMNS ? row.state : "")), room),
+          row.needsPerson ? "red" : null,
+        ),
       ].join(gap),
     ),
   ];

@@ -1,12 +1,13 @@
+import { basename } from "node:path";
 import { contextOf, formatTokens, oneLine } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import { cacheCell } from "./cache.ts";
-import { table, withTilde } from "./columns.ts";
+import { nameOf, tableWithin, truncate, withTilde, wrap } from "./columns.ts";
 
 const NAMES_MAX = 4;
 
-export function renderStatus(rows: readonly AgentRow[], home: string): string {
+export function renderStatus(rows: readonly AgentRow[], home: string, columns: number): string {
   if (rows.length === 0) return "No agents are running.";
   const cells = rows.map((row) => [
     `${row.needsPerson ? "! " : "  "}${paneName(row)}${row.name ? ` ${row.name}` : ""}`,
@@ -25,10 +26,27 @@ export function renderStatus(rows: readonly AgentRow[], home: string): string {
     ),
   );
   return [
-    table(["  PANE", "PROJECT", "STATE", "CONTEXT>", "CACHE, MISS>", "METHOD", "PHASE", "ROT>", "REASON"], cells),
+    tableWithin(
+      columns,
+      ["  PANE", "PROJECT", "STATE", "CONTEXT>", "CACHE, MISS>", "METHOD", "PHASE", "ROT>", "REASON"],
+      cells,
+    ) ?? rows.flatMap((row) => cardOf(row, columns)).join("\n"),
     "",
-    ...[...sources, ...methodLines(rows)].map(oneLine),
+    ...[...sources, ...methodLines(rows)].flatMap((line) => wrap(line, columns)),
   ].join("\n");
+}
+
+function cardOf(row: AgentRow, columns: number): string[] {
+  const facts = [
+    row.state,
+    contextOf(row),
+    row.phase === "watching" ? [] : row.phase,
+    row.cache ? `cache ${cacheCell(row)}` : [],
+  ];
+  return [
+    truncate(oneLine(`${row.needsPerson ? "! " : "  "}${nameOf(row)} ${basename(row.project ?? "")}`), columns),
+    ...[facts.flat().join(", "), row.reason ?? []].flat().flatMap((line) => wrap(`    ${line}`, columns, 4)),
+  ];
 }
 
 /** One line for each reason, which names its agents unless it is everyone's. */

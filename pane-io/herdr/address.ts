@@ -16,6 +16,10 @@ export function discoverSessions(environment: Environment): HostAddress[] {
   return [...new Set([ownSocket(environment), ...sockets])].filter(existsSync).map(addressOf);
 }
 
+export function herdrConfigPath(environment: Environment): string {
+  return environment.HERDR_CONFIG_PATH || join(configFolder(environment), "config.toml");
+}
+
 function ownSocket(environment: Environment): string {
   return normalize(environment.HERDR_SOCKET_PATH || sessionSocket(environment, environment.HERDR_SESSION || "default"));
 }

@@ -61,8 +61,10 @@ export class HerdrHost implements PaneHost {
   /** herdr cannot hold a person's keys. */
   async release(): Promise<void> {}
 
-  async notify(title: string, body: string): Promise<void> {
-    await this.client.ask("notification.show", { title, body, sound: "request" }, replies.anyResult);
+  async notify(title: string, body: string): ReturnType<PaneHost["notify"]> {
+    const params = { title, body, sound: "request" };
+    const { shown, reason } = await this.client.ask("notification.show", params, replies.notification);
+    return shown ? "shown" : reason === "rate_limited" || reason === "busy" ? "later" : "unseen";
   }
 
   async label(paneId: string, tokens: Readonly<Record<string, string | null>>): Promise<void> {

@@ -28,3 +28,4 @@ export const processInfo = v.object({
 });
 export const pong = v.object({ version: v.string() });
 export const anyResult = v.object({ type: v.string() });
+export const notification = v.object({ shown: v.nullish(v.boolean()), reason: v.nullish(v.string()) });

@@ -1,13 +1,14 @@
 import type { IBuffer, IBufferCell } from "@xterm/headless";
 
 /** The last rows of a screen as text and SGR, drawn as herdr does: each style starts with a reset, and ends with its row. */
-export function captureOf(buffer: IBuffer, rowCount: number): string {
+export function captureOf(buffer: IBuffer, rowCount: number, columns: number): string {
   const cell = buffer.getNullCell();
   const rows: string[] = [];
   for (let y = Math.max(0, buffer.length - rowCount); y < buffer.length; y++) {
     const line = buffer.getLine(y);
     let [row, style, unwritten] = ["", "", ""];
-    for (let x = 0; line && x < line.length; x++) {
+    // After the window has shrunk, a row still holds the cells that no longer show.
+    for (let x = 0; line && x < Math.min(line.length, columns); x++) {
       line.getCell(x, cell);
       if (cell.getChars() === "") {
         unwritten += " ".repeat(cell.getWidth());

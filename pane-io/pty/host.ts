@@ -50,7 +50,10 @@ class PtyHost implements PaneHost {
   }
 
   // The whole terminal is the agent's, so there is no place for either.
-  async notify(): Promise<void> {}
+  async notify(): Promise<"unseen"> {
+    return "unseen";
+  }
+
   async label(): Promise<void> {}
 
   async describe(): Promise<{ program: string; problem: null }> {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type * as NodePty from "node-pty";
 import type { Environment } from "../host.ts";
 
@@ -9,30 +9,40 @@ export const SUSPENDED_SIGNAL = "SIGUSR2";
 
 /**
  * The kernel drops Ctrl+Z for a process with no parent in its own session, so the agent runs as the job of a small
- * shell. That shell stops itself with the agent, and brings the agent back when it is continued.
+ * shell. That shell stops itself with the agent, and brings the agent back when it is continued. bash finds its
+ * terminal only if job control is on from its start, and leaves any loop when a job stops.
  */
-const JOB_CONTROL = `set -m
-exec 3>&2 2>/dev/null
-(exec "$@" 2>&3 3>&-)
-code=$?
-while [ "$code" -gt 128 ] && case $(kill -l "$code") in *STOP|*TSTP|*TTIN|*TTOU) kill -0 %1 ;; *) false ;; esac; do
+const JOB_CONTROL = `exec 3>&2 2>/dev/null
+follow() {
+  [ "$1" -gt 128 ] && case $(kill -l "$1") in *STOP|*TSTP|*TTIN|*TTOU) kill -0 %1 ;; *) false ;; esac || exit "$1"
   kill -USR2 "$PPID"
   kill -STOP $$
   fg >/dev/null
-  code=$?
-done
-exit "$code"`;
+  follow $?
+}
+(exec "$@" 2>&3 3>&-)
+follow $?`;
 
 export type Job = NodePty.IPty;
 
 export function startJob(command: readonly string[], env: Environment, cols: number, rows: number): Job {
-  return loadNodePty().spawn("/bin/sh", ["-c", JOB_CONTROL, "herd-resume", ...command], {
-    name: env.TERM ?? "xterm-256color",
-    cols,
-    rows,
-    env,
-    encoding: null,
-  });
+  return loadNodePty().spawn(
+    findProgram("sh", env) ?? "/bin/sh",
+    ["-m", "-c", JOB_CONTROL, "herd-resume", ...command],
+    {
+      name: env.TERM ?? "xterm-256color",
+      cols,
+      rows,
+      env,
+      encoding: null,
+    },
+  );
+}
+
+/** The file that a shell would run for this name. */
+export function findProgram(name: string, { PATH = "/usr/bin:/bin" }: Environment): string | undefined {
+  const paths = name.includes("/") ? [name] : PATH.split(":").map((folder) => resolve(folder, name));
+  return paths.find((path) => existsSync(path) && statSync(path).isFile() && (statSync(path).mode & 0o111) !== 0);
 }
 
 /** The members of the foreground process group of a job's terminal. */

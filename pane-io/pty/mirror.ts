@@ -43,7 +43,7 @@ export class Mirror {
 
   async capture(): Promise<string> {
     await this.caughtUp();
-    return captureOf(this.terminal.buffer.active, this.terminal.rows);
+    return captureOf(this.terminal.buffer.active, this.terminal.rows, this.terminal.cols);
   }
 
   /** What brings a real terminal that was sent the same bytes back to the state that a shell expects. */

@@ -79,6 +79,8 @@ export interface Facts extends Identity {
   resets: Resets;
   input: Input;
   standstill: Standstill | null;
+  /** The latest ones that are over. */
+  pastStandstills: { since: number; endedAt: number }[];
   /** When the latest turn that a person began ended. */
   answeredAt: number;
   /** The name that a person gave the session. */
@@ -227,6 +229,7 @@ export function newFacts(identity: Identity, now: number): Facts {
     resets: { lastAt: 0, rotations: 0, automaticAt: [] },
     input: { submitKey: "enter", obstacle: null },
     standstill: null,
+    pastStandstills: [],
     answeredAt: 0,
     title: null,
     clock: null,

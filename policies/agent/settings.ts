@@ -27,6 +27,7 @@ export interface Settings {
   resumePrompt: string | null;
   checkpoint: string | null;
   notifyCommand: string | null;
+  notifyUrl: string | null;
   language: Language;
   /** Whether the person's words, the ledger and recall go with a memo. */
   ledger: boolean;

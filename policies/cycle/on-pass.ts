@@ -22,7 +22,7 @@ const SETTLE_MS = 1000;
 export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, { now }: Situation): void {
   if (evidence.failure && agent.turn.state === "running" && evidence.failure.at >= agent.turn.at)
     setTurn(agent, "failed", now, evidence.failure.error);
-  agent.title = evidence.title;
+  agent.title = evidence.title ?? agent.title;
   const isRunning = agent.turn.state === "running";
   if (!isRunning) agent.context.rowTime = evidence.measurement?.at ?? agent.context.rowTime;
   const resuming = resumingOf(agent);

@@ -137,7 +137,7 @@ export function isScheduled({ work }: Agent, text: string): boolean {
 }
 
 function noteActivity(agent: Agent, now: number): void {
-  endStandstill(agent);
+  endStandstill(agent, now);
   setTurn(agent, "running", now);
   agent.turn.activityAt = Math.max(now, agent.resets.lastAt + 1);
   if (agent.context.origin === "reopened") agent.context.origin = "joined";

@@ -11,6 +11,7 @@ import { SILENT_TURN_MS } from "./on-pass.ts";
 import type { Agent } from "./state.ts";
 import { WAITS } from "./wait-reasons.ts";
 
+const PAST_KEPT = 100;
 const LOOK_MS_MAX = 30_000;
 /** Most retries are over by then. */
 const LONG_RETRY_MS = 30_000;
@@ -33,7 +34,7 @@ export function followStandstill(agent: Agent, evidence: Evidence, screen: Verdi
   const { now } = situation;
   const silentMs = silenceOf(agent, evidence, now);
   // Work since its start shows that this is another dialog.
-  if (standstill && silentMs !== null && now - silentMs > standstill.since + SILENT_TURN_MS) endStandstill(agent);
+  if (standstill && silentMs !== null && now - silentMs > standstill.since + SILENT_TURN_MS) endStandstill(agent, now);
   const isDialog = silentMs !== null && screen?.state === "blocked";
   if (evidence.waitingFor !== null || isDialog) begin(agent, "blocked", evidence.waitingFor ?? "", now);
   else if (turn.state === "failed") begin(agent, "api-error", turn.error ?? "", turn.at);
@@ -41,12 +42,12 @@ export function followStandstill(agent: Agent, evidence: Evidence, screen: Verdi
   else {
     // Between two tries the screen shows work, and a read can fail.
     const isUnseen = standstill?.code === "retrying" || (standstill?.detail === "" && screen === null);
-    if (!isUnseen || silentMs === null) endStandstill(agent);
+    if (!isUnseen || silentMs === null) endStandstill(agent, now);
   }
 }
 
 export function noteExit(agent: Agent, { isAttended }: EventOf<"exited">, now: number): void {
-  if (isAttended || agent.turn.state !== "running") endStandstill(agent);
+  if (isAttended || agent.turn.state !== "running") endStandstill(agent, now);
   else if (agent.life !== "gone") begin(agent, "agent-gone", "", now);
 }
 
@@ -85,14 +86,16 @@ export function describeStandstill({ code, detail }: Standstill): string {
 }
 
 /** The next one gets an alert of its own, unless it holds up the same rotation. */
-export function endStandstill(agent: Agent): void {
-  const code = agent.standstill?.code;
-  if (code && agent.cycle.phase === "watching") agent.alerted = agent.alerted.filter((other) => other !== code);
+export function endStandstill(agent: Agent, now: number): void {
+  if (!agent.standstill) return;
+  const { code, since } = agent.standstill;
+  agent.pastStandstills = [...agent.pastStandstills, { since, endedAt: now }].slice(-PAST_KEPT);
+  if (agent.cycle.phase === "watching") agent.alerted = agent.alerted.filter((other) => other !== code);
   agent.standstill = null;
 }
 
 function begin(agent: Agent, code: Standstill["code"], detail: string, since: number): void {
-  if (agent.standstill?.code !== code) endStandstill(agent);
+  if (agent.standstill?.code !== code) endStandstill(agent, since);
   agent.standstill = { code, detail, since: agent.standstill?.since ?? since };
 }
 

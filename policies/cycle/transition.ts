@@ -65,7 +65,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       takeMemoFile(agent, event.memoFile);
       takeMeasurement(agent, event.measurement);
       if (!event.evidence) break;
-      agent.title = event.evidence.title;
+      agent.title = event.evidence.title ?? agent.title;
       followStandstill(agent, event.evidence, null, situation);
       break;
     case "command":

@@ -62,3 +62,16 @@ const NEXT_LINE = /^[\s*_`#>-]{0,20}next[*_`]{0,3} ?[:：][\s*_`]{0,6}(continue|
 export function nextActionOf(memo: string): NextAction {
   return (NEXT_LINE.exec(memo.trimStart())?.[1]?.toLowerCase() as NextAction | undefined) ?? "continue";
 }
+
+/** A memo's aim or next step, on one line. */
+export function sectionOf(memo: string, section: "aim" | "next step"): string | null {
+  const names = section === "aim" ? "goal|aim|目的" : "next steps?|次の一手";
+  const heading = new RegExp(`^(?:#+ *|\\*\\*)?(?:${names})(?:\\*\\*)? *(?:[:：](?:\\*\\*)?|$)`, "im").exec(memo);
+  const body =
+    heading &&
+    memo
+      .slice(heading.index + heading[0].length)
+      .trimStart()
+      .split(/^#|\n\s*\n/m, 1)[0];
+  return body?.replace(/\s+/g, " ").trim() || null;
+}

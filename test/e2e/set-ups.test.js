@@ -151,3 +151,17 @@ test("55: a pane of 42 by 9 gets a short resume prompt, and the model the whole 
     given: expect.stringContaining(RESUME_PROMPT),
   });
 });
+
+test("73: under run it rotates after the window has shrunk", async () => {
+  const fleet = await open("clear", { herdr: false });
+  const terminal = new Terminal(fleet, [...fleet.command, "run", "claude"], {
+    cwd: fleet.path("code/app"),
+    cols: 120,
+    rows: 40,
+  });
+  await terminal.shows("⏸");
+  await fleet.turn(terminal, "Hello");
+  terminal.resize(80, 24);
+  await terminal.submit("TOKENS=310000");
+  expect((await fleet.until("the rotation", () => fleet.history()[0], terminal)).outcome).toBe("resumed");
+});

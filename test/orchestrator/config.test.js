@@ -12,7 +12,13 @@ const layers = (agent = {}, supervisor = {}) => [
 test.each(["300000", "300k", "300K", "300,000", "0.3m", "300_000", " 300 k ", "３００ｋ"])(
   "%j is 300,000 tokens",
   (text) => {
-    expect(resolveSettings(parse(""), null, layers({ CLAUDE_CHECKPOINT_TOKENS: text }))).toMatchObject({
+    expect(
+      resolveSettings(
+        parse(""),
+        { project: null, files: { realPath: String } },
+        layers({ CLAUDE_CHECKPOINT_TOKENS: text }),
+      ),
+    ).toMatchObject({
       settings: { threshold: 300_000, thresholdSource: "the agent's CLAUDE_CHECKPOINT_TOKENS" },
       problems: [],
     });
@@ -24,8 +30,11 @@ test("the agent's value wins, then the supervisor's, then the nearest project's,
     'threshold = "100k"\n[projects."~/a/b"]\nthreshold = "130k"\n[projects."~/a"]\nthreshold = "120k"',
   );
   const threshold = (project, ...values) =>
-    resolveSettings(config, project, layers(...values.map((value) => ({ CLAUDE_CHECKPOINT_TOKENS: value })))).settings
-      .threshold;
+    resolveSettings(
+      config,
+      { project: project, files: { realPath: String } },
+      layers(...values.map((value) => ({ CLAUDE_CHECKPOINT_TOKENS: value }))),
+    ).settings.threshold;
   expect([
     threshold("/home/me/a", "150k", "140k"),
     threshold("/home/me/a", undefined, "140k"),
@@ -36,7 +45,11 @@ test("the agent's value wins, then the supervisor's, then the nearest project's,
 });
 
 test("an opt-out that cannot be read opts out, and is named", () => {
-  const { settings, problems } = resolveSettings(parse(""), null, layers({ CLAUDE_AUTO_RESUME: "nope" }));
+  const { settings, problems } = resolveSettings(
+    parse(""),
+    { project: null, files: { realPath: String } },
+    layers({ CLAUDE_AUTO_RESUME: "nope" }),
+  );
   expect([settings.autoResume, problems[0]]).toEqual([
     false,
     expect.stringMatching(/CLAUDE_AUTO_RESUME = "nope".*Allowed/),

@@ -1,7 +1,8 @@
-import { lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { editUserFile } from "../../orchestrator/setup/user-file.ts";
 import { HookCaller } from "../support/hook-caller.js";
+import { ROOT } from "../support/sandbox.js";
 import { useSandbox } from "../support/use.js";
 
 const SETTINGS = ".claude/settings.json";
@@ -141,4 +142,23 @@ test("25: an edit saved while install runs is not lost", () => {
   };
   editUserFile(path, edit, false);
   expect(sandbox.read("settings.json")).toBe("first, theirs, ours");
+});
+
+test("75: settings that cannot be written are named, with the cause and the remedy", async () => {
+  const sandbox = useSandbox();
+  const path = sandbox.write(SETTINGS, "{}", { mode: 0o444 });
+  // Nothing is forbidden to root, so there a file stands in a folder's place.
+  const isRoot = process.getuid() === 0;
+  if (isRoot) sandbox.write(".local", "");
+  const { code, stderr } = await sandbox.run(["install"]);
+  expect([code, sandbox.read(SETTINGS)]).toEqual([1, "{}"]);
+  expect(stderr).toMatch(isRoot ? /\.local.*Move that file away/ : new RegExp(`${path}.*chmod`));
+});
+
+test("the build ships the licence of each package that it bundles", () => {
+  const text = readFileSync(`${ROOT}dist/THIRD-PARTY-LICENSES.txt`, "utf8");
+  const sections = text.split(/^=+$/m).slice(1);
+  for (const name of ["commander", "smol-toml", "@xterm/headless", "minisearch", "ansi-regex"])
+    expect(text).toContain(`\n${name} `);
+  expect(sections.filter((section) => !/permission|licensed under|redistribution/i.test(section))).toEqual([]);
 });

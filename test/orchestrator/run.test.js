@@ -1,4 +1,5 @@
-import { cpSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isRunning, ROOT } from "../support/sandbox.js";
@@ -55,25 +56,35 @@ test("a resize and Ctrl+C reach the agent", async () => {
   expect(await terminal.done).toMatchObject({ exitCode: 130 });
 });
 
-test("Ctrl+Z gives the shell back, and fg the agent, again and again", async () => {
-  const sandbox = useSandbox();
-  const shell = await shellIn(sandbox);
-  shell.type(`hr run -- sh -c 'echo "up"date; while read -r line; do echo "got $line"; done; exit 7'\r`);
-  await shell.shows("update");
-  for (const round of [1, 2]) {
-    shell.type("\x1a");
-    await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"), { explain: () => shell.text() });
-    expect((await sandbox.status()).agents).toEqual([]);
-    shell.type("fg\r");
-    await until("the pane to be back", async () => (await sandbox.status()).agents.length === 1);
-    shell.type(`line ${round}\r`);
-    await shell.shows(`got line ${round}`);
-  }
-  shell.type("\x04");
-  await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"));
-  shell.type("echo code $?\r");
-  await shell.shows("code 7");
-});
+const SHELLS = ["dash", "bash", "busybox"].flatMap(
+  (name) => spawnSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).stdout.trim() || [],
+);
+
+test.each(SHELLS)(
+  "72: where sh is %s, Ctrl+Z gives the shell back, and fg the agent, again and again",
+  async (path) => {
+    const sandbox = useSandbox();
+    symlinkSync(path, sandbox.path("bin/sh"));
+    const shell = await shellIn(sandbox);
+    shell.type(`hr run -- sh -c 'echo "up"date; while read -r line; do echo "got $line"; done; exit 7'\r`);
+    await shell.shows("update");
+    for (const round of [1, 2]) {
+      shell.type("\x1a");
+      await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"), {
+        explain: () => shell.text(),
+      });
+      expect((await sandbox.status()).agents).toEqual([]);
+      shell.type("fg\r");
+      await until("the pane to be back", async () => (await sandbox.status()).agents.length === 1);
+      shell.type(`line ${round}\r`);
+      await shell.shows(`got line ${round}`);
+    }
+    shell.type("\x04");
+    await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"));
+    shell.type("echo code $?\r");
+    await shell.shows("code 7");
+  },
+);
 
 test("a killed agent leaves the terminal as it was", async () => {
   const sandbox = useSandbox();
@@ -109,11 +120,11 @@ test("an agent of another kind is listed as unsupported, and cannot be rotated",
   expect(await sandbox.run(["rotate", "other"])).toMatchObject({ code: 1 });
 });
 
-test("a missing command, a pipe and a missing node-pty are each named", async () => {
+test("75: a missing command, a pipe and a missing node-pty are each named", async () => {
   const sandbox = useSandbox();
   const missing = hosted(sandbox, "no-such-agent");
   expect(await missing.done).toMatchObject({ exitCode: 127 });
-  expect(missing.text()).toMatch(/no-such-agent.*not found/);
+  expect(missing.text()).toMatch(/no-such-agent was not found.*PATH/s);
   expect(await sandbox.run(["run", "true"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("needs a terminal"),
@@ -123,7 +134,7 @@ test("a missing command, a pipe and a missing node-pty are each named", async ()
   sandbox.command = [process.execPath, sandbox.path("alone/cli.cjs")];
   expect(await sandbox.run(["run", "true"])).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("npm install -g node-pty"),
+    stderr: expect.stringContaining("npm rebuild node-pty"),
   });
   expect(await sandbox.cli("status")).toContain("No agents");
 });

@@ -21,7 +21,10 @@ export function readCall(payload: JsonObject, system: System, home: string): Hoo
   if (payload.agent_id || !session || !detail) return null;
   const caller = callerOf(system, home, stringIn(payload.cwd));
   if (!caller) return null;
-  const setup = (): Setup => setupOf(system, home, caller.project, system.processes.commandLine(caller.process.pid));
+  // On macOS the command line costs a run of `ps`.
+  let known: Setup | undefined;
+  const setup = (): Setup =>
+    (known ??= setupOf(system, home, caller.project, system.processes.commandLine(caller.process.pid)));
   const window = countIn(objectIn(payload.context_window).context_window_size);
   // Only these two calls name the window, and only in newer releases.
   const mayTell = detail.type === "tools" || detail.type === "stop";

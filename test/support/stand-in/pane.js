@@ -99,6 +99,6 @@ export class TerminalPane {
   }
 
   ansi(lines) {
-    return captureOf(this.terminal.buffer.active, lines);
+    return captureOf(this.terminal.buffer.active, lines, SIZE.cols);
   }
 }
