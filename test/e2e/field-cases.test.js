@@ -1,4 +1,4 @@
-// The numbered cases of docs/safety.md that turn on what the real agent does.
+// The numbered cases from the field that turn on what the real agent does.
 import { describe, expect, test } from "vitest";
 import { RESUME_PROMPT } from "../support/fleet.js";
 import { HERDR_NAME } from "../support/herdr.js";

@@ -210,6 +210,8 @@ describe("in place, with no herdr", () => {
     await fleet.cli("unpause");
     await fleet.until("the held rotation", () => fleet.history().length === 1, terminal);
     await fleet.turn(terminal, "A small one.");
+    // The answer is on the screen a moment before the mod has reported it.
+    await fleet.until("the mod's report", async () => !/next request/.test(await fleet.cli("explain", name)), terminal);
     expect(await fleet.cli("rotate", name)).toContain("rotates in place");
     await fleet.until("the rotation on request", () => fleet.history().length === 2, terminal);
     await terminal.shows(/Answer 3\.[\s\S]*Compacted/);

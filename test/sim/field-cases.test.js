@@ -1,4 +1,4 @@
-// Situations in which tools that type into agents have failed their users. docs/safety.md lists them by number.
+// Situations in which tools that type into agents have failed their users.
 // Those that turn on what the real agent does are in test/e2e/field-cases.test.js.
 import { expect, test } from "vitest";
 import { parseConfig } from "../../orchestrator/config/parse.ts";
