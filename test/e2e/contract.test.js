@@ -98,7 +98,7 @@ describe(`our client on ${HERDR_NAME}`, () => {
     expect(await host.paste({ id: "w1:p1" }, "x")).toBe("refused");
     await herdr.start();
     expect(await host.list()).toEqual([]);
-    await expect(host.notify("title", "body")).resolves.toBeUndefined();
+    expect(await host.notify("title", "body")).toBe("unseen");
   });
 
   test("the server sleeps on a request that is not there at connect", async () => {

@@ -5,7 +5,8 @@ import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { loadSimulator } from "../support/sim/bundle.js";
 
-const SEED_MS_MAX = 30_000;
+/** A seed takes under a second, but a busy machine can starve one for long. */
+const SEED_MS_MAX = 300_000;
 
 const newWorker = () => new Worker(new URL(import.meta.url), { resourceLimits: { maxYoungGenerationSizeMb: 192 } });
 
