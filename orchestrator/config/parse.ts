@@ -98,18 +98,24 @@ function parseToml(text: string, path: string): JsonObject {
     return parse(withoutBom(text));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const line = clip(withoutUrl(withoutBom(text).split("\n")[error.line - 1]?.trim() ?? ""), 80);
+    const typed = withoutBom(text).split("\n")[error.line - 1] ?? "";
+    const line = clip(withoutUrl(typed.trim()), 80);
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    const hint = /^[\w-]+\s*=\s*[^\s"']/.test(line)
-      ? ' Text, times and sizes go in straight quotes, as in threshold = "300k".'
-      : "";
-    throw new UserError(`${path}, line ${error.line}, is not valid TOML (${cause}): ${line}.${hint}`);
+    throw new UserError(`${path}, line ${error.line}, is not valid TOML (${cause}): ${line}.${hintFor(typed)}`);
   }
+}
+
+function hintFor(line: string): string {
+  if (/[\u00a0\u2000-\u200f\u202f\u3000]/.test(line))
+    return " It has a no-break or other special space, as text that was copied from a page can. Type the line again.";
+  return /^\s*[\w-]+\s*=\s*[^\s"']/.test(line)
+    ? ' Text, times and sizes go in straight quotes, as in threshold = "300k".'
+    : "";
 }
 
 /** Messages reach the log, and a line that is quoted in one may hold the secret address. */
 function withoutUrl(line: string): string {
-  return line.replace(/(url\W*[=:]\s*|https?:\/\/).*/i, "$1…");
+  return line.replace(/(url\W*[=:]\s*|url\s+|https?:\/\/).*/i, "$1…");
 }
 
 function tableOf(value: unknown, where: string): JsonObject {

@@ -105,6 +105,7 @@ test("a burst is one message, a refused one outlasts a kill, and the address sho
 test.each([
   "notify_url = https://ntfy.example/secret",
   'notify_url = "ntfy.example/secret"',
+  'notify_url "ntfy.example/secret"',
   '"https://ntfy.example/secret',
 ])("the broken line %s is reported without the address", async (line) => {
   const sandbox = useSandbox();

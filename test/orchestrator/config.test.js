@@ -60,6 +60,7 @@ test.each([
   ['threshold = "lots"', /config.toml: threshold = "lots" is not valid. Allowed: a token count/],
   ["threshold = -5", /threshold = -5 is not valid/],
   ["threshold = 300k", /config.toml, line 1.*straight quotes/],
+  ['threshold\u00a0= "300k"', /line 1.*no-break or other special space/],
   ["wait_timeout = 10", /wait_timeout = 10 is not valid. Allowed: a time with its unit/],
   ['language = "fr"', /Allowed: "en" or "ja"/],
   ['treshold = "300k"', /unknown key "treshold". Allowed: threshold/],
