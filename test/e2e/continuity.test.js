@@ -35,6 +35,19 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(first.given).toContain("the tests pass");
   });
 
+  test.runIf(method === "clear")("34: a /goal uses up no memos while the pane has not been looked at", async () => {
+    const fleet = await open();
+    const supervisor = fleet.supervisorPid();
+    process.kill(supervisor, "SIGSTOP");
+    const pane = await fleet.greetedAgent();
+    await pane.submit("/goal the tests pass UNMET=20 ONCE=a TOKENS=310000 DELAY=300");
+    await fleet
+      .until("six judgements", () => judgements(fleet).length >= 6, pane)
+      .finally(() => process.kill(supervisor, "SIGCONT"));
+    expect(await fleet.rotated(pane)).toMatchObject({ method, outcome: "resumed" });
+    expect(fleet.requests().filter(({ markerWritten }) => markerWritten)).toHaveLength(2);
+  });
+
   test("35: a turn that a Stop hook never lets end rotates in place, and costs clear three memos and one alert", async () => {
     const block = `test -e ~/loop && echo '{"decision":"block","reason":"Go on AGAIN"}'; true`;
     const hooks = { Stop: [{ hooks: [{ type: "command", command: block }] }] };

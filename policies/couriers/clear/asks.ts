@@ -19,6 +19,8 @@ export function asksAtStop(agent: Agent, situation: Situation): boolean {
   // A person who goes on talking would pay for a memo at every turn, so an early ask waits for quiet and is typed.
   if (isEarly(attemptOf(agent)?.cause) && !isOpen) return false;
   if (isHeld(agent, situation) || unanswered >= ASKS_MAX) return !isOpen && hasGrownSince(agent, askedAtTokens);
+  // Unless we may end the turn at the memo, the goal would make that memo stale at once.
+  if (agent.work.goal?.open && !isOpen && !mayStopWork(agent, situation)) return false;
   return (
     askedAtTokens === null ||
     isOpen ||
