@@ -65,6 +65,8 @@ export interface AgentKind {
 
   /** Where its transcripts are, in `home`. */
   readonly transcriptFolders: readonly string[];
+  /** The session's transcript, where a session can begin before any hook names that. */
+  findTranscript?(files: Files, agent: Agent): string | null;
   readTokens(files: Files, transcriptPath: string): Reading | null;
   /** How long the turn's last response can take to reach the transcript after Stop. */
   readonly transcriptLagMs: number;

@@ -184,9 +184,14 @@ export class Supervisor {
 
   private markOf(key: string): string {
     const agent = this.agents.get(key);
-    const paths = agent ? [agent.session.transcriptPath, kindNamed(agent.kind).sessionFile?.(agent)] : [];
-    const stamps = paths.map((path) => path && this.runtime.system.files.stat(path)?.stamp);
+    const stamps = agent ? this.filesOf(agent).map((path) => path && this.runtime.system.files.stat(path)?.stamp) : [];
     return `${this.runtime.agents.latestRevision(key)} ${stamps}`;
+  }
+
+  private filesOf(agent: Agent): (string | null | undefined)[] {
+    const kind = kindNamed(agent.kind);
+    const transcript = agent.session.transcriptPath ?? kind.findTranscript?.(this.runtime.system.files, agent);
+    return [transcript, kind.sessionFile?.(agent)];
   }
 
   /** Revisions only grow, so a lower one means that the state folder was deleted. `uninstall` does so on purpose. */

@@ -27,8 +27,8 @@ export interface Typing {
   halted: "keys-mixed" | "enter-ignored" | "no-effect" | null;
 }
 
-/** Gives up on a step with no proof that its keys arrived. */
-export function abandonTyping(keys: Keys): void {
+/** Even a step that had its effect may owe that to a person's Enter, so only the host's word ends the doubt. */
+export function endTyping(keys: Keys): void {
   keys.unconfirmedSentAt = lastUnconfirmedAt(keys);
   keys.typing = null;
 }

@@ -1,5 +1,5 @@
 import { type Context, newContext, type SessionRef, setTurn } from "../agent/facts.ts";
-import { abandonTyping } from "../agent/keys.ts";
+import { endTyping } from "../agent/keys.ts";
 import { ROTATION_WINDOW_MS } from "../agent/threshold.ts";
 import { type Delivery, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
@@ -84,7 +84,7 @@ export function beginContext(agent: Agent, origin: Context["origin"], next: Sess
   agent.wait = null;
   agent.requestedAt = null;
   if (agent.mod) Object.assign(agent.mod, { failure: null, lostJobAt: null });
-  abandonTyping(agent.keys);
+  endTyping(agent.keys);
   forgetAlerts(agent);
 }
 
@@ -99,7 +99,7 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   post(agent, { type: "rotation", rotation: { ...rotation, ...after, outcome, durationMs } });
   agent.cycle = { phase: "watching", memo: null };
   forgetAlerts(agent);
-  if (agent.keys.typing?.purpose === "resume") abandonTyping(agent.keys);
+  if (agent.keys.typing?.purpose === "resume") endTyping(agent.keys);
 }
 
 function claim({ session, work }: Agent, memo: Memo | null, ours: OurReset | null, now: number): Delivery {

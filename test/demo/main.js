@@ -1,4 +1,5 @@
 // `npm run demo`: two real Claude Code agents on the scripted API, one for each method, under the live table, in a throwaway home.
+// `--svg FILE` also saves the table once both have rotated, as the README's picture.
 
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -9,11 +10,10 @@ import { Terminal } from "../support/terminal.js";
 import { sleep } from "../support/until.js";
 import { pictureOf } from "./picture.js";
 
-// `--svg FILE` also saves the table once both have rotated, as the README's picture.
 const REDRAW_MS = 250;
 const BANNER = "Demo: two real Claude Code agents. The model is scripted, so no account is used.";
 const HEADER_ROWS = 3;
-const TABLE_ROWS = 9;
+const TABLE_ROWS = 11;
 const DRAFT = "wait, keep the old export format";
 
 const { values: options } = parseArgs({ options: { svg: { type: "string" } } });

@@ -171,7 +171,7 @@ test.each(["failed", "slow"])(
     const { world, agent, cross } = await scene();
     world.force(`${fault}-SessionStart`, 2);
     await cross();
-    expect(world.keys()).toEqual(ONE_CYCLE);
+    expect(world.keys()).toEqual(["/clear", "Enter", expect.stringMatching(/^Continue.*\/handoff\/used\//), "Enter"]);
     expect(agent.session.given).toContain("END-MEMO");
   },
 );

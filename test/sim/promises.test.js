@@ -41,6 +41,26 @@ test("a person's own /clear while our Enter is still on its way gives one resume
   expect([world.struck["write-late"], agent.clears.length, resumes()]).toEqual([1, 1, 1]);
 });
 
+test("a person's Enter on our text is no proof that ours arrived, also after a kill", async () => {
+  const { world, agent, cross, resumes } = await scene();
+  world.lateMs = 20_000;
+  world.once("pasted", () => world.force("write-late"));
+  await cross({}, 0);
+  await world.run(8000, () => world.struck["write-late"] === 1);
+  world.killSupervisors();
+  agent.terminal.enter("person");
+  await world.run(120_000);
+  expect([world.struck["write-late"], agent.clears.length, resumes()]).toEqual([1, 1, 1]);
+});
+
+test("Codex is measured when no hook of the session after our clear gets through", async () => {
+  const { world, cross, say, agent } = await scene({ kind: "codex" });
+  await cross({ next: "done" });
+  for (const hook of ["SessionStart", "UserPromptSubmit", "Stop"]) world.force(`failed-${hook}`, 9);
+  await say("More.");
+  expect([agent.clears.length, world.record(agent).context.tokens]).toEqual([1, agent.session.tokens]);
+});
+
 test("63: a session that two processes take up in turn is resumed once", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.enter = new Proxy(agent.terminal.enter, {

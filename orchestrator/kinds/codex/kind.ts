@@ -40,6 +40,7 @@ export const codex: AgentKind = {
   renderAnswer: renderCodexAnswer,
   sizeOf: (text) => Buffer.byteLength(text),
   transcriptFolders: ["sessions", "archived_sessions"],
+  findTranscript,
   readTokens: readRolloutTokens,
   transcriptLagMs: 0,
   couriers: [clear],
@@ -59,8 +60,7 @@ export const codex: AgentKind = {
   checkUp: (system) => checkCodex(system, home(system.environment)),
 
   evidence(files, agent) {
-    const { session } = agent;
-    const path = session.transcriptPath ?? (session.id && findRollout(files, agent.home, session.id));
+    const path = findTranscript(files, agent);
     const sentResume = submittedResume(agent.keys);
     return {
       session: isOurClear(agent.keys) ? successorOf(files, agent) : null,
@@ -73,6 +73,10 @@ export const codex: AgentKind = {
     };
   },
 };
+
+function findTranscript(files: Files, { session, home }: Agent): string | null {
+  return session.transcriptPath ?? (session.id && findRollout(files, home, session.id));
+}
 
 /** The name is the proof of our reset, so no other cycle may have it. */
 function successorName({ key, session, resets }: Agent): string {

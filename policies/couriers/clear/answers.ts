@@ -1,3 +1,4 @@
+import { endTyping } from "../../agent/keys.ts";
 import type { HookAnswer, ReportOf } from "../../agent/reports.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
@@ -45,7 +46,7 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
   const text = report.text.trim();
   const ours = typing?.text === text ? typing.purpose : null;
   const isAsk = ours === "ask" || text === prompts.typedAsk;
-  if (ours) keys.typing = null;
+  if (ours) endTyping(keys);
 
   if (ours === "resume" && resuming) {
     resuming.acceptedAt = now;

@@ -98,8 +98,6 @@ function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
   const wasAtWork = memo?.next === "continue" && !isEarly(attemptOf(agent)?.cause);
   const goesOn = memo !== null && (wasAtWork || memo.stale || goalCommand !== undefined);
   const resumes: ResumeState = { method: "clear", why: courierInCharge(agent, situation).why, goalCommand };
-  // After a prompt in between, this may be a person's clear, with our Enter still on its way.
-  if (agent.turn.activityAt <= typing.lastWriteAt) keys.typing = { ...typing, acknowledged: true };
   const ours = {
     origin: goesOn ? "rotation" : "fresh",
     resumes: goesOn ? resumes : null,

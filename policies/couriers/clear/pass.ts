@@ -1,4 +1,4 @@
-import { isOurClear } from "../../agent/keys.ts";
+import { endTyping, isOurClear } from "../../agent/keys.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { Action, Effect, EventOf, Observation } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
@@ -52,8 +52,8 @@ function warnOfTextLeft(agent: Agent, { code }: Waiting, now: number): void {
 export function afterWrite(agent: Agent, { sent, previous, outcome }: EventOf<"wrote">, situation: Situation): void {
   const { keys } = agent;
   if (keys.typing?.lastWriteAt !== sent.lastWriteAt || keys.typing.enters !== sent.enters) {
-    // The proof came first. With no word from the host, it may have been a person's doing.
-    if (outcome === "unknown") keys.unconfirmedSentAt = sent.lastWriteAt;
+    // The proof came first.
+    if (outcome !== "unknown" && keys.unconfirmedSentAt === sent.lastWriteAt) keys.unconfirmedSentAt = null;
   } else if (outcome === "refused") {
     keys.typing = previous && { ...previous };
     noteWait(agent, "host-trouble", "it refused our keys", situation);
@@ -76,7 +76,7 @@ function takeProof(agent: Agent, { evidence, hookGraceMs, calmSince }: Observati
     settle(agent, situation);
   } else if (resuming?.acceptedAt === null && evidence.heardResume) {
     resuming.acceptedAt = typing?.lastWriteAt ?? now;
-    keys.typing = null;
+    endTyping(keys);
     const { memoPath } = resuming.rotation;
     if (isUndelivered(agent) && !typing?.text.includes(memoPath))
       raise(agent, "memo-undelivered", `no hook handed its memo over. Tell it to read ${memoPath}`, now);

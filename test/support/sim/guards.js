@@ -81,10 +81,11 @@ export const GUARDS = [
     name: "the intent is saved before the key",
     breaks: "once",
     edits: [
+      ["orchestrator/supervisor/pass.ts", "if (!runtime.save(", 'if (action.type === "sleep" && !runtime.save('],
       [
         "orchestrator/supervisor/pass.ts",
-        "runtime.save(entry, decision, situation)",
-        'runtime.save(entry, action.type === "enter" ? { agent: { ...agent, keys: { ...agent.keys, typing: null } } } : decision, situation)',
+        "context.typedInto.set(",
+        "runtime.save(entry, decision, situation); context.typedInto.set(",
       ],
     ],
   },

@@ -8,6 +8,8 @@ const CALM_MS = 90_000 + 2 * WAIT_TIMEOUT_MS;
 const FORK_MS_MAX = 300_000;
 /** A memo after four minutes, and the end of the cache that it has renewed. */
 const IDLE_MS = 600_000;
+/** For the storm's last turns and rotations to end. */
+const SETTLE_MS = 20_000;
 
 export const FAULTS = [STEP_FAULTS, EVENTS, MOD_STEP_FAULTS, MOD_EVENTS].flatMap(Object.keys);
 
@@ -89,10 +91,11 @@ function unleashFaults(world, mayStrike, isOn) {
 }
 
 /** Each agent that is free ends a turn at a size from which only its cache rotates it. */
-function idle(world) {
+async function idle(world) {
+  await world.run(SETTLE_MS);
   for (const { agent } of world.herdr.panes)
     if (agent.queue.length === 0 && !agent.terminal.hazard()) agent.submit("Go on.", "person", { tokens: 110_000 });
-  return world.run(IDLE_MS);
+  await world.run(IDLE_MS);
 }
 
 function stormTurn(world) {
