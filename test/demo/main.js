@@ -51,7 +51,7 @@ function draw(table) {
   stdout.write(`\x1b[H${visible.join("\x1b[0m\x1b[K\r\n")}\x1b[J`);
 }
 
-const capture = ({ screen }) => captureOf(screen.buffer.active, screen.rows);
+const capture = ({ screen }) => captureOf(screen.buffer.active, screen.rows, screen.cols);
 const rowsOf = (terminal) => capture(terminal).split("\r\n");
 
 /** In a pipe, each scene ends with its pane as text. */
@@ -63,7 +63,7 @@ async function linger(terminal) {
         .replace(/\n\s*\n/g, "\n")
         .trimEnd()}\n`,
     );
-  await sleep(isLive ? 6000 : 0);
+  await sleep(isLive ? 6000 : 1500);
 }
 
 async function story(table) {

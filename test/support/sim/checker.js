@@ -65,8 +65,7 @@ export class Checker {
     return pane.inFlight;
   }
 
-  checkMemo(session, pane) {
-    const { memo } = session.unreportedAfter ?? session;
+  checkMemo({ memo }, pane) {
     const whole = memo && this.memosOnDisk().includes(`END-${memo.marker}.`);
     if (!whole || memo.stale) this.violate("never lose", `/clear with ${whole ? "a stale" : "no"} memo on disk`, pane);
     else if (memo.next === "wait") this.violate("never harm", "/clear while the agent waits for an answer", pane);

@@ -120,7 +120,7 @@ export const GUARDS = [
   {
     name: "no mid-turn ask without a resume",
     breaks: "never in the way",
-    edits: [[ASKS, "!isHeld(agent, situation) &&", ""]],
+    edits: [[ASKS, "return isWanted && mayStopWork(agent, situation)", "return isWanted"]],
   },
   ...[
     {

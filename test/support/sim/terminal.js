@@ -114,7 +114,8 @@ export class ModelTerminal {
       capture,
       hazard: (isUnseen ? null : this.hazard()) ?? (working ? "a running turn" : null),
       text: this.text,
-      session: this.agent.session,
+      // Codex shows nothing of a person's own clear, so the memo before it is still the one that waits.
+      session: this.agent.session?.unreportedAfter ?? this.agent.session,
     };
   }
 }
