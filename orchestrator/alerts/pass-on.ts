@@ -2,7 +2,12 @@ import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Presence } from "../store/presence.ts";
+import { sleep } from "../system/system.ts";
 import { Reporter } from "./reporter.ts";
+
+/** Notices are written by then. A post may still be under way, and no rotation waits for that. */
+const PASSING_MS_MAX = 2000;
+const LOOK_MS = 20;
 
 /** An agent rotates in place with no supervisor. Its history and alerts then go out through this short-lived process. */
 export async function passOnNotices(runtime: Runtime, hosts: Hosts): Promise<void> {
@@ -17,4 +22,11 @@ export async function passOnNotices(runtime: Runtime, hosts: Hosts): Promise<voi
     await reporter.urlSender.sendDue(true);
     role.release();
   }
+}
+
+/** A new supervisor calls this before it reads what has been passed on, or both would send the same notices. */
+export async function letNoticesPass({ system }: Runtime): Promise<void> {
+  const role = new Presence(system, "notices");
+  for (let waitedMs = 0; waitedMs < PASSING_MS_MAX && role.holder(); waitedMs += LOOK_MS)
+    await sleep(system.clock, LOOK_MS);
 }

@@ -21,6 +21,8 @@ export class Reporter {
   private readonly toasts: Toasts;
   /** Notices passed on lately. A supervisor killed before it could empty an outbox must not repeat them. */
   private readonly sent: Set<string>;
+  /** One that was killed between the history and the log has left a rotation in the first alone. */
+  private readonly inHistory: ReadonlySet<string>;
   private readonly faults = new Map<string, number>();
   private onEvent: (event: LogEvent) => void = () => {};
 
@@ -31,6 +33,7 @@ export class Reporter {
     this.urlSender = new UrlSender(runtime, (message) => this.record({ type: "error", message }));
     this.toasts = new Toasts(runtime.system.clock);
     this.sent = new Set(runtime.log.latest(IDS_KEPT).flatMap((event) => event.id ?? []));
+    this.inHistory = new Set(runtime.history.latest(IDS_KEPT).map(({ id }) => id));
   }
 
   listen(onEvent: (event: LogEvent) => void): void {
@@ -115,7 +118,7 @@ export class Reporter {
     } else {
       const { history, threads } = this.runtime;
       const { trigger, outcome, durationMs, method, sessionBefore } = notice.rotation;
-      if (history.latest(1)[0]?.id !== id)
+      if (!this.inHistory.has(id))
         history.append({ ...subject, ...notice.rotation, thread: threads.idOf(sessionBefore) });
       const message = describeRotation(notice.rotation);
       this.record({ ...subject, id, type: "rotation", message, rotation: { trigger, outcome, durationMs, method } });

@@ -1,5 +1,6 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
+import { letNoticesPass } from "../alerts/pass-on.ts";
 import { needsTyping, startingMarker } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { GIVE_WAY } from "../store/inbox.ts";
@@ -77,6 +78,7 @@ async function supervise(
   isDone: (supervisor: Supervisor) => boolean,
 ): Promise<Supervisor> {
   const { clock } = runtime.system;
+  await letNoticesPass(runtime);
   const supervisor = new Supervisor(runtime, hosts);
   onStart?.(supervisor);
   supervisor.start();

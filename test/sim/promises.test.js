@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { Reporter } from "../../orchestrator/alerts/reporter.ts";
+import { Presence } from "../../orchestrator/store/presence.ts";
 import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
 import { scene } from "../support/sim/scene.js";
@@ -59,6 +61,32 @@ test("Codex is measured when no hook of the session after our clear gets through
   for (const hook of ["SessionStart", "UserPromptSubmit", "Stop"]) world.force(`failed-${hook}`, 9);
   await say("More.");
   expect([agent.clears.length, world.record(agent).context.tokens]).toEqual([1, agent.session.tokens]);
+});
+
+test("a rotation that a kill left in the history alone is not added again after another agent's", async () => {
+  const { world, agent, cross } = await scene();
+  await cross();
+  const { observer } = world;
+  const [rotation] = observer.history.latest(1);
+  world.disk.remove(observer.log.path);
+  const outbox = [{ ...rotation, id: "another" }, rotation].map((one) => ({ type: "rotation", rotation: one }));
+  new Reporter(observer, { discover: () => [] }).passOn({ ...world.record(agent), outbox });
+  expect(observer.history.latest(9).map(({ id }) => id)).toEqual([rotation.id, "another"]);
+});
+
+test("a new supervisor reads the log only after the process that stood in for it has written there", async () => {
+  const { world } = await scene();
+  const { supervisor, log, system } = world.observer;
+  const starts = () => log.latest(99).filter(({ message }) => message.startsWith("Connected")).length;
+  const role = new Presence(system, "notices");
+  role.acquire("background", {});
+  world.killSupervisors();
+  await world.run(5000, () => supervisor.holder());
+  await world.run(1000);
+  expect(starts()).toBe(1);
+  role.release();
+  await world.run(200);
+  expect(starts()).toBe(2);
 });
 
 test("63: a session that two processes take up in turn is resumed once", async () => {

@@ -188,6 +188,8 @@ async function soak(method) {
     });
     await killing;
     (method === "clear" ? checkRecords : checkSwaps)(fleet);
+    if (new Set(fleet.history().map(({ id }) => id)).size < fleet.history().length)
+      violations.push("a rotation is in the history twice");
     for (const violation of violations) console.log(violation);
     console.log(
       `${fleet.history().length} rotations ${method === "clear" ? "by clear" : "in place"} of ${AGENTS} real Claude Code agents in ${HERDR_NAME}, with ${counts.kills} kills, ${counts.drafts} drafts and ${counts.dialogs} dialogs: ${violations.length} violations.`,
