@@ -31,7 +31,9 @@ export function enrol(runtime: Runtime, kind: AgentKind, call: Caller, damaged: 
   // A session can have lived in several processes. One that adopted it shares the turn, but was disturbed later.
   const lastSeen = ({ turn, keys }: Agent): number => Math.max(turn.at, keys.draftClearedAt);
   const ended = agents.ended().sort((one, other) => lastSeen(other) - lastSeen(one));
-  const former = ended.find((agent) => agent.session.id === call.sessionId) ?? null;
+  const last = ended.find(({ session }) => session.id === call.sessionId || session.formerIds.includes(call.sessionId));
+  // If that one went on to another session, what older records say of this one is outdated.
+  const former = last?.session.id === call.sessionId ? last : null;
   const inPane = ended.filter(
     ({ pane }) =>
       pane && pane.host.endpoint === location?.host.endpoint && [pane.id, pane.currentId].includes(location.id),

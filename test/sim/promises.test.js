@@ -105,6 +105,24 @@ test("63: a session that two processes take up in turn is resumed once", async (
   expect(session.resumes).toBe(1);
 });
 
+test("63: a session that was resumed and has been cleared since is not resumed again when it is reopened", async () => {
+  const { world, agent, cross } = await scene();
+  agent.terminal.enter = new Proxy(agent.terminal.enter, {
+    apply: (enter, terminal, [by]) => (agent.clears.length === 0 ? enter.call(terminal, by) : agent.process.kill()),
+  });
+  await cross({}, 10_000);
+  const { session, pane } = agent;
+  const second = world.addAgent({ session }, pane);
+  await world.run(90_000);
+  second.submit("/clear", "person");
+  await world.run(3000);
+  second.process.kill();
+  await world.run(3000);
+  world.addAgent({ session }, pane);
+  await world.run(90_000);
+  expect(session.resumes).toBe(1);
+});
+
 test("63: with every hook after the clear failing, the resume prompt names the memo's path", async () => {
   const { world, agent, cross } = await scene();
   world.once("entered", () => Object.assign(world.rates, { "failed-SessionStart": 1, "failed-UserPromptSubmit": 1 }));
