@@ -205,7 +205,7 @@ export class ModelMod {
     const { project: cwd, transcript: transcript_path } = this.agent;
     const { hooks } = this;
     const result = await this.dispatch("classic.PostToolBatch", { cwd, transcript_path }, () => ({}));
-    this.hasForkableRequest ||= this.turnSeenBy === hooks;
+    this.hasForkableRequest ||= this.turnSeenBy === hooks && this.hooks === hooks;
     this.turnSeenBy = hooks;
     return { context: result?.additionalContext?.join("") ?? "" };
   }
