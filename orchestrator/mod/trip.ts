@@ -11,6 +11,7 @@ const MISSED_TRIPS_MAX = 3;
 const SHELL_START_MS = 300;
 /** Nothing of a subagent's is held up for longer. */
 const HELD_MS_MAX = 2000;
+const SLEEP_STEPS = 4;
 
 export function midTurnObstacleOf({ compaction, context }: Mod): string | null {
   if (compaction?.isOn === false) return "auto-compaction is off";
@@ -26,7 +27,8 @@ export async function setTrip($: Engine, mod: Mod): Promise<void> {
   });
   const trip = { ownValue, over, end };
   mod.trip = trip;
-  if (mod.startingShells.size > 0) await Promise.race([Promise.all(mod.startingShells), $.clock.sleep(SHELL_START_MS)]);
+  if (mod.startingShells.size > 0)
+    await Promise.race([Promise.all(mod.startingShells), sleepInSteps($, SHELL_START_MS)]);
   // Esc can end the turn during that wait.
   if (mod.trip !== trip) return;
   mod.isSwapExpected = true;
@@ -52,15 +54,20 @@ export async function removeLeftTrip($: Engine): Promise<void> {
 }
 
 export async function afterTrip($: Engine, { trip }: Mod): Promise<void> {
-  if (trip) await Promise.race([trip.over, $.clock.sleep(HELD_MS_MAX)]);
+  if (trip) await Promise.race([trip.over, sleepInSteps($, HELD_MS_MAX)]);
 }
 
 /** Starts a subagent's shell command while no trip is set, and keeps the next trip away from its start. */
 export async function apartFromTrip<T>($: Engine, mod: Mod, run: () => Promise<T>): Promise<T> {
   if (mod.trip) await afterTrip($, mod);
   const running = run();
-  const started = Promise.race([running, $.clock.sleep(SHELL_START_MS)]).catch(() => {});
+  const started = Promise.race([running, sleepInSteps($, SHELL_START_MS)]).catch(() => {});
   mod.startingShells.add(started);
   void started.then(() => mod.startingShells.delete(started));
   return running;
+}
+
+/** A process that was stopped or busy for the whole time has used up one step, and not the wait. */
+async function sleepInSteps($: Engine, ms: number): Promise<void> {
+  for (let step = 0; step < SLEEP_STEPS; step++) await $.clock.sleep(ms / SLEEP_STEPS);
 }

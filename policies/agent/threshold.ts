@@ -55,7 +55,7 @@ export function rateLimitedUntil(agent: Facts, settings: Settings, now: number):
   return agent.requestedAt === null && until > now ? until : null;
 }
 
-export function takeMeasurement({ context, turn }: Facts, measurement: Measurement | null): void {
+export function takeMeasurement({ context, turn, mod }: Facts, measurement: Measurement | null): void {
   if (!measurement || (measurement.at ?? Infinity) < context.sizeReportedAt) return;
   // These keep the transcript, whose last count is the old context's until a new response lands.
   const sharesTranscript = context.origin === "compaction" || context.origin === "swap";
@@ -67,7 +67,9 @@ export function takeMeasurement({ context, turn }: Facts, measurement: Measureme
   if (measurement.cacheUse !== undefined && measurement.at !== null) {
     // A request starts at a prompt or a tool's result. One that no hook saw is known only by its response.
     const isReported = turn.activityAt <= measurement.at && measurement.at - turn.activityAt < RESPONSE_MS_MAX;
-    context.cache = cacheAfter(context.cache, measurement.cacheUse, isReported ? turn.activityAt : measurement.at);
+    // The mod reports the true start, which a later guess would hide.
+    const startedAt = isReported || (mod && !mod.fault) ? Math.min(turn.activityAt, measurement.at) : measurement.at;
+    context.cache = cacheAfter(context.cache, measurement.cacheUse, startedAt);
   }
   // Another model has another window.
   if (measurement.model && context.model && measurement.model !== context.model) context.compactedEarlyAtTokens = null;

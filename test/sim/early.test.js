@@ -39,6 +39,14 @@ describe("in place", () => {
     expect([agent.mod.forks.length, causes(), world.alerts()]).toEqual([1, ["cache threshold"], []]);
   });
 
+  test("the cache counts from the start of a long turn's last request, and not from its answer", async () => {
+    const { world, agent, say } = await scene({ mod: true, cache: "5m", config });
+    await say("Work.", { tokens: 150_000, steps: 3, requestMs: 90_000 }, 7 * MINUTE);
+    expect(world.record(agent).context.cache.renewedAt + 5 * MINUTE).toBeLessThanOrEqual(agent.session.cacheEndsAt);
+    await world.run(2 * MINUTE);
+    expect(agent.mod.forks).toHaveLength(1);
+  });
+
   test("whoever returns before the cache ends keeps the context, and the memo turns up at no later clear", async () => {
     const { world, agent, say, causes, memoFiles } = await idleAt(150_000);
     await world.run(7 * MINUTE);
