@@ -93,7 +93,9 @@ export class Checker {
   onArrival({ agent }, key) {
     key.done = true;
     const late = this.world.clock.elapsed - key.sentAt > 1000;
-    const isBusy = agent.turn || agent.promptsWaiting > 0;
+    // A whole turn can pass while a host sits on our Enter.
+    const wasOvertaken = late && key.isEnter && agent.session.memo?.stale && agent.terminal.text.startsWith("/clear");
+    const isBusy = agent.turn || agent.promptsWaiting > 0 || wasOvertaken;
     const met = agent.terminal.hazard() ?? (isBusy ? "a turn" : agent.clearsByPeople > 0 ? "a person's /clear" : null);
     if (!met) return;
     this.counts[late ? "afterTimeout" : "inWindow"] += 1;
