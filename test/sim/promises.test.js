@@ -89,6 +89,23 @@ test("a new supervisor reads the log only after the process that stood in for it
   expect(starts()).toBe(2);
 });
 
+test("by clear, the mod's word that a turn went on makes its memo stale", async () => {
+  const { world, agent, cross } = await scene({ mod: true, config: { method: "clear", quiet_period: "30s" } });
+  await cross({}, 5000);
+  expect(world.record(agent).cycle.phase).toBe("ready");
+  const { key, session } = world.record(agent);
+  const at = world.clock.now();
+  const report = { sessionId: session.id, at, turn: { state: "running", at }, requests: 9, fault: null, job: null };
+  expect(world.observer.apply(key, { type: "mod", report, variables: {} }).cycle.phase).toBe("due");
+});
+
+test("the last size from a mod that has stood down hides no later one", async () => {
+  const { world, agent, say } = await scene({ mod: true, config: { method: "in-place" } });
+  agent.mod.isApiChanged = true;
+  await say("Work.", { tokens: 90_000 });
+  expect([world.record(agent).mod.fault, world.status(agent).tokens]).toEqual([expect.any(String), 90_000]);
+});
+
 test("63: a session that two processes take up in turn is resumed once", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.enter = new Proxy(agent.terminal.enter, {

@@ -14,7 +14,7 @@ import { isEarly } from "../../triggers/cause.ts";
 import { IN_PLACE_GATES, isWayFree } from "./gates.ts";
 import { callMod, noteSilence } from "./liveness.ts";
 import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
-import { fail, takeLink, takeProgress } from "./reports.ts";
+import { fail, takeLink, takeProgress, takeWorkAfterStop } from "./reports.ts";
 import { faultOf, type InPlaceState, isSwapping, jobOf } from "./state.ts";
 
 /** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
@@ -90,6 +90,7 @@ function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModO
   const isCurrent = takeLink(agent, event, situation);
   settle(agent, situation);
   if (isCurrent && isInCharge(agent, situation)) takeProgress(agent, event, situation);
+  else if (isCurrent) takeWorkAfterStop(agent, report);
   review(agent, situation);
 
   const failure = agent.mod?.failure;

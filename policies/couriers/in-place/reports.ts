@@ -41,9 +41,9 @@ export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Sit
   agent.work.folder = report.place?.folder ?? agent.work.folder;
   agent.session.transcriptPath = report.place?.transcriptPath ?? agent.session.transcriptPath;
   takeMemoFile(agent, event.memoFile);
-  // A report from before a compaction gives the old size.
+  // A report from before a compaction gives the old size, and so does a mod that has stood down.
   const isOvertaken = agent.context.origin === "compaction" && report.at < agent.context.startedAt;
-  if (tokens && !isOvertaken) takeSize(agent, tokens, event);
+  if (tokens && !isOvertaken && !report.fault) takeSize(agent, tokens, event);
   if (tokens === 0)
     agent.context.uncounted = { requests: report.requests - agent.context.requests, reason: ZERO_COUNTS };
   if (report.activityAt > (memoOf(agent)?.savedAt ?? Infinity)) makeStale(agent, null);
@@ -52,6 +52,12 @@ export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Sit
   const job = jobOf(agent);
   if (job) followJob(agent, job, event, situation);
   settle(agent, situation);
+}
+
+/** While another courier is in charge: the mod sees a turn that somebody else's hook keeps going after our Stop. */
+export function takeWorkAfterStop(agent: Agent, { turn }: ModReport): void {
+  const isAfterMemo = turn.at >= Math.max(agent.turn.at, memoOf(agent)?.savedAt ?? Infinity);
+  if (turn.state === "running" && agent.turn.state !== "running" && isAfterMemo) makeStale(agent, null);
 }
 
 /** The context has been replaced, in the same session and perhaps in the same turn. */
