@@ -14,9 +14,12 @@ const NOBODY: Identity = {
   ...{ project: "", home: "", memoPath: "", folderMemoPath: "" },
 };
 
+/** Copied for each replay, of which there are tens of thousands. Building it anew leaves much behind in the heap. */
+const BLANK = newFacts(NOBODY, 0);
+
 /** Our own rotation, as the live triggers and loop guards decide it for an agent in place. */
 export function rotating(settings: Settings, { baseline }: Shrinking): Policy {
-  const agent = newFacts(NOBODY, 0);
+  const agent = structuredClone(BLANK);
   const { context, turn, resets } = agent;
   const occasion: Occasion = {
     now: 0,
