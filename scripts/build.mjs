@@ -14,6 +14,8 @@ const shared = {
   // jsonc-parser's default entry cannot be bundled.
   mainFields: ["module", "main"],
   external: ["node-pty"],
+  // A pattern with Unicode classes is slow to check. As a call, that is done only when it is used.
+  supported: { "regexp-set-notation": false, "regexp-unicode-property-escapes": false },
   logLevel: "warning",
 };
 const inputs = [];
@@ -24,7 +26,7 @@ await build({
   ...shared,
   entryPoints: ["orchestrator/cli/main.ts"],
   outfile: "dist/cli.cjs",
-  minifyWhitespace: true,
+  minify: true,
   banner: { js: "#!/usr/bin/env node" },
 });
 // A hook runs after every tool call, and less text is parsed sooner.
@@ -37,6 +39,7 @@ await build({
   entryPoints: ["orchestrator/mod/register.ts"],
   outfile: "dist/mod.js",
   format: "esm",
+  supported: {},
   platform: "neutral",
   target: "es2023",
 });

@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import { oneLine } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { Subject } from "../store/logs.ts";
@@ -6,9 +5,10 @@ import type { Subject } from "../store/logs.ts";
 const WIDE_COLUMNS = 110;
 let graphemes: Intl.Segmenter | undefined;
 
-/** string-width is slow enough to matter at 500 rows, and most text needs none of it. */
+/** string-width is slow to load and to run, and most text needs none of it. */
 export function widthOf(text: string): number {
-  return /^[ -~…→·█░─]*$/.test(text) ? text.length : stringWidth(text);
+  if (/^[ -~…→·█░─]*$/.test(text)) return text.length;
+  return (require("string-width") as typeof import("string-width")).default(text);
 }
 
 /** Text cut to a width in terminal cells. `start` keeps the end, which says most of a path. */

@@ -14,25 +14,37 @@ const RULES: readonly RegExp[] = [
   /\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token))["']?: ?["']?(?:(?:bearer|basic|token) )?([^\s"']{4,})/gi,
   /\bBearer ([\w.~+/=-]{12,})/g,
   /\b(?:curl\b[^\n|;]{0,300}? (?:-u|--user) ?["']?[^\s:]{0,100}:|(?:mysql\w*|mariadb)\b[^\n|;]{0,300}? -p["']?|(?:sshpass|docker login|redis-cli)\b[^\n|;]{0,300}? -[pa] ?["']?)([^\s"']+)/g,
+];
+/** These are slow, and most texts have no such name. */
+const HAS_SECRET_NAME = /secret|token|pass|pwd|credential|key|[_-](?:auth|pat)/i;
+const NAMED_RULES: readonly RegExp[] = [
   new RegExp(String.raw`(?:${SECRET_NAME}=|--[\w-]{0,30}${SECRET_NAME} (?!-))["']?(?![$=])(${QUOTED}|${BARE})`, "gi"),
   new RegExp(String.raw`${SECRET_NAME}["']? {0,20}(?::|=|:=) {0,20}["'](?!\$)(${QUOTED})`, "gi"),
   new RegExp(String.raw`${SECRET_NAME} {0,20}[:=] {1,20}(?=\S{0,100}\d)(?=\S{6})(${BARE})`, "gi"),
   new RegExp(String.raw`passw(?:or)?d(?: is|:) (${BARE})(?=[ \t]*$)`, "gim"),
 ];
-const LONG_WORD = /[\w+]{24,}=*/g;
+const LONG_WORD = /(?<![\w+])[\w+]{24,}=*/g;
 /** A shorter or plainer value may also be an ordinary word. */
 const UNMISTAKABLE = /^(?=.*\d)(?=.*\D).{8,200}$/;
 
 /** Masks what looks like a secret, and remembers it, as the same value may show elsewhere with nothing to tell it by. */
 export class Secrets {
   private readonly seen = new Set<string>();
+  /** A command is looked at twice in a row: for its steps, and for what it names. */
+  private latest = { text: "", masked: "" };
 
   mask(text: string): string {
+    if (text !== this.latest.text) this.latest = { text, masked: this.maskAnew(text) };
+    return this.latest.masked;
+  }
+
+  private maskAnew(text: string): string {
     const hide = (match: string, value: string): string => {
       if (UNMISTAKABLE.test(value)) this.seen.add(value);
       return match.slice(0, -value.length) + MASK;
     };
-    const masked = RULES.reduce((rest, rule) => rest.replace(rule, hide), text);
+    const rules = HAS_SECRET_NAME.test(text) ? [...RULES, ...NAMED_RULES] : RULES;
+    const masked = rules.reduce((rest, rule) => rest.replace(rule, hide), text);
     return masked.replace(LONG_WORD, (word) => (looksRandom(word) ? MASK : word));
   }
 

@@ -71,12 +71,18 @@ export class Tally {
   private takeCommand(action: Extract<Call["action"], { type: "command" }>, result: Result | undefined): void {
     const line = action.command.slice(0, TEXT_READ_MAX);
     const steps = stepsOf(this.secrets.mask(line));
+    const isPassKnown = !hidesFailure(line);
     for (const [index, value] of steps.entries()) {
       const isLast = index === steps.length - 1;
       // Which step of a failed line failed is not known, so the failure is told at its end.
-      const isKnown = result && (result.failed ? isLast : !hidesFailure(line));
+      const isKnown = result && (result.failed ? isLast : isPassKnown);
       const outcome = action.inBackground ? "background" : !isKnown ? "unknown" : result.failed ? "failed" : "passed";
-      const hasVerdict = result && isLast && !isSearch(value) && !this.items.has(`command ${value}`);
+      const hasVerdict =
+        result &&
+        (result.failed || this.outputRead <= OUTPUT_READ_MAX) &&
+        isLast &&
+        !isSearch(value) &&
+        !this.items.has(`command ${value}`);
       const verdict = hasVerdict ? verdictIn(this.secrets.mask(result.text), result.failed) : "";
       const weight = isSearch(value) ? WEIGHTS.output : WEIGHTS.said;
       this.count(value, { kind: "command", value, score: 0, outcome, verdict }, weight);
