@@ -51,6 +51,8 @@ export interface Evidence {
   /** Whether its transcript holds the resume prompt that we submitted. */
   heardResume: boolean;
   goal: Work["goal"];
+  /** A session that no hook has reported began after the memo, and may be this agent's. */
+  mayHaveMovedOn?: boolean;
 }
 
 /** What a hook answers. */

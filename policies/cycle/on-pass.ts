@@ -30,6 +30,7 @@ export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, 
   if (!isRunning) takeMemoFile(agent, memoFile);
   if (!isRunning || resuming || isSilent(agent, now)) takeMeasurement(agent, evidence.measurement);
   if (!isRunning && respondedAfter(evidence, agent.turn.at, memoOf(agent)?.savedAt)) makeStale(agent, null);
+  if (evidence.mayHaveMovedOn) makeStale(agent, null);
   // A compaction that no hook reported has replaced what the memo describes.
   const compactedAt = evidence.measurement?.estimate ? (evidence.measurement.at ?? 0) : 0;
   if (compactedAt > (memoOf(agent)?.savedAt ?? Infinity) && !memoOf(agent)?.isForked) makeStale(agent, null);

@@ -106,6 +106,17 @@ test("the last size from a mod that has stood down hides no later one", async ()
   expect([world.record(agent).mod.fault, world.status(agent).tokens]).toEqual([expect.any(String), 90_000]);
 });
 
+test("Codex is asked for a new memo after a person's own /clear and a turn, of which no hook has told", async () => {
+  const { world, cross, say, agent } = await scene({ kind: "codex", config: { quiet_period: "30s" } });
+  await cross({}, 5000);
+  for (const hook of ["SessionStart", "UserPromptSubmit", "Stop"]) world.rates[`failed-${hook}`] = 1;
+  await say("/clear");
+  await say("Something new.");
+  world.rates = {};
+  await world.run(120_000);
+  expect([agent.clears, agent.asks]).toEqual([["person", "us"], 2]);
+});
+
 test("63: a session that two processes take up in turn is resumed once", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.enter = new Proxy(agent.terminal.enter, {

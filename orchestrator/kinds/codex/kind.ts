@@ -4,6 +4,8 @@ import type { SessionRef } from "../../../policies/agent/facts.ts";
 import { isOurClear, submittedResume } from "../../../policies/agent/keys.ts";
 import { clear } from "../../../policies/couriers/clear/courier.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
+import { memoOf } from "../../../policies/cycle/state.ts";
+import { coversAll } from "../../../policies/handoff/memo.ts";
 import { homeOf } from "../../system/folders.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
@@ -14,7 +16,7 @@ import { checkCodex } from "./check-up.ts";
 import { configValue } from "./config.ts";
 import { NO_DAEMON_ADVICE, readCodexCall, renderCodexAnswer } from "./dialect.ts";
 import { codexTranscript } from "./entries.ts";
-import { findRollout, readRolloutTokens, readTurn, rolloutHasPrompt } from "./rollout.ts";
+import { findRollout, readRolloutTokens, readTurn, rolloutHasPrompt, sessionsBegunAfter } from "./rollout.ts";
 
 function home(environment: Environment): string {
   return resolve(environment.CODEX_HOME || join(homeOf(environment), ".codex"));
@@ -70,6 +72,7 @@ export const codex: AgentKind = {
       measurement: path ? readRolloutTokens(files, path) : null,
       heardResume: Boolean(path && sentResume && rolloutHasPrompt(files, path, sentResume)),
       goal: null,
+      mayHaveMovedOn: !isOurClear(agent.keys) && hasRivalSession(files, agent),
     };
   },
 };
@@ -81,6 +84,17 @@ function findTranscript(files: Files, { session, home }: Agent): string | null {
 /** The name is the proof of our reset, so no other cycle may have it. */
 function successorName({ key, session, resets }: Agent): string {
   return `handoff-${shortHash(`${key} ${session.id} ${resets.lastAt}`)}`;
+}
+
+/** A person's own `/clear` leaves no trace but a rollout, which does not say whose it is. Other agents' resets are named. */
+function hasRivalSession(files: Files, agent: Agent): boolean {
+  const memo = memoOf(agent);
+  if (!coversAll(memo)) return false;
+  return sessionsBegunAfter(files, agent.home, agent.project, memo.savedAt).some((id) => {
+    const [named] = rowsWith(files, join(agent.home, "session_index.jsonl"), `"${id}"`);
+    const name = stringIn(named?.thread_name) ?? "";
+    return !name.startsWith("handoff-") || name.startsWith(successorName(agent));
+  });
 }
 
 function successorOf(files: Files, agent: Agent): SessionRef | null {

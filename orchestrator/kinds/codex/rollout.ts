@@ -62,18 +62,38 @@ export function rolloutHasPrompt(files: Files, path: string, prompt: string): bo
 
 /** False for `codex exec`, an editor's session, a subagent and a side conversation, whose hooks look the same. */
 export function isMainConversation(files: Files, path: string): boolean {
-  // The first row goes on with the whole system prompt.
-  const head = files.read(path, 0, HEAD_BYTES)?.toString().split("\n")[0] ?? "";
-  return !/"source":(\{|"(exec|mcp)")|"thread_source":"(?!user")/.test(head);
+  return !/"source":(\{|"(exec|mcp)")|"thread_source":"(?!user")/.test(headOf(files, path));
 }
 
-/** A session's id starts with its time, and its rollout is filed under that day in Codex's own time zone. */
 export function findRollout(files: Files, home: string, sessionId: string): string | null {
-  const startedAt = Number.parseInt(sessionId.replace("-", "").slice(0, 12), 16) || 0;
-  for (const at of [startedAt, startedAt - DAY_MS, startedAt + DAY_MS]) {
+  return rolloutsAround(files, home, startOf(sessionId)).find(({ id }) => id === sessionId)?.path ?? null;
+}
+
+/** The ids of the conversations that began in a folder after that time. */
+export function sessionsBegunAfter(files: Files, home: string, folder: string, time: number): string[] {
+  const isThere = (path: string): boolean => headOf(files, path).includes(`"cwd":${JSON.stringify(folder)}`);
+  return rolloutsAround(files, home, time)
+    .filter(({ id, path }) => startOf(id) > time && isThere(path) && isMainConversation(files, path))
+    .map(({ id }) => id);
+}
+
+/** A rollout is filed under its day in Codex's own time zone. */
+function rolloutsAround(files: Files, home: string, time: number): { id: string; path: string }[] {
+  return [time, time - DAY_MS, time + DAY_MS].flatMap((at) => {
     const folder = join(home, "sessions", ...new Date(at).toISOString().slice(0, 10).split("-"));
-    const name = files.list(folder).find((candidate) => candidate.endsWith(`${sessionId}.jsonl`));
-    if (name) return join(folder, name);
-  }
-  return null;
+    return files.list(folder).flatMap((name) => {
+      const id = /-([\da-f]{8}-[\da-f]{4}-[\w-]+)\.jsonl$/.exec(name)?.[1];
+      return id ? { id, path: join(folder, name) } : [];
+    });
+  });
+}
+
+/** A session's id starts with its time. */
+function startOf(sessionId: string): number {
+  return Number.parseInt(sessionId.replace("-", "").slice(0, 12), 16) || 0;
+}
+
+/** The first row goes on with the whole system prompt. */
+function headOf(files: Files, path: string): string {
+  return files.read(path, 0, HEAD_BYTES)?.toString().split("\n")[0] ?? "";
 }

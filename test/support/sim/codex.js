@@ -60,16 +60,22 @@ export class ModelCodex extends ModelAgent {
     return super.hook(event === "PostToolBatch" ? "PostToolUse" : event, { cwd: this.project, ...fields }, part);
   }
 
+  /** The rollout begins with the first turn. */
+  write(row) {
+    if (!this.world.disk.stat(this.transcript)) super.record({ type: "session_meta", payload: { cwd: this.project } });
+    super.record(row);
+  }
+
   record({ type, message }) {
     if (type === "user")
-      super.record({ type: "response_item", payload: { type: "message", role: "user", content: message.content } });
-    else if (type === "system") super.record({ type: "compacted", payload: {} });
-    else super.record({ type: "token_usage_record", payload: { usage: { total_tokens: this.session.tokens } } });
+      this.write({ type: "response_item", payload: { type: "message", role: "user", content: message.content } });
+    else if (type === "system") this.write({ type: "compacted", payload: {} });
+    else this.write({ type: "token_usage_record", payload: { usage: { total_tokens: this.session.tokens } } });
   }
 
   setTurn(turn) {
     const payload = turn ? { type: "task_started" } : { type: "task_complete", error: this.failure };
-    if (turn !== this.turn) super.record({ type: "event_msg", payload });
+    if (turn !== this.turn) this.write({ type: "event_msg", payload });
     Object.assign(this, { turn, failure: undefined });
     this.terminal.redraw();
   }
