@@ -47,7 +47,7 @@ function figuresLine({ rotations, stoodStillMs, spentUsd, savedUsd }: Totals): s
     counted(rotations, "rotation"),
     ...(stoodStillMs >= 1000 ? [`stood still ${formatDuration(stoodStillMs)}`] : []),
     ...(spentUsd === null ? [] : [`spent ${formatUsd(spentUsd)}`]),
-    ...(savedUsd === null ? [] : [`saved about ${formatUsd(savedUsd)}`]),
+    ...(savedUsd === null ? [] : [`${savedUsd < 0 ? "lost" : "saved"} about ${formatUsd(Math.abs(savedUsd))}`]),
   ].join(", ");
 }
 

@@ -93,8 +93,11 @@ export class ModelAgent {
   }
 
   async summarise() {
+    const { session } = this;
+    session.unseenCompactionAfter ??= session.compactedAt ?? session.startedAt;
     this.replaceContext({ tokens: BASELINE, rows: [], compactedAt: this.world.clock.now() });
     await this.start("compact");
+    session.unseenCompactionAfter = undefined;
   }
 
   replaceContext(context) {
