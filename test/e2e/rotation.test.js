@@ -16,6 +16,8 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     // Each context takes five or six steps to be asked, and the memo carries the steps left.
     for (const pane of panes) await pane.submit("Convert the parser. STEPS=19");
     for (const pane of panes) await fleet.rotated(pane, 3);
+    // Before the pause, which alerts if it falls between a paste and its Enter.
+    expect(fleet.alerts()).toEqual([]);
     await fleet.cli("pause");
 
     for (const pane of panes) {
@@ -37,7 +39,6 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
         expect(statSync(memoPath).mode & 0o777).toBe(0o600);
       }
     }
-    expect(fleet.alerts()).toEqual([]);
   });
 
   test("an agent that crosses on its last request is asked at Stop, and the handoff takes one request", async () => {
