@@ -11,6 +11,8 @@ import { pack, unpack } from "./packing.ts";
 const BYTES_PER_HELPER = 32e6;
 /** Each takes some 15 MB. */
 const HELPERS_MAX = 7;
+/** Files that wait for their turn are small when packed, but a few are not worth the time. */
+const UNPACKED_MAX = 4;
 
 export interface WorkerInput {
   jobs: readonly ScanJob[];
@@ -45,7 +47,7 @@ export function* scanAll(jobs: readonly ScanJob[], bytes: number): Generator<Sca
     const next = Atomics.add(claimed, 0, 1);
     const index = next < jobs.length ? next : wanted;
     const scanned = scanFile(reader, jobs[index] as ScanJob);
-    done.set(index, index === wanted ? scanned : pack(scanned));
+    done.set(index, index - wanted < UNPACKED_MAX ? scanned : pack(scanned));
   }
 }
 
