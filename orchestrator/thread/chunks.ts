@@ -1,7 +1,8 @@
 import type { Files } from "../system/system.ts";
 import { LINE_BYTES_MAX } from "../system/tail.ts";
 
-const CHUNK_BYTES = 256 * 1024;
+/** V8 maps new pages for each string over 128 kB, which takes longer than reading it. */
+const CHUNK_BYTES = 112 * 1024;
 
 /** Whole lines of a file. In `text` each character is one byte, so that a pattern can be run without decoding. */
 export interface Chunk {
@@ -18,7 +19,7 @@ export function* chunksOf(files: Files, path: string, from = 0): Generator<Chunk
     if (!read?.length) return;
     const end = read.length < size ? read.length : read.lastIndexOf(10) + 1;
     if (end === 0 && size < LINE_BYTES_MAX) {
-      size *= 2;
+      size = Math.min(size * 2, LINE_BYTES_MAX);
       continue;
     }
     const start = isInLongLine ? read.indexOf(10) + 1 || end : 0;

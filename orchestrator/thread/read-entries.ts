@@ -7,7 +7,7 @@ import { chunksOf, lineEnd } from "./chunks.ts";
 import { handleOf, type Thread, tagOf } from "./thread.ts";
 
 /** Of the rows before these, only the person's words and the open work are read. */
-const RECENT_BYTES = 12 * 1024 * 1024;
+const RECENT_BYTES = 8 * 1024 * 1024;
 export const HEAD_BYTES = 400;
 /** Shorter than any row that says something. */
 const ROW_BYTES_MIN = 20;

@@ -34,7 +34,9 @@ export default async function thread() {
     await using(new Sandbox(), async (sandbox) => {
       const path = writeThread(sandbox, megabytes * 1e6);
       for (const [name, [args, wanted]] of Object.entries(COMMANDS)) {
-        const run = await measureCommand(sandbox, [...args, "--transcript", path]);
+        const runs = [];
+        while (runs.length < 3) runs.push(await measureCommand(sandbox, [...args, "--transcript", path]));
+        const [, run] = runs.sort((one, other) => one.seconds - other.seconds);
         if (!run.stdout.includes(wanted)) throw new Error(`${name} did not give "${wanted}"`);
         const times = smaller[name] ? 10 : 1;
         report(`${name}, ${megabytes} MB`, run.seconds, "s", { atMost: smaller[name] ? 10 * smaller[name] : 1 });
