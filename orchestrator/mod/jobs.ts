@@ -1,5 +1,6 @@
 import type { ModAnswer, ModJob } from "../../policies/agent/mod-protocol.ts";
 import { moveJob } from "./link.ts";
+import { lastRowOf, noticeRewind } from "./rows.ts";
 import { type Engine, type Mod, messageOf } from "./state.ts";
 
 /** Tells the `/compact` that we run from a person's. */
@@ -38,11 +39,13 @@ function actAtIdle($: Engine, mod: Mod): void {
 
 async function fork($: Engine, mod: Mod, id: string, prompt: string): Promise<void> {
   const job: ModJob = { id, stage: "forking" };
-  const afterRow = mod.context.forkableRow;
   mod.job = job;
-  if (afterRow === null) return drop($, mod, job, null);
-  mod.cut = { afterRow, answerRow: mod.context.answerRow, handoff: null };
   try {
+    const lastRow = await lastRowOf($);
+    await noticeRewind($, mod);
+    const afterRow = mod.context.forkableRow;
+    if (afterRow === null || mod.job !== job) return drop($, mod, job, null);
+    mod.cut = { afterRow, lastRow, handoff: null };
     const [startedAt, result] = await Promise.all([$.clock.now(), $.model.fork({ prompt })]);
     if (mod.job !== job) return;
     if (result.isAnswered)

@@ -20,8 +20,8 @@ export interface Mod {
   compaction: { at: number | null; isOn: boolean } | null;
   /** It is replaced at each change and never edited, so that an answer to an older report can be told. */
   job: ModJob | null;
-  /** The last row that the job's fork has seen, and what is to replace the rows up to it. */
-  cut: { afterRow: string; answerRow: string; handoff: string | null } | null;
+  /** The job's fork has surely seen the rows up to `afterRow`, which `handoff` replaces, and none after `lastRow`. */
+  cut: { afterRow: string; lastRow: string; handoff: string | null } | null;
   trip: Trip | null;
   /** Shell commands of subagents that may not have read their environment yet. */
   startingShells: Set<Promise<unknown>>;
@@ -39,7 +39,7 @@ export interface Context extends Pick<ModReport, "tokens" | "requests" | "activi
   request: { at: number; lastRow: string } | null;
   /** That row, for the latest request that a fork is sure to see. */
   forkableRow: string | null;
-  /** The last row once that request was answered. A rewind of the request takes it away. */
+  /** The last row once that request was answered, or a later turn was cut short. A rewind of either takes it away. */
   answerRow: string;
   /** Until a new context has answered, Claude Code may still give the size of the old one. */
   isSizeKnown: boolean;

@@ -1,15 +1,15 @@
-import type { SessionCompactInput, SessionCompactResult, SessionMessage } from "claude-code";
+import type { SessionCompactInput, SessionCompactResult } from "claude-code";
 import type { ModJob } from "../../policies/agent/mod-protocol.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { moveJob, report, reportSoon } from "./link.ts";
-import { type Engine, FIRST_ROW, type Mod, messageOf, newContext } from "./state.ts";
+import { noticeRewind, rowsAfter } from "./rows.ts";
+import { type Engine, type Mod, messageOf, newContext } from "./state.ts";
 import { row, STUB, STUB_INSTRUCTIONS } from "./stub.ts";
 import { tailOf } from "./tail.ts";
 import { endTrip } from "./trip.ts";
 
 type Compact = ((input: SessionCompactInput) => Promise<SessionCompactResult>) & { signal: { aborted: boolean } };
 
-const ROWS_MAX = 4096;
 const NOT_NOW = { skip: "herd-resume left the conversation as it is" };
 
 /** A compaction that we started becomes the swap, or nothing. Any other stays Claude Code's own. */
@@ -46,10 +46,10 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   mod.isSwapExpected = false;
   await endTrip($, mod);
   if (job?.stage !== "ready" || !cut?.handoff) return NOT_NOW;
-  const [rows, sinceAnswer] = await Promise.all([rowsAfter($, cut.afterRow), rowsAfter($, cut.answerRow)]);
-  const since = sinceAnswer && rows;
-  // A rewind has taken away what the memo describes, and what another fork would see.
-  if (!since) mod.context.forkableRow = null;
+  const [rows, sinceFork] = await Promise.all([rowsAfter($, cut.afterRow), rowsAfter($, cut.lastRow)]);
+  // Null if a rewind has taken away something that the memo may describe.
+  const since = sinceFork && rows;
+  if (!since) await noticeRewind($, mod);
   const tail = since ? tailOf(e.messages, since) : null;
   if (!tail) drop($, mod, job, since ? "the messages since the fork were not found" : null);
   if (!tail || mod.job !== job) return NOT_NOW;
@@ -81,10 +81,4 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   mod.context = newContext();
   moveJob($, mod, { id: job.id, stage: "swapped", at });
   return { messages: [kept?.text === handoff.text ? kept : handoff, ...tail] };
-}
-
-/** Null if that row is no longer in the conversation. */
-async function rowsAfter($: Engine, row: string): Promise<SessionMessage[] | null> {
-  const rows = await $.session.messages(row === FIRST_ROW ? { last: ROWS_MAX } : { after: row });
-  return Array.isArray(rows) ? rows : null;
 }

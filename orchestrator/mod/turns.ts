@@ -1,7 +1,8 @@
 import type { TurnCompleteReason } from "claude-code";
 import { takeCheckpoint } from "./jobs.ts";
 import { isReportDue, readSize, reportSoon } from "./link.ts";
-import { type Engine, FIRST_ROW, type Mod } from "./state.ts";
+import { lastRowOf, noticeRewind } from "./rows.ts";
+import type { Engine, Mod } from "./state.ts";
 import { endTrip, setTrip } from "./trip.ts";
 
 // Follows the main conversation from one gap between requests to the next. A hook on the requests themselves would
@@ -10,7 +11,7 @@ import { endTrip, setTrip } from "./trip.ts";
 const TURN_STATES = { answer: "ended", refusal: "ended", aborted: "interrupted", error: "failed" } as const;
 
 export async function beforeTurn($: Engine, mod: Mod): Promise<void> {
-  const request = await nextRequest($);
+  const [request] = await Promise.all([nextRequest($), noticeRewind($, mod)]);
   mod.context.request = request;
   mod.turn = { state: "running", at: request.at };
 }
@@ -36,16 +37,16 @@ export async function afterTurn($: Engine, mod: Mod, reason: TurnCompleteReason)
   await endTrip($, mod);
   mod.isSwapExpected = false;
   mod.turn = { state: TURN_STATES[reason], at: await $.clock.now() };
-  if (mod.turn.state === "ended") noteAnswered(mod, (await nextRequest($)).lastRow);
+  const lastRow = await lastRowOf($);
+  if (mod.turn.state === "ended") noteAnswered(mod, lastRow);
+  else mod.context.answerRow = lastRow;
   // From here on the hooks know the place better, and the person's settings may have changed.
   mod.context.request = mod.context.place = mod.compaction = null;
   reportSoon($, mod);
 }
 
 async function nextRequest($: Engine): Promise<NonNullable<Mod["context"]["request"]>> {
-  const [at, rows] = await Promise.all([$.clock.now(), $.session.messages({ last: 1 })]);
-  const lastRow = Array.isArray(rows) && (rows.length === 0 ? FIRST_ROW : rows.at(-1)?.uuid);
-  if (!lastRow) throw new Error("its messages have no ids");
+  const [at, lastRow] = await Promise.all([$.clock.now(), lastRowOf($)]);
   return { at, lastRow };
 }
 
