@@ -42,6 +42,8 @@ export interface Evidence {
   session: SessionRef | null;
   /** Whether it is in a turn, where it tells. */
   busy: boolean | null;
+  /** When it last said so or otherwise, where it tells. */
+  statusAt?: number;
   /** What it waits for a person to answer, where it tells. */
   waitingFor: string | null;
   /** The error that ended its last turn, where no hook reports that. */

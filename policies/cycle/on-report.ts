@@ -13,6 +13,9 @@ import { beginContext, finishResume, takeReset } from "./reset.ts";
 import { endStandstill } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
+/** The hooks of one start run side by side, and a slow machine can hold one back for this long. */
+const START_HOOKS_APART_MS_MAX = 15_000;
+
 /** What a hook's report says of the session, the turn and the memo, whichever courier is in charge. */
 export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situation): Effect[] {
   const { report } = event;
@@ -40,7 +43,7 @@ function followSession(agent: Agent, report: Report, situation: Situation): void
   if (report.type === "end") return;
   agent.life = "running";
   if (report.type === "start") {
-    if (session.opening !== report.opening) startSession(agent, report, changed, situation);
+    if (!isStartUnderWay(agent, report, situation.now)) startSession(agent, report, changed, situation);
   } else if (changed && report.switchesSilently && !isOurClear(agent.keys)) {
     startSession(agent, { ...report, type: "start", source: "resume", opening: "" }, changed, situation);
   } else if (changed) {
@@ -53,6 +56,11 @@ function followSession(agent: Agent, report: Report, situation: Situation): void
   agent.work.folder = report.folder ?? agent.work.folder;
 }
 
+/** Two compactions with no turn between them report alike, so only the time tells them apart. */
+function isStartUnderWay({ session, resets }: Agent, { opening, source }: ReportOf<"start">, now: number): boolean {
+  return session.opening === opening && (source !== "compact" || now - resets.lastAt < START_HOOKS_APART_MS_MAX);
+}
+
 function startSession(agent: Agent, report: ReportOf<"start">, changed: boolean, situation: Situation): void {
   const { now } = situation;
   const { source } = report;
@@ -61,6 +69,9 @@ function startSession(agent: Agent, report: ReportOf<"start">, changed: boolean,
   // The supervisor may have seen a clear before its hook ran.
   const alreadyReset = !changed && resets.lastAt > 0 && agent.turn.activityAt <= resets.lastAt;
   if (source === "compact" || source === "clear") {
+    // A compaction keeps its session, so our clear came first, and its hooks failed.
+    if (source === "compact" && changed && isOurClear(agent.keys))
+      takeReset(agent, { how: "clear", session: next }, situation);
     if (source === "compact" || !alreadyReset) takeReset(agent, { how: source, session: next }, situation);
   } else if (changed || session.id === null || session.cleared) {
     const leftBehind = session.id === null ? memoOf(agent) : null;

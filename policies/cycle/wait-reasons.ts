@@ -78,7 +78,7 @@ export const WAITS = {
     reason: "quiet period, as a person may be reading",
     advice: "Nothing, or `herd-resume skip` to keep the context",
   },
-  "memo-settling": { alert: "brief", reason: "the memo file has just changed", advice: "Nothing" },
+  "memo-settling": { alert: "brief", reason: "the memo or transcript has just changed", advice: "Nothing" },
   typing: { alert: "brief", reason: "waiting for proof of what we typed", advice: "Nothing" },
   "write-in-doubt": {
     alert: "obstacle",

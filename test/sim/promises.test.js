@@ -224,3 +224,39 @@ test("a memo whose Stop hook died after saving it is stale once another turn has
   await say("One more thing.", {}, 120_000);
   expect([world.checker.savedMemos.size, agent.clears]).toEqual([2, ["us"]]);
 });
+
+test("a compaction that comes before any proof of our clear does not cost the resume prompt", async () => {
+  const { world, agent, cross, resumes } = await scene();
+  world.once("entered", () => {
+    Object.assign(world.rates, { "failed-SessionEnd": 1, "failed-SessionStart": 1 });
+    world.clock.after(1000, () => {
+      world.rates = {};
+      agent.enqueue(() => agent.summarise());
+    });
+  });
+  await cross();
+  expect([world.struck["failed-SessionStart"], agent.clears, resumes()]).toEqual([2, ["us"], 1]);
+});
+
+test("the second of two compactions in a row gets the person's words too", async () => {
+  const { world, agent } = await scene();
+  for (const _ of [1, 2]) {
+    agent.session.given = "";
+    agent.enqueue(() => agent.summarise());
+    await world.run(30_000);
+    expect(agent.session.given).toContain("Hello");
+  }
+});
+
+test("a reply that another hook asked for, just before Esc, is not cleared away", async () => {
+  const { world, agent, cross } = await scene({ mod: true, config: { method: "clear" } });
+  await agent.mod.unload();
+  await cross({ steps: 1, pushes: 5, requestMs: 500 }, 0);
+  await world.run(10_000, () => agent.session.memo?.stale);
+  agent.turn.interrupt();
+  // A supervisor that has just started looks at once.
+  world.killSupervisors();
+  world.startSupervisor();
+  await world.run(90);
+  expect([agent.session.memo?.stale, agent.terminal.text, agent.clears]).toEqual([true, "", []]);
+});

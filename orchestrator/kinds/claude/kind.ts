@@ -71,6 +71,7 @@ export const claude: AgentKind = {
     return {
       session: id && /^[\w-]+$/.test(id) ? { id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,
       busy: status === undefined ? null : status === "busy" || status === "waiting",
+      statusAt: mayClear ? files.stat(sessionFileOf(agent.home, agent.process.pid))?.modifiedAt : undefined,
       waitingFor: status === "waiting" ? clip(stringIn(waitingFor) ?? "an answer", 100) : null,
       failure: null,
       title: nameSource === "user" ? clip(stringIn(name) ?? "", 200) || null : null,

@@ -15,6 +15,9 @@ import { obstacleOn } from "./gates.ts";
 import { isUndelivered, resumeStep } from "./resume-text.ts";
 import { mayStillArrive, nextMove, PROOF_MS, type Submission } from "./typing.ts";
 
+/** The transcript trails the agent by some 100 ms. */
+const ROW_LAG_MS = 150;
+
 /** One pass of the supervisor: from what is true now to the one thing to do. */
 export function nextEffects(agent: Agent, observation: Observation, situation: Situation): Effect[] {
   const action = nextAction(agent, observation, situation);
@@ -118,6 +121,10 @@ function submit(
     return wait("unreported", "a turn");
   // A draft that has just gone shows a person at the keyboard, so the quiet period starts again.
   if (agent.wait?.code === "draft") return wait("typing", "", now);
+  // A turn that another hook kept going, and Esc then ended, shows only in the transcript.
+  const rowsLandAt = (evidence.statusAt ?? -Infinity) + ROW_LAG_MS;
+  const awaitsRows = now < rowsLandAt && rowsLandAt - now <= ROW_LAG_MS;
+  if (wanted.purpose === "clear" && !agent.keys.typing && awaitsRows) return wait("memo-settling", "", rowsLandAt);
   if (move.type === "confirm") return move;
   agent.keys.typing = move.intent;
   if (move.intent.purpose === "ask") noteEarlyAsk(agent, now);

@@ -14,6 +14,7 @@ export class ModelAgent {
   queue = [];
   turn = null;
   tasks = [];
+  lastRowLandsAt = -1;
   /** Every prompt that reached the model, and every clear that ran. */
   heard = [];
   clears = [];
@@ -96,8 +97,8 @@ export class ModelAgent {
     const { session } = this;
     session.unseenCompactionAfter ??= session.compactedAt ?? session.startedAt;
     this.replaceContext({ tokens: BASELINE, rows: [], compactedAt: this.world.clock.now() });
-    await this.start("compact");
-    session.unseenCompactionAfter = undefined;
+    const hooks = await this.start("compact");
+    if (hooks.some(({ completed }) => completed)) session.unseenCompactionAfter = undefined;
   }
 
   replaceContext(context) {
@@ -112,7 +113,7 @@ export class ModelAgent {
 
   async start(source) {
     this.setTurn(this.turn);
-    await Promise.all([1, 2].map((part) => this.hook("SessionStart", { source }, part)));
+    return Promise.all([1, 2].map((part) => this.hook("SessionStart", { source }, part)));
   }
 
   async runTurn(prompt, by, plan) {
@@ -236,8 +237,12 @@ export class ModelAgent {
       this.transcript,
       `${JSON.stringify({ ...row, timestamp: new Date(clock.now()).toISOString() })}\n`,
     ];
-    if (lagMs) clock.after(lagMs, () => disk.append(path, line));
-    else disk.append(path, line);
+    // Rows are written late, but never out of order.
+    const waitMs = Math.max(lagMs, this.lastRowLandsAt + 1 - clock.elapsed);
+    if (waitMs > 0) {
+      this.lastRowLandsAt = clock.elapsed + waitMs;
+      clock.after(waitMs, () => disk.append(path, line));
+    } else disk.append(path, line);
   }
 
   setTurn(turn) {

@@ -254,7 +254,7 @@ export class Checker {
     if (askedFor || own.length > 0 || (said && this.world.diskWasFull)) return;
     if (due && mod?.isLoaded && !mod.hasForkableRequest) this.counts.unforked += 1;
     else if (alerts.some(({ at, pane: id }) => at >= session.unseenCompactionAfter && pane.ids.includes(id)))
-      this.note("alerted only before a compaction whose hook Esc had ended");
+      this.note("alerted only before a compaction that no hook reported");
     else this.violate("liveness", `${state} neither resumed nor alerted`, pane);
   }
 }
