@@ -56,7 +56,7 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
       key,
       mayStrand ? exitOf(runtime, stored, await isPaneGone(hosts, stored)) : { type: "exited", isAttended: true },
     );
-    return { agent: agent && reporter.passOn(agent), againInMs: null };
+    return { agent: passOnNotices(context, agent), againInMs: null };
   }
   const result = await decide(runtime, hosts, stored, context.calmSince, (decision) =>
     carryOut(context, entry, decision),
@@ -67,7 +67,12 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
     context.typedInto.delete(key);
     await hosts.open(pane.host).release(pane.currentId);
   }
-  return { ...result, agent: result.agent && reporter.passOn(result.agent) };
+  return { ...result, agent: passOnNotices(context, result.agent) };
+}
+
+/** A supervisor that was stopped in mid-pass may have a successor, which has passed the same notices on. */
+function passOnNotices({ runtime, reporter }: PassContext, agent: Agent | null): Agent | null {
+  return agent?.outbox.length && runtime.supervisor.isOurs() ? reporter.passOn(agent) : agent;
 }
 
 async function isPaneGone(hosts: Hosts, { pane }: Agent): Promise<boolean> {

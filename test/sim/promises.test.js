@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { Reporter } from "../../orchestrator/alerts/reporter.ts";
+import { Runtime } from "../../orchestrator/runtime/runtime.ts";
 import { Presence } from "../../orchestrator/store/presence.ts";
+import { passOver } from "../../orchestrator/supervisor/pass.ts";
 import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
+import { ModelProcess } from "../support/sim/process.js";
 import { scene } from "../support/sim/scene.js";
 
 test("150 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
@@ -259,4 +262,19 @@ test("a reply that another hook asked for, just before Esc, is not cleared away"
   world.startSupervisor();
   await world.run(90);
   expect([agent.session.memo?.stale, agent.terminal.text, agent.clears]).toEqual([true, "", []]);
+});
+
+test("a supervisor that lost its role in mid-pass leaves the alerts to its successor", async () => {
+  const { world, agent } = await scene();
+  const record = world.record(agent);
+  const outbox = [{ type: "alert", code: "draft", text: "a draft is in the way", at: 1 }];
+  const runtime = new Runtime(new ModelProcess(world, "supervisor").system);
+  const { agents } = runtime;
+  agents.commit(agents.load(record.key), { ...record, outbox });
+  const hosts = world.herdr.hostsFor(new ModelProcess(world, "supervisor"));
+  const context = { runtime, hosts, reporter: new Reporter(runtime, hosts), calmSince: () => 0, typedInto: new Map() };
+  await passOver(context, record.key);
+  expect(world.alerts()).toEqual([]);
+  await world.run(5000);
+  expect(world.alerts().map(({ code }) => code)).toEqual(["draft"]);
 });

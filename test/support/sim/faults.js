@@ -65,13 +65,14 @@ function later(world, low, high, task) {
 
 /** Runs an agent again in its pane, in the session that it had or in a new one. */
 function restart(world, pane, resumed) {
-  const { project, session, env, kind } = pane.agent;
+  const { agent } = pane;
+  const { project, session, env, kind } = agent;
   const options = { project, kind: kind.name, env: { CLAUDE_AUTO_RESUME: env.CLAUDE_AUTO_RESUME } };
-  pane.agent.leftForegroundAt ??= world.clock.now();
+  agent.leftForegroundAt ??= world.clock.now();
   // Injected text that no request used is not in the saved session.
   if (!session.responded) session.given = "";
   later(world, 500, 4000, () => {
-    if (!pane.agent.process.alive && world.herdr.panes.includes(pane))
+    if (pane.agent === agent && !agent.process.alive && world.herdr.panes.includes(pane))
       world.addAgent({ ...options, session: resumed ? session : undefined }, pane);
   });
 }
