@@ -52,6 +52,8 @@ export interface Trip {
   ownValue: string | undefined;
   over: Promise<void>;
   end(): void;
+  /** The variable is being put back, and must not be set again. */
+  ending: Promise<void> | null;
 }
 
 interface Link {

@@ -1,4 +1,4 @@
-import type { Engine, Mod } from "./state.ts";
+import type { Engine, Mod, Trip } from "./state.ts";
 
 // No call swaps a context in mid-turn. So for the moment between two requests, auto-compaction is set to start at any
 // size. That takes a variable, which no subagent and no shell may see.
@@ -25,12 +25,12 @@ export async function setTrip($: Engine, mod: Mod): Promise<void> {
   const over = new Promise<void>((resolve) => {
     end = resolve;
   });
-  const trip = { ownValue, over, end };
+  const trip: Trip = { ownValue, over, end, ending: null };
   mod.trip = trip;
   if (mod.startingShells.size > 0)
     await Promise.race([Promise.all(mod.startingShells), sleepInSteps($, SHELL_START_MS)]);
   // Esc can end the turn during that wait.
-  if (mod.trip !== trip) return;
+  if (trip.ending) return;
   mod.isSwapExpected = true;
   await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", TRIP_VALUE);
   // If no compaction starts, the request goes out instead, and nothing tells us.
@@ -40,6 +40,12 @@ export async function setTrip($: Engine, mod: Mod): Promise<void> {
 export async function endTrip($: Engine, mod: Mod): Promise<void> {
   const { trip } = mod;
   if (!trip) return;
+  trip.ending ??= restoreVariable($, mod, trip);
+  await trip.ending;
+}
+
+/** The trip counts as set until this is done, so that subagents go on waiting. */
+async function restoreVariable($: Engine, mod: Mod, trip: Trip): Promise<void> {
   try {
     await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", trip.ownValue);
   } finally {

@@ -278,3 +278,22 @@ test("a supervisor that lost its role in mid-pass leaves the alerts to its succe
   await world.run(5000);
   expect(world.alerts().map(({ code }) => code)).toEqual(["draft"]);
 });
+
+test("Esc just as a swap stops waiting for a subagent's shell leaves our variable unset", async () => {
+  const { world, agent, cross } = await scene({ mod: true });
+  const { mod } = agent;
+  await cross({ steps: 20, toolMs: 1000 }, 0);
+  await world.run(30_000, () => world.record(agent).cycle.phase === "ready");
+  const gap = mod.afterTools.bind(mod);
+  mod.afterTools = () => {
+    mod.afterTools = gap;
+    mod.dispatch("tool.run", { agentId: "a", tool: "Bash" }, async () => {
+      await mod.pause(100);
+      agent.turn.interrupt();
+      await mod.pause(1);
+    });
+    return gap();
+  };
+  await world.run(10_000);
+  expect([agent.turn, world.checker.counts.swaps, mod.variable]).toEqual([null, 0, mod.ownVariable]);
+});
