@@ -88,6 +88,22 @@ describe("in place", () => {
     expect([agent.mod.forks.length, causes()]).toEqual([1, []]);
   });
 
+  test("an order that is repeated after a prompt is that prompt's one memo", async () => {
+    const { world, agent, say } = await idleAt(150_000);
+    world.forkMs = 60_000;
+    const { runReport } = agent.mod;
+    agent.mod.runReport = async (options) => {
+      const answer = await runReport.call(agent.mod, options);
+      if (!answer.stdout.includes('"fork"')) return answer;
+      agent.mod.runReport = runReport;
+      agent.submit("More.", "person", { steps: 1, toolMs: 5000, growth: 0 });
+      return { exitCode: 1, stdout: "" };
+    };
+    await say("Go on.", { tokens: 230_000 }, 3000);
+    expect(world.checker.counts.earlyMemos).toBe(1);
+    expect(world.record(agent).context.earlyMemoAtTokens).toBe(230_000);
+  });
+
   test("a fork that fails is not tried again, and is no alert", async () => {
     const { world, causes } = await idleAt(150_000);
     world.rates["fork-fails"] = 1;

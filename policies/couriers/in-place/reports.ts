@@ -107,6 +107,8 @@ function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">
   // Without the mod's place in the conversation, a memo would leave a gap. An order that it never got is repeated.
   else if (held?.stage === "dropped" || (!held && job.step === "swap")) loseJob(agent, report, situation);
   else if (!held && isTooLate(agent, situation)) giveUp(agent, situation);
+  // The memo of a repeated order is this idleness's one, even if a person has spoken since the first.
+  else if (!held && isEarly(attemptOf(agent)?.cause)) agent.context.earlyMemoAtTokens ??= agent.context.tokens;
   else if (held?.stage === "written" && job.step === "fork") {
     const { cache } = agent.context;
     if (cache && held.startedAt < cacheEndOf(cache))
