@@ -1,5 +1,7 @@
 import { locatePane } from "../../pane-io/locate.ts";
 import { newFacts } from "../../policies/agent/facts.ts";
+import { lastUnconfirmedAt } from "../../policies/agent/keys.ts";
+import { IN_DOUBT_MS } from "../../policies/couriers/clear/typing.ts";
 import { type Agent, newAgent } from "../../policies/cycle/state.ts";
 import type { AgentKind, Caller } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -34,10 +36,11 @@ export function enrol(runtime: Runtime, kind: AgentKind, call: Caller, damaged: 
   const last = ended.find(({ session }) => session.id === call.sessionId || session.formerIds.includes(call.sessionId));
   // If that one went on to another session, what older records say of this one is outdated.
   const former = last?.session.id === call.sessionId ? last : null;
-  const inPane = ended.filter(
-    ({ pane }) =>
-      pane && pane.host.endpoint === location?.host.endpoint && [pane.id, pane.currentId].includes(location.id),
-  );
+  const inPane = ended.filter(({ pane, keys }) => {
+    if (!pane || pane.host.endpoint !== location?.host.endpoint) return false;
+    // A pane that is moved gets a new id, which the record of an ended agent may not have.
+    return [pane.id, pane.currentId].includes(location.id) || now - (lastUnconfirmedAt(keys) ?? 0) < IN_DOUBT_MS;
+  });
   const memoFile = former && memos.find({ ...former, ...identity });
   return runtime.decide(fresh, { type: "enrolled", former, inPane, memoFile }).agent;
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { memoOf } from "../../policies/cycle/state.ts";
+import { lastUnconfirmedAt } from "../../policies/agent/keys.ts";
+import { type Agent, memoOf } from "../../policies/cycle/state.ts";
 import { MEMO_AGE_MAX_MS } from "../../policies/handoff/memo.ts";
 import { KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -62,8 +63,14 @@ export function keepHouse(runtime: Runtime): void {
   // The record of an ended agent is kept for as long as its memo is, in case its session is resumed.
   for (const key of agents.keys().filter((candidate) => !agents.isRunning(candidate))) {
     const changedAt = files.stat(join(agents.folder, key))?.modifiedAt ?? now;
-    if (now - changedAt > MEMO_AGE_MAX_MS && !agents.load(key).value?.outbox.length) agents.remove(key);
+    if (now - changedAt > MEMO_AGE_MAX_MS && !isUnfinished(agents.load(key).value, now)) agents.remove(key);
   }
+}
+
+/** Keys that a host never confirmed can arrive after any length of sleep, and the pane's next agent has to know. */
+function isUnfinished(agent: Agent | null, now: number): boolean {
+  if (!agent) return false;
+  return agent.outbox.length > 0 || now - (lastUnconfirmedAt(agent.keys) ?? -Infinity) < ARCHIVE_AGE_MAX_MS;
 }
 
 function prune(system: System, folder: string, isOurs: (name: string) => boolean, inUse: ReadonlySet<unknown>): void {

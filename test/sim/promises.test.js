@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Reporter } from "../../orchestrator/alerts/reporter.ts";
 import { Runtime } from "../../orchestrator/runtime/runtime.ts";
 import { Presence } from "../../orchestrator/store/presence.ts";
+import { keepHouse } from "../../orchestrator/supervisor/housekeeping.ts";
 import { passOver } from "../../orchestrator/supervisor/pass.ts";
 import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
@@ -296,4 +297,25 @@ test("Esc just as a swap stops waiting for a subagent's shell leaves our variabl
   };
   await world.run(10_000);
   expect([agent.turn, world.checker.counts.swaps, mod.variable]).toEqual([null, 0, mod.ownVariable]);
+});
+
+test.each([
+  ["it has been moved", (world, pane) => world.herdr.move(pane)],
+  ["a night's sleep", (world) => Object.assign(world.clock, { epoch: world.clock.epoch + 8 * 3_600_000 })],
+])("a pane's next agent waits for keys that may still arrive, also after %s", async (_, meanwhile) => {
+  const { world, agent, cross, say } = await scene();
+  world.lateMs = 25_000;
+  world.force("write-late");
+  await cross({}, 0);
+  await world.run(8000, () => world.struck["write-late"] === 1);
+  agent.process.kill();
+  await world.run(6000);
+  meanwhile(world, agent.pane);
+  keepHouse(world.observer);
+  world.killSupervisors();
+  await world.run(4000);
+  const next = world.addAgent({}, agent.pane);
+  await say("Hello", {}, 2000, next);
+  await say("Work.", { tokens: 110_000 }, 5000, next);
+  expect([world.keys(), world.status(next).reason]).toEqual([["/clear"], "our last keys may still arrive"]);
 });

@@ -263,7 +263,8 @@ export class ModelMod {
       return { messages: [{ role: "user", text: "Nothing.", toolUses: [] }, input.messages.at(-1)] };
     };
     const result = await this.dispatch("session.compact", { ...e, messages }, core, signal);
-    if (signal.aborted || result.skip) return;
+    // There is no result where the mod was unloaded as the compaction began.
+    if (signal.aborted || !result || result.skip) return;
     Object.assign(this, { sharedRow: null, hasForkableRequest: false, turnSeenBy: null });
     await this.pause(world.between(1, 200));
     if (result !== own) return this.install(result.messages);
