@@ -52,7 +52,7 @@ export async function handleHook(
   const uncountedReason = measured.hasTranscript ? ZERO_COUNTS : NO_TRANSCRIPT;
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "hook",
-    ...{ report, variables, compactsAt, savedMemo, goal, input, question, uncountedReason, ...measured },
+    ...{ report, part, variables, compactsAt, savedMemo, goal, input, question, uncountedReason, ...measured },
     answerPath: saveAnswer(runtime, stored, report),
     memoFile: runtime.memos.find(stored),
   }));

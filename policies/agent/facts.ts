@@ -110,6 +110,8 @@ export interface Session extends SessionRef {
   cleared: boolean;
   /** Names the start being handled, so that its parallel hooks act as one. */
   opening: string | null;
+  /** Those of its hooks that have reported. */
+  openingParts?: number[];
 }
 
 export interface Context {

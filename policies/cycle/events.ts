@@ -10,7 +10,7 @@ import type { Agent, Notice } from "./state.ts";
 
 /** What happened, with all that was read from the machine to decide on it. */
 export type Event =
-  | ({ type: "hook"; report: Report } & Findings & HookFindings)
+  | ({ type: "hook"; report: Report; part: number } & Findings & HookFindings)
   | ({ type: "mod"; report: ModReport; measurement: Measurement | null } & Findings)
   | ({ type: "pass" } & Observation)
   /** A look by a view, whose result is not saved. */

@@ -1,6 +1,6 @@
 import { JOB_PROMPT_LENGTH_MAX, setTurn } from "../agent/facts.ts";
 import { isOurClear } from "../agent/keys.ts";
-import type { Report, ReportOf } from "../agent/reports.ts";
+import type { ReportOf } from "../agent/reports.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
 import { clip } from "../format.ts";
 import { PROMPTS } from "../handoff/prompts.ts";
@@ -15,6 +15,8 @@ import { type Agent, memoOf, resumingOf } from "./state.ts";
 
 /** The hooks of one start run side by side, and a slow machine can hold one back for this long. */
 const START_HOOKS_APART_MS_MAX = 15_000;
+/** A hook that is registered twice runs twice. */
+const DOUBLED_HOOK_MS_MAX = 500;
 
 /** What a hook's report says of the session, the turn and the memo, whichever courier is in charge. */
 export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situation): Effect[] {
@@ -27,7 +29,7 @@ export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situ
   agent.work.answerPath = event.answerPath ?? agent.work.answerPath;
   agent.work.goal = event.goal ?? agent.work.goal;
   takeMemoFile(agent, event.memoFile);
-  followSession(agent, report, situation);
+  followSession(agent, event, situation);
   if (report.type === "tools" || report.type === "stop") noteCount(agent, event);
   agent.context.rowTime = event.measurement?.at ?? agent.context.rowTime;
   takeMeasurement(agent, event.measurement);
@@ -36,14 +38,16 @@ export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situ
   return problems && isFirstHook ? [{ type: "answer", notice: `herd-resume: ${problems}` }] : [];
 }
 
-function followSession(agent: Agent, report: Report, situation: Situation): void {
+function followSession(agent: Agent, { report, part }: EventOf<"hook">, situation: Situation): void {
   const { session } = agent;
   const next = { id: report.sessionId, transcriptPath: report.transcriptPath };
   const changed = session.id !== null && session.id !== next.id;
   if (report.type === "end") return;
   agent.life = "running";
   if (report.type === "start") {
-    if (!isStartUnderWay(agent, report, situation.now)) startSession(agent, report, changed, situation);
+    const isUnderWay = isStartUnderWay(agent, report, part, situation.now);
+    if (!isUnderWay) startSession(agent, report, changed, situation);
+    agent.session.openingParts = isUnderWay ? [...(session.openingParts ?? []), part] : [part];
   } else if (changed && report.switchesSilently && !isOurClear(agent.keys)) {
     startSession(agent, { ...report, type: "start", source: "resume", opening: "" }, changed, situation);
   } else if (changed) {
@@ -56,9 +60,11 @@ function followSession(agent: Agent, report: Report, situation: Situation): void
   agent.work.folder = report.folder ?? agent.work.folder;
 }
 
-/** Two compactions with no turn between them report alike, so only the time tells them apart. */
-function isStartUnderWay({ session, resets }: Agent, { opening, source }: ReportOf<"start">, now: number): boolean {
-  return session.opening === opening && (source !== "compact" || now - resets.lastAt < START_HOOKS_APART_MS_MAX);
+/** Two compactions with no turn between them report alike. A hook that comes again, or very late, is the second's. */
+function isStartUnderWay({ session, resets }: Agent, report: ReportOf<"start">, part: number, now: number): boolean {
+  if (session.opening !== report.opening) return false;
+  const apartMsMax = session.openingParts?.includes(part) ? DOUBLED_HOOK_MS_MAX : START_HOOKS_APART_MS_MAX;
+  return report.source !== "compact" || now - resets.lastAt < apartMsMax;
 }
 
 function startSession(agent: Agent, report: ReportOf<"start">, changed: boolean, situation: Situation): void {

@@ -242,12 +242,12 @@ test("a compaction that comes before any proof of our clear does not cost the re
   expect([world.struck["failed-SessionStart"], agent.clears, resumes()]).toEqual([2, ["us"], 1]);
 });
 
-test("the second of two compactions in a row gets the person's words too", async () => {
+test.each([3000, 30_000])("the second of two compactions %i ms apart gets the person's words too", async (ms) => {
   const { world, agent } = await scene();
   for (const _ of [1, 2]) {
     agent.session.given = "";
     agent.enqueue(() => agent.summarise());
-    await world.run(30_000);
+    await world.run(ms);
     expect(agent.session.given).toContain("Hello");
   }
 });
