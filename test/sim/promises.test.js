@@ -319,3 +319,15 @@ test.each([
   await say("Work.", { tokens: 110_000 }, 5000, next);
   expect([world.keys(), world.status(next).reason]).toEqual([["/clear"], "our last keys may still arrive"]);
 });
+
+test("a resume prompt that is typed again in a new process names the memo, if no hook has handed it over", async () => {
+  const { world, agent, cross } = await scene();
+  await cross({}, 0);
+  await world.run(10_000, () => agent.promptsWaiting === 0 && agent.session.clearedBy && agent.turn);
+  agent.process.kill();
+  agent.session.given = "";
+  world.force("hook-killed-before-output");
+  const next = world.addAgent({ session: agent.session }, agent.pane);
+  await world.run(60_000);
+  expect(next.heard).toEqual([expect.stringContaining("/handoff/used/")]);
+});

@@ -13,12 +13,13 @@ import type { Submission } from "./typing.ts";
 /** How long a start hook that has proved our reset gets to hand the memo over. */
 const DELIVERY_MS = 3000;
 
-/** What to type into the new context. Once begun, a step keeps its text. */
+/** What to type into the new context. Once begun, a step keeps its text, unless the memo is owed again. */
 export function resumeStep(agent: Agent, { hookGraceMs }: Observation, situation: Situation): Submission | Waiting {
   const { now, settings } = situation;
   const { typing } = agent.keys;
   const submit = (text: string): Submission => ({ type: "submit", purpose: "resume", text });
-  if (typing?.purpose === "resume") return submit(typing.text);
+  const isBegun = typing?.purpose === "resume";
+  if (isBegun && !isUndelivered(agent)) return submit(typing.text);
   const prompts = PROMPTS[settings.language];
   const resuming = resumingOf(agent);
   const room = agent.pane?.fitness?.room;
@@ -27,7 +28,7 @@ export function resumeStep(agent: Agent, { hookGraceMs }: Observation, situation
   const text = (resuming?.courier as ResumeState | undefined)?.goalCommand ?? usual;
   // With no grace, the start hook runs only with this prompt.
   if (!resuming || hookGraceMs === 0 || !isUndelivered(agent)) return submit(text);
-  if (now < agent.resets.lastAt + DELIVERY_MS)
+  if (!isBegun && now < agent.resets.lastAt + DELIVERY_MS)
     return wait("typing", "the memo's hand-over", agent.resets.lastAt + DELIVERY_MS);
   const withPath = `${text} ${prompts.typedPointer(resuming.rotation.memoPath)}`;
   const isTypable = withPath.length <= TYPED_LENGTH_MAX && !/\p{Cc}|\s\s/u.test(withPath) && fitsIn(withPath, room);

@@ -29,6 +29,7 @@ export class ModelAgent {
     this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, ...pane.variables(), ...env };
     this.terminal = new ModelTerminal(world, this);
     this.session = session ?? this.newSession(null);
+    if (session && !session.wasReported) session.looksReopened = true;
     pane.agent = this;
     this.mod = mod ? new ModelMod(world, this) : null;
     if (!isRunning) this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
@@ -156,7 +157,7 @@ export class ModelAgent {
       if (!session.responded) session.tokens = BASELINE;
       else if (!session.isJustSwapped)
         session.tokens = Math.max(session.tokens + (turn.growth ?? 1000), turn.tokens ?? 0);
-      Object.assign(session, { responded: true, isJustSwapped: false });
+      Object.assign(session, { responded: true, isJustSwapped: false, looksReopened: false });
       this.readCache(startedAt);
       if (session.memo) session.memo.stale = true;
       this.mod?.endRequest();
@@ -289,7 +290,7 @@ export class ModelAgent {
     );
     session.given += context;
     // The end of a session enrols nobody.
-    if (completed && event !== "SessionEnd") this.wasReported = true;
+    if (completed && event !== "SessionEnd") this.wasReported = session.wasReported = true;
     if (!completed) session.hookFailed = true;
     return { context, completed };
   }

@@ -253,6 +253,7 @@ export class Checker {
     const said = this.world.notified.some((message) => pane.ids.some((id) => message.includes(`${id} `)));
     if (askedFor || own.length > 0 || (said && this.world.diskWasFull)) return;
     if (due && mod?.isLoaded && !mod.hasForkableRequest) this.counts.unforked += 1;
+    else if (due && session.looksReopened) this.note("left alone as reopened, after all its hooks had failed");
     else if (alerts.some(({ at, pane: id }) => at >= session.unseenCompactionAfter && pane.ids.includes(id)))
       this.note("alerted only before a compaction that no hook reported");
     else this.violate("liveness", `${state} neither resumed nor alerted`, pane);

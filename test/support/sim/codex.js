@@ -53,9 +53,11 @@ export class ModelCodex extends ModelAgent {
     if (event === "StopFailure") this.failure = { message: "You have hit your usage limit." };
     if (event === "StopFailure" || event === "SessionEnd") return { context: "", completed: false };
     if (event === "UserPromptSubmit" && this.startsAs) {
-      const source = this.startsAs;
+      const { startsAs: source, turn } = this;
       this.startsAs = this.session.unreportedAfter = undefined;
       await super.start(source);
+      // Esc ends the hooks of its turn, also those yet to start.
+      if (turn.over) return new Promise(() => {});
     }
     return super.hook(event === "PostToolBatch" ? "PostToolUse" : event, { cwd: this.project, ...fields }, part);
   }

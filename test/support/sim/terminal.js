@@ -107,9 +107,10 @@ export class ModelTerminal {
       (this.dialog
         ? DIALOGS[this.dialog.kind]
         : `● Done.${"\r\n".repeat(16)}${RULE}\r\n❯\u00a0${input}\r\n${RULE}\r\n  ${footer}`);
-    // Codex draws no cursor, so blanks after our text leave no mark. It drops them from a prompt.
+    // Blanks after our text show only by the cursor. Codex draws none, and a new line takes it away.
+    const hidesBlanks = this.agent.screen || this.text.endsWith("\n");
     const isUnseen =
-      this.agent.screen && !this.dialog && this.box[0]?.by === "us" && this.text.trimEnd() === this.box[0].text;
+      hidesBlanks && !this.dialog && this.box[0]?.by === "us" && this.text.trimEnd() === this.box[0].text;
     this.drawn = {
       capture,
       hazard: (isUnseen ? null : this.hazard()) ?? (working ? "a running turn" : null),
