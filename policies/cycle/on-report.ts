@@ -9,7 +9,7 @@ import type { Situation } from "./courier.ts";
 import type { Effect, EventOf } from "./events.ts";
 import { makeStale, setMemo, takeMemoFile } from "./moves.ts";
 import { raise } from "./notices.ts";
-import { beginContext, finishResume, takeReset } from "./reset.ts";
+import { beginContext, finishResume, takeReset, warnIfUndelivered } from "./reset.ts";
 import { endStandstill } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
@@ -122,6 +122,8 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
       // A turn that no hook saw begin, or one that somebody else's hook kept going.
       const wasUnreported = turn.state !== "running" && turn.activityAt > 0;
       if (wasUnreported && (memoOf(agent)?.savedAt ?? 0) <= turn.at) makeStale(agent, null);
+      // A hook can be killed between its report and its answer, and no further one runs until somebody speaks.
+      if (agent.context.origin === "rotation") warnIfUndelivered(agent, now);
       if (isResumed) finishResume(agent, "resumed", now);
       setTurn(agent, "ended", now);
       agent.turn.activityAt = Math.max(turn.activityAt, agent.resets.lastAt + 1);

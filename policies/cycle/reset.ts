@@ -1,11 +1,11 @@
 import { type Context, newContext, type SessionRef, setTurn } from "../agent/facts.ts";
 import { endTyping } from "../agent/keys.ts";
 import { ROTATION_WINDOW_MS } from "../agent/threshold.ts";
-import { type Delivery, PARTS } from "../handoff/delivery.ts";
+import { type Delivery, isUndelivered, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
 import { isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
-import { forgetAlerts, post } from "./notices.ts";
+import { forgetAlerts, post, raise } from "./notices.ts";
 import type { Rotation } from "./rotation.ts";
 import { type Agent, attemptOf, type CourierState, memoOf, resumingOf } from "./state.ts";
 
@@ -100,6 +100,12 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   agent.cycle = { phase: "watching", memo: null };
   forgetAlerts(agent);
   if (agent.keys.typing?.purpose === "resume") endTyping(agent.keys);
+}
+
+export function warnIfUndelivered(agent: Agent, now: number): void {
+  if (!isUndelivered(agent.delivery)) return;
+  const { archivePath } = agent.delivery.memo;
+  raise(agent, "memo-undelivered", `no hook handed its memo over. Tell it to read ${archivePath}`, now);
 }
 
 function claim({ session, work }: Agent, memo: Memo | null, ours: OurReset | null, now: number): Delivery {

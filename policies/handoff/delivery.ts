@@ -15,3 +15,8 @@ export interface Delivery {
   session: SessionRef;
   work: Work;
 }
+
+/** The first part has the memo's start and its path. */
+export function isUndelivered(delivery: Delivery | null): delivery is Delivery & { memo: Memo } {
+  return delivery?.memo != null && delivery.pending.includes(1);
+}

@@ -331,3 +331,15 @@ test("a resume prompt that is typed again in a new process names the memo, if no
   await world.run(60_000);
   expect(next.heard).toEqual([expect.stringContaining("/handoff/used/")]);
 });
+
+test("a resumed turn that ends before any hook has handed the memo over alerts, with the memo's path", async () => {
+  const { world, agent, cross } = await scene({ kind: "codex" });
+  await cross({}, 0);
+  await world.run(10_000, () => agent.clears.length === 1);
+  world.force("hook-killed-before-output", 9);
+  await world.run(60_000);
+  expect(agent.session.given).toBe("");
+  expect(world.alerts()).toMatchObject([
+    { code: "memo-undelivered", message: expect.stringContaining("/handoff/used/") },
+  ]);
+});

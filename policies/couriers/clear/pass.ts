@@ -5,14 +5,15 @@ import { firstClosed } from "../../cycle/gates.ts";
 import { noteEarlyAsk, settle } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
 import { isSilent, respondedAfter, rest, SILENT_TURN_MS, sleepOn, unreportedSession } from "../../cycle/on-pass.ts";
-import { takeReset } from "../../cycle/reset.ts";
+import { takeReset, warnIfUndelivered } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, resumingOf } from "../../cycle/state.ts";
 import { WAITS } from "../../cycle/wait-reasons.ts";
 import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
+import { isUndelivered } from "../../handoff/delivery.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { proofStep, takeFitness } from "./fitness.ts";
 import { obstacleOn } from "./gates.ts";
-import { isUndelivered, resumeStep } from "./resume-text.ts";
+import { resumeStep } from "./resume-text.ts";
 import { mayStillArrive, nextMove, PROOF_MS, type Submission } from "./typing.ts";
 
 /** The transcript trails the agent by some 100 ms. */
@@ -22,7 +23,7 @@ const ROW_LAG_MS = 150;
 export function nextEffects(agent: Agent, observation: Observation, situation: Situation): Effect[] {
   const action = nextAction(agent, observation, situation);
   // The prompt may name the memo's place in the archive, and no hook may have moved it there.
-  const memo = action.type === "paste" && isUndelivered(agent) && agent.delivery?.memo;
+  const memo = action.type === "paste" && isUndelivered(agent.delivery) && agent.delivery.memo;
   return memo ? [{ type: "archive", memo }, action] : [action];
 }
 
@@ -80,9 +81,7 @@ function takeProof(agent: Agent, { evidence, hookGraceMs, calmSince }: Observati
   } else if (resuming?.acceptedAt === null && evidence.heardResume) {
     resuming.acceptedAt = typing?.lastWriteAt ?? now;
     endTyping(keys);
-    const { memoPath } = resuming.rotation;
-    if (isUndelivered(agent) && !typing?.text.includes(memoPath))
-      raise(agent, "memo-undelivered", `no hook handed its memo over. Tell it to read ${memoPath}`, now);
+    if (!typing?.text.includes(resuming.rotation.memoPath)) warnIfUndelivered(agent, now);
   }
 }
 

@@ -5,6 +5,7 @@ import type { Agent } from "../../cycle/state.ts";
 import { resumingOf } from "../../cycle/state.ts";
 import type { Waiting } from "../../cycle/waits.ts";
 import { wait } from "../../cycle/waits.ts";
+import { isUndelivered } from "../../handoff/delivery.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { fitsIn } from "../../screens/verdict.ts";
 import type { ResumeState } from "./state.ts";
@@ -19,7 +20,7 @@ export function resumeStep(agent: Agent, { hookGraceMs }: Observation, situation
   const { typing } = agent.keys;
   const submit = (text: string): Submission => ({ type: "submit", purpose: "resume", text });
   const isBegun = typing?.purpose === "resume";
-  if (isBegun && !isUndelivered(agent)) return submit(typing.text);
+  if (isBegun && !isUndelivered(agent.delivery)) return submit(typing.text);
   const prompts = PROMPTS[settings.language];
   const resuming = resumingOf(agent);
   const room = agent.pane?.fitness?.room;
@@ -27,15 +28,10 @@ export function resumeStep(agent: Agent, { hookGraceMs }: Observation, situation
   const usual = fitsIn(whole, room) ? whole : prompts.shortResume;
   const text = (resuming?.courier as ResumeState | undefined)?.goalCommand ?? usual;
   // With no grace, the start hook runs only with this prompt.
-  if (!resuming || hookGraceMs === 0 || !isUndelivered(agent)) return submit(text);
+  if (!resuming || hookGraceMs === 0 || !isUndelivered(agent.delivery)) return submit(text);
   if (!isBegun && now < agent.resets.lastAt + DELIVERY_MS)
     return wait("typing", "the memo's hand-over", agent.resets.lastAt + DELIVERY_MS);
   const withPath = `${text} ${prompts.typedPointer(resuming.rotation.memoPath)}`;
   const isTypable = withPath.length <= TYPED_LENGTH_MAX && !/\p{Cc}|\s\s/u.test(withPath) && fitsIn(withPath, room);
   return submit(isTypable && text === usual ? withPath : text);
-}
-
-/** The first part has the memo's start and its path. */
-export function isUndelivered({ delivery }: Agent): boolean {
-  return delivery?.memo != null && delivery.pending.includes(1);
 }
