@@ -70,7 +70,8 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     const pane = await fleet.agent();
     await pane.submit("Hello");
     await pane.shows("Done.");
-    await pane.submit("TOKENS=295000 STEPS=12");
+    // The look at the pane has to fit between two tool calls: see "What is not shown" in docs/safety.md.
+    await pane.submit("TOKENS=295000 STEPS=12 DELAY=500");
     const { sessionBefore } = await fleet.rotated(pane);
     const past = fleet.requests().filter((request) => request.session === sessionBefore && request.tokens >= 300_000);
     expect(past.findIndex((request) => request.target === "echo checkpoint")).toBeOneOf([1, 2, 3]);
