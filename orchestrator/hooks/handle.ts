@@ -1,4 +1,5 @@
-import type { Report } from "../../policies/agent/reports.ts";
+import type { Measurement, Report } from "../../policies/agent/reports.ts";
+import { compactionPointOf, effectiveThreshold } from "../../policies/agent/threshold.ts";
 import { isAskedInConversation } from "../../policies/couriers/clear/state.ts";
 import { ZERO_COUNTS } from "../../policies/cycle/blindness.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
@@ -42,11 +43,12 @@ export async function handleHook(
   // Where the mod is in charge, it reports the size, and the turn need not wait for the transcript.
   const isPatient = savedMemo === null && !(known && runtime.doorbells.has(known));
   const measured = await measure(runtime.system, kind, report, known, isPatient);
-  const path = savedMemo && report.transcriptPath;
-  const goal = (path && kind.readGoal?.(runtime.system.files, path, null)) || null;
   // Settings are read once a turn, and not after each tool call.
   const isRoutine = report.type === "tools" && known?.context.compactsAt != null && known.context.requests > 2;
   const compactsAt = isRoutine ? null : call.compactsAt(measured.measurement);
+  const needsGoal = savedMemo || (known && isPatient && mayBeAsked(runtime, known, measured.measurement, compactsAt));
+  const path = needsGoal && report.transcriptPath;
+  const goal = (path && kind.readGoal?.(runtime.system.files, path, null)) || null;
   const input = !known || report.type === "start" || report.type === "prompt" ? call.input() : null;
   const question = known && memo && nextActionOf(memo) === "wait" ? questionOf(runtime, known, memo) : null;
   const uncountedReason = measured.hasTranscript ? ZERO_COUNTS : NO_TRANSCRIPT;
@@ -83,6 +85,13 @@ function noteUnplaced(runtime: Runtime, kind: AgentKind, caller: Caller, reason:
   const { agent, situation } = record(runtime, kind, caller, () => event);
   runtime.inbox.post(agent.key);
   if (situation.settings.autostart) autostart(runtime);
+}
+
+/** Whether this call may lead to an ask in the conversation. */
+function mayBeAsked(runtime: Runtime, agent: Agent, measured: Measurement | null, compactsAt: number | null): boolean {
+  if (agent.cycle.phase !== "watching") return true;
+  const { settings } = runtime.situationOf(agent, runtime.supervision());
+  return (measured?.tokens ?? 0) >= effectiveThreshold(compactsAt ?? compactionPointOf(agent), settings);
 }
 
 /** A memo in a reply counts only after an ask in the conversation, and in the session that was asked. */

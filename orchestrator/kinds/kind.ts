@@ -84,7 +84,7 @@ export interface AgentKind {
   readonly transcript: TranscriptFormat;
   /** Where the agent keeps more of this than its transcript says. */
   readOpenWork?(files: Files, home: string, session: SessionRef): OpenWork;
-  /** Where a goal can be set again after a reset. */
+  /** Where a goal keeps the agent at work, and a reset would end it. */
   readGoal?(files: Files, transcriptPath: string, known: GoalReading | null): GoalReading | null;
   /** The words of the command that opens an ended session again. */
   reopenCommand(sessionId: string): string[];

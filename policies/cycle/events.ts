@@ -52,7 +52,7 @@ export interface HookFindings {
   question: string | null;
   /** Where an answer to the person in this call was saved. */
   answerPath: string | null;
-  /** Read only where a memo came with the call. */
+  /** Read only where a memo came with the call, or may be asked for. */
   goal: GoalReading | null;
 }
 

@@ -33,7 +33,7 @@ export const WAITS = {
   "endless-turn": {
     alert: "now",
     reason: "the turn went on after each of 3 memos, as under /goal or a Stop hook that blocks",
-    advice: "End the goal or switch that hook off, then run `herd-resume rotate`. In place, neither holds it up",
+    advice: "End the goal or switch that hook off, then run `herd-resume rotate`",
   },
   "measuring-only": {
     alert: "chosen",
@@ -103,7 +103,7 @@ export const WAITS = {
   "cannot-type": {
     alert: "now",
     reason: "its work could not be started again, so it is not stopped",
-    advice: "Change that, or type /clear yourself once a memo is saved. Rotating in place needs no keys",
+    advice: "Change that, or type /clear yourself once a memo is saved",
   },
   stalled: { alert: "obstacle", reason: "the agent's process is stopped", advice: "Continue it, as with `fg`" },
   "no-memo": {

@@ -61,7 +61,7 @@ test("the real Codex rotates beside a real Claude Code, under its own compaction
 });
 
 test("a background terminal, Plan mode and a goal each hold the rotation, with one alert", async () => {
-  const { fleet } = await mixedFleet({ config: { wait_timeout: "3s" } });
+  const { fleet, responses } = await mixedFleet({ config: { wait_timeout: "3s" } });
   const [background, plan, goal] = await Promise.all([1, 2, 3].map(() => codexPane(fleet)));
   await background.submit("Serve. BACKGROUND=60");
   await background.shows("Done.");
@@ -80,6 +80,7 @@ test("a background terminal, Plan mode and a goal each hold the rotation, with o
     ["background terminals", "Plan mode", "a goal"].map((what) => [expect.stringContaining(what)]),
   );
   expect(fleet.typed()).toEqual([]);
+  expect(responses.requests.filter(({ memo, given }) => memo && given.join().includes("Win."))).toEqual([]);
 
   await background.submit("/stop");
   expect(await fleet.rotated(background)).toMatchObject({ outcome: "resumed" });

@@ -4,7 +4,7 @@ import type { SessionRef } from "../../../policies/agent/facts.ts";
 import { isOurClear, submittedResume } from "../../../policies/agent/keys.ts";
 import { clear } from "../../../policies/couriers/clear/courier.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
-import { memoOf } from "../../../policies/cycle/state.ts";
+import { attemptOf, memoOf } from "../../../policies/cycle/state.ts";
 import { coversAll } from "../../../policies/handoff/memo.ts";
 import { homeOf } from "../../system/folders.ts";
 import type { Files } from "../../system/system.ts";
@@ -16,7 +16,14 @@ import { checkCodex } from "./check-up.ts";
 import { configValue } from "./config.ts";
 import { NO_DAEMON_ADVICE, readCodexCall, renderCodexAnswer } from "./dialect.ts";
 import { codexTranscript } from "./entries.ts";
-import { findRollout, readRolloutTokens, readTurn, rolloutHasPrompt, sessionsBegunAfter } from "./rollout.ts";
+import {
+  findRollout,
+  readRolloutGoal,
+  readRolloutTokens,
+  readTurn,
+  rolloutHasPrompt,
+  sessionsBegunAfter,
+} from "./rollout.ts";
 
 function home(environment: Environment): string {
   return resolve(environment.CODEX_HOME || join(homeOf(environment), ".codex"));
@@ -47,6 +54,7 @@ export const codex: AgentKind = {
   transcriptLagMs: 0,
   couriers: [clear],
   transcript: codexTranscript,
+  readGoal: readRolloutGoal,
   reopenCommand: (sessionId) => ["codex", "resume", "--no-daemon", sessionId],
   resetCommand: (agent) => `/clear ${successorName(agent)}`,
   // SessionStart comes only with the next prompt.
@@ -71,7 +79,7 @@ export const codex: AgentKind = {
       title: null,
       measurement: path ? readRolloutTokens(files, path) : null,
       heardResume: Boolean(path && sentResume && rolloutHasPrompt(files, path, sentResume)),
-      goal: null,
+      goal: path && attemptOf(agent) ? readRolloutGoal(files, path, agent.work.goal) : agent.work.goal,
       mayHaveMovedOn: !isOurClear(agent.keys) && hasRivalSession(files, agent),
     };
   },

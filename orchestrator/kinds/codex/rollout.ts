@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { GoalReading } from "../../../policies/agent/facts.ts";
 import type { Evidence } from "../../../policies/agent/reports.ts";
 import { clip, oneLine } from "../../../policies/format.ts";
 import type { Files } from "../../system/system.ts";
@@ -52,6 +53,23 @@ export function readTurn(files: Files, path: string): Pick<Evidence, "busy" | "f
     return { busy: type === "task_started", failure };
   }
   return { busy: null, failure: null };
+}
+
+/** A goal chains its turns faster than any look at the screen. No command of ours can set it again after a clear. */
+export function readRolloutGoal(files: Files, path: string, known: GoalReading | null): GoalReading | null {
+  const stamp = files.stat(path)?.stamp;
+  if (!stamp || stamp === known?.stamp) return known;
+  return { stamp, open: isPursuingGoal(files, path) ? { command: null } : null };
+}
+
+function isPursuingGoal(files: Files, path: string): boolean {
+  for (const row of rowsWith(files, path, '"task_started"', '"thread_goal_updated"', "User cleared the goal.")) {
+    const { type, role, goal, turn_attribution: attribution } = objectIn(row.payload);
+    if (type === "task_started") return objectIn(attribution).turn_trigger === "goal";
+    if (type === "thread_goal_updated") return objectIn(goal).status !== "complete";
+    if (role === "user") return false;
+  }
+  return false;
 }
 
 export function rolloutHasPrompt(files: Files, path: string, prompt: string): boolean {

@@ -2,6 +2,7 @@ import { endTyping } from "../../agent/keys.ts";
 import type { HookAnswer, ReportOf } from "../../agent/reports.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
+import { firstClosed } from "../../cycle/gates.ts";
 import { closeAsk, makeStale, settle } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
 import { isScheduled } from "../../cycle/on-report.ts";
@@ -13,7 +14,7 @@ import { MEMO_SIZE_MAX } from "../../handoff/parts.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { announce, asksAtStop, asksMidTurn, makeAsk, makeReminder, mayStopWork } from "./asks.ts";
 import { isTurnEndless } from "./gates.ts";
-import { ASKS_MAX, clearStateOf, type ResumeState } from "./state.ts";
+import { ASKS_MAX, clearStateOf, hasUntypableGoal, type ResumeState } from "./state.ts";
 
 /** A prompt reported within a hook's timeout of our key may have raced with it; a later one shows that our key was lost. */
 const RACE_MS = 22_000;
@@ -32,7 +33,9 @@ export function answerTo(agent: Agent, event: EventOf<"hook">, situation: Situat
   if (report.type === "failure") onFailure(agent, situation);
   if (!isWork || situation.otherRotators.length > 0) return {};
   // This turn may never fall silent, so the alert cannot be left to a pass.
-  if (isTurnEndless(agent)) noteWait(agent, "endless-turn", "", situation);
+  const closed = hasUntypableGoal(agent) ? firstClosed(agent, situation) : null;
+  if (closed?.code === "at-risk") noteWait(agent, closed.code, closed.detail, situation);
+  else if (isTurnEndless(agent)) noteWait(agent, "endless-turn", "", situation);
   if (report.type === "stop") return onStop(agent, event, situation);
   return asksMidTurn(agent, situation) ? { context: makeAsk(agent, situation, "mid-turn") } : {};
 }

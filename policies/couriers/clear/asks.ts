@@ -10,7 +10,7 @@ import { coversAll } from "../../handoff/memo.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { isProvedFit, lastingUnfitness } from "./fitness.ts";
-import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
+import { ASKS_MAX, clearStateOf, hasUntypableGoal, MEMOS_IN_TURN_MAX, typingHold } from "./state.ts";
 
 export function asksAtStop(agent: Agent, situation: Situation): boolean {
   const { askedAtTokens, unanswered, unattended, memosInTurn } = clearStateOf(agent);
@@ -110,6 +110,7 @@ function needsMemo(agent: Agent, situation: Situation): boolean {
   const isDue = phase === "resuming" ? dueCauseOf(agent, situation) !== null : phase !== "watching";
   return (
     isDue &&
+    !hasUntypableGoal(agent) &&
     !coversAll(memoOf(agent)) &&
     clearStateOf(agent).question === undefined &&
     !startsTooLarge(agent, situation.settings) &&

@@ -9,7 +9,7 @@ import { holdsOnly, type Verdict } from "../../screens/verdict.ts";
 import { idleClearTimeOf } from "../../triggers/cache.ts";
 import { quietPeriodOf } from "./asks.ts";
 import { unfitness } from "./fitness.ts";
-import { ASKS_MAX, clearStateOf, MEMOS_IN_TURN_MAX } from "./state.ts";
+import { ASKS_MAX, clearStateOf, hasUntypableGoal, MEMOS_IN_TURN_MAX } from "./state.ts";
 
 /** A file that is still being written is not a complete memo. */
 const MEMO_SETTLE_MS = 1000;
@@ -36,6 +36,7 @@ export const CLEAR_GATES: readonly Gate[] = [
       return question !== null && !isRequestedSinceTurn(agent) ? wait("needs-answer", question) : null;
     },
   },
+  { name: "a goal could be set again", during: "rotation", closed: goalAtRisk },
   {
     name: "a memo ends the turn",
     during: "rotation",
@@ -75,11 +76,6 @@ export const CLEAR_GATES: readonly Gate[] = [
     },
   },
   {
-    name: "a goal could be set again",
-    during: "rotation",
-    closed: ({ work }) => (work.goal?.open?.command === null ? wait("at-risk", "a goal that cannot be typed") : null),
-  },
-  {
     name: "a fresh memo is on disk",
     during: "rotation",
     closed(agent, { now }) {
@@ -110,6 +106,10 @@ export function draftOn({ draft, rule }: Verdict, { keys: { typing } }: Agent): 
 
 export function riskOn({ atRisk }: Verdict): Waiting | null {
   return atRisk ? wait("at-risk", atRisk) : null;
+}
+
+export function goalAtRisk(agent: Agent): Waiting | null {
+  return hasUntypableGoal(agent) ? wait("at-risk", "a goal that cannot be typed again") : null;
 }
 
 export function isTurnEndless(agent: Agent): boolean {

@@ -44,6 +44,11 @@ export function isAskedInConversation({ cycle }: Agent): boolean {
   return cycle.phase === "asked" && cycle.courier.method === "clear";
 }
 
+/** A clear would end it for good, and its next turn would make any memo stale. */
+export function hasUntypableGoal({ work }: Agent): boolean {
+  return work.goal?.open?.command === null;
+}
+
 /** Why nothing may be typed. */
 export function typingHold({ pane }: Agent, { hold, supervisor }: Situation): WaitCode | null {
   if (!pane && hold !== "broken-config") return "no-pane";
