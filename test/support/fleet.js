@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { prepareClaude } from "./claude-home.js";
 import { Herdr } from "./herdr.js";
 import { startMockApi } from "./mock-api.js";
-import { isRunning, Sandbox } from "./sandbox.js";
+import { Sandbox } from "./sandbox.js";
 import { until } from "./until.js";
 
 export const RESUME_PROMPT = "Continue the work from the next step in the handoff memo.";
@@ -125,10 +125,7 @@ export class Fleet extends Sandbox {
 
   async close() {
     await this.herdr?.close();
-    // An agent behind a wrapper outlives its pane for a moment, and writes to its home as it ends.
-    const agents = this.terminals.length === 0 ? this.list(".local/state/herd-resume/agents") : [];
-    const pids = agents.map((name) => Number.parseInt(name, 10)).filter((pid) => pid !== process.pid);
-    await until("the agents to end", () => !pids.some(isRunning), { timeout: 8000 }).catch(() => {});
+    if (this.terminals.length === 0) await this.agentsEnded();
     await this.api?.close();
     await super.close();
   }

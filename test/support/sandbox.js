@@ -138,6 +138,13 @@ export class Sandbox {
     return pid && isRunning(pid) ? pid : null;
   }
 
+  /** An agent behind a shell or a wrapper outlives its pane for a moment, and writes to its home as it ends. */
+  async agentsEnded() {
+    const names = [...this.list(".local/state/herd-resume/agents"), ...this.list(".claude/sessions")];
+    const pids = names.map((name) => Number.parseInt(name, 10)).filter((pid) => pid > 0 && pid !== process.pid);
+    await until("the agents to end", () => !pids.some(isRunning), { timeout: 8000 }).catch(() => {});
+  }
+
   async close() {
     // An agent under `run` writes to its home until it ends, so it is given time to.
     const open = () => this.terminals.filter((terminal) => !terminal.hasEnded);
