@@ -3,6 +3,7 @@ import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 const OUTSIDE_WAITS = [
   "trust-prompt",
   "no-hooks",
+  "wrong-pane",
   "retrying",
   "compacted-first",
   "state-lost",

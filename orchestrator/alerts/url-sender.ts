@@ -1,6 +1,7 @@
 import { entryOf } from "../../policies/cost/tally.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { UnsentAlert } from "../store/unsent-alerts.ts";
+import { shortHash } from "../system/text.ts";
 import { postAlerts } from "./webhook.ts";
 
 /** Alerts that come this close together go as one message, and none waits longer than the second for that. */
@@ -24,9 +25,9 @@ export class UrlSender {
     for (const alert of this.runtime.unsent.all()) {
       // The address is looked up now, so that correcting it lets the waiting alerts through.
       const url = this.runtime.generalSettings(alert.event.project ?? null, null).settings.notifyUrl;
-      if (url && this.runtime.system.clock.now() - alert.event.at < AGE_MAX_MS)
-        entryOf(byUrl, url, () => []).push(alert);
-      else this.runtime.unsent.remove(alert.name);
+      if (!url || this.runtime.system.clock.now() - alert.event.at >= AGE_MAX_MS)
+        this.runtime.unsent.remove(alert.name);
+      else if (alert.refusedBy !== shortHash(url)) entryOf(byUrl, url, () => []).push(alert);
     }
     await Promise.all(
       [...byUrl].map(([url, alerts]) => (isLastChance || this.isDue(url, alerts)) && this.send(url, alerts)),
@@ -49,6 +50,12 @@ export class UrlSender {
       this.retries.delete(url);
       for (const { name } of alerts) this.runtime.unsent.remove(name);
       return;
+    }
+    if (refusal.retryAfterMs === null) {
+      for (const alert of alerts) this.runtime.unsent.markRefused(alert, shortHash(url));
+      return this.log(
+        `notify_url refused an alert (${refusal.reason}). It is sent if the address is corrected within a day.`,
+      );
     }
     const failures = this.retries.get(url)?.failures ?? 0;
     const waitMs = Math.min(RETRY_MS_MAX, Math.max(refusal.retryAfterMs, RETRY_MS_MIN * 2 ** failures));

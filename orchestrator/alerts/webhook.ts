@@ -1,10 +1,13 @@
+import type { Dispatcher } from "undici";
 import { clip, oneLine } from "../../policies/format.ts";
 import { largest } from "../../policies/handoff/largest.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { objectIn, orElse, shellQuote, stringIn } from "../system/text.ts";
+import { orElse, shellQuote, stringIn } from "../system/text.ts";
 import { describeEvent, paneName } from "./messages.ts";
 
 const TIMEOUT_MS = 15_000;
+const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
+const PASSING_STATUSES = [408, 425, 429];
 /** Discord takes 2,000 characters, Slack shows 4,000, and ntfy takes 4,096 bytes. */
 const MESSAGE_BYTES_MAX = 1900;
 const LINE_LENGTH_MAX = 500;
@@ -15,7 +18,8 @@ const NTFY_HEADERS = { "x-template": "yes", "x-message": "{{.message}}", "x-titl
 export interface Refusal {
   /** It never holds the address. */
   reason: string;
-  retryAfterMs: number;
+  /** Null where the same request would only be refused again. */
+  retryAfterMs: number | null;
 }
 
 /** Posts alerts as one message, in the form that the address calls for. Never rejects. */
@@ -24,8 +28,14 @@ export async function postAlerts(address: string, events: readonly LogEvent[]): 
   const { body, headers } = requestFor(url, events);
   const login = (url.username || url.password) && `${unescaped(url.username)}:${unescaped(url.password)}`;
   url.username = url.password = "";
+  const { Agent, EnvHttpProxyAgent, request } = await import("undici");
+  let dispatcher: Dispatcher | undefined;
   try {
-    const response = await fetch(url, {
+    // A proxy's own loopback is another machine's. Many proxies tunnel to port 443 alone.
+    dispatcher = LOOPBACK.test(url.hostname) ? new Agent() : new EnvHttpProxyAgent({ proxyTunnel: false });
+    // It follows no redirect, which would turn the post into a get, and lose it.
+    const response = await request(url, {
+      dispatcher,
       method: "POST",
       headers: {
         "content-type": "application/json",
@@ -33,19 +43,18 @@ export async function postAlerts(address: string, events: readonly LogEvent[]): 
         ...(login && { authorization: `Basic ${Buffer.from(login).toString("base64")}` }),
       },
       body: JSON.stringify(body),
-      // A redirect would turn the post into a get, and lose it.
-      redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    await response.body?.cancel();
-    const retryAfterMs = Number(response.headers.get("retry-after")) * 1000 || 0;
-    return response.ok ? null : { reason: `HTTP ${response.status}`, retryAfterMs };
+    const { statusCode: status, headers: said } = response;
+    response.body.on("error", () => {});
+    if (status < 300) return null;
+    const mayPass = status >= 500 || PASSING_STATUSES.includes(status);
+    return { reason: `HTTP ${status}`, retryAfterMs: mayPass ? Number(said["retry-after"]) * 1000 || 0 : null };
   } catch (error) {
-    const { name, cause } = error as Error;
-    return {
-      reason: stringIn(objectIn(cause).code) ?? (name === "TimeoutError" ? "no answer" : "no connection"),
-      retryAfterMs: 0,
-    };
+    const { name, code } = error as NodeJS.ErrnoException;
+    return { reason: name === "TimeoutError" ? "no answer" : (stringIn(code) ?? "no connection"), retryAfterMs: 0 };
+  } finally {
+    await dispatcher?.destroy();
   }
 }
 

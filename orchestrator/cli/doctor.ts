@@ -18,7 +18,7 @@ export function addDoctor(program: Command): void {
     .action(async ({ notify, json }: { notify?: boolean; json?: boolean }) => {
       const runtime = openRuntime();
       const hosts = openHosts(process.env);
-      const findings = [...(await checkSetUp(runtime, hosts)), ...(notify ? await sendTestAlert(runtime, hosts) : [])];
+      const findings = [...(await checkSetUp(runtime, hosts)), ...(notify ? await sendTestAlert(runtime) : [])];
       if (json) printJson({ findings });
       else
         for (const { status, text, fix } of findings)

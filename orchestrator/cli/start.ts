@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { openHosts } from "../../pane-io/hosts.ts";
 import { passOnNotices } from "../alerts/pass-on.ts";
+import { answerTestAlerts } from "../alerts/test-alert.ts";
 import { fleetWarnings } from "../fleet/warnings.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { refreshProgram } from "../setup/install.ts";
 import { upgradeWatch } from "../setup/program.ts";
+import { keepHouse } from "../supervisor/housekeeping.ts";
 import { standBy, superviseInBackground } from "../supervisor/lifetime.ts";
 import { programPath } from "../system/folders.ts";
 import { examples, openRuntime, print, warn } from "./output.ts";
@@ -25,9 +27,8 @@ export function addStart(program: Command): void {
     .option("--notices")
     .option("--standby")
     .action(async ({ withHosts, notices, standby }: { withHosts?: boolean; notices?: boolean; standby?: boolean }) => {
-      // This one ends by itself, once its notifications are out.
-      if (notices) return passOnNotices(openRuntime(), openHosts(process.env));
       const runtime = openRuntime();
+      if (notices) return doChores(runtime);
       if (standby && !(await standBy(runtime))) return;
       const { isStopped } = stopOnSignals();
       const isUpgraded = upgradeWatch(runtime.system);
@@ -40,6 +41,13 @@ export function addStart(program: Command): void {
         );
       process.exit();
     });
+}
+
+/** What a supervisor would see to. This process ends by itself. */
+async function doChores(runtime: Runtime): Promise<void> {
+  const hosts = openHosts(process.env);
+  await Promise.all([passOnNotices(runtime, hosts), answerTestAlerts(runtime, hosts)]);
+  if (!runtime.supervisor.holder()) keepHouse(runtime);
 }
 
 function start(runtime: Runtime): void {

@@ -31,7 +31,9 @@ export function addStatus(program: Command): void {
         ];
         print(`${renderStatus(rows, homeOf(process.env), columns)}\n${wrapLines(notes.join("\n"), columns)}`);
       }
-      for (const problem of runtime.settingProblems()) {
+      const stateFault = runtime.stateFault();
+      const unrecorded = stateFault ? [`${stateFault}, so agents may be missing here, and figures old.`] : [];
+      for (const problem of [...runtime.settingProblems(), ...unrecorded]) {
         warn(`herd-resume: ${problem}`);
         process.exitCode = 1;
       }

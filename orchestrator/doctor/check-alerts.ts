@@ -1,51 +1,68 @@
-import type { Hosts } from "../../pane-io/hosts.ts";
 import { counted } from "../../policies/format.ts";
-import { runNotifyCommand } from "../alerts/notify-command.ts";
 import { unreachedWarning } from "../alerts/reach.ts";
-import { postAlerts } from "../alerts/webhook.ts";
+import { requestTestAlert } from "../alerts/test-alert.ts";
+import { DEFAULT_KIND } from "../kinds/index.ts";
 import type { Finding } from "../kinds/kind.ts";
-import { orNull } from "../runtime/hosts.ts";
+import { startChores } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { LogEvent } from "../store/logs.ts";
-import { configPath } from "../system/folders.ts";
+import { isProgramInstalled, LAUNCHER } from "../setup/program.ts";
+import { TEST_ALERT } from "../store/inbox.ts";
+import { configPath, programPath } from "../system/folders.ts";
+import type { System } from "../system/system.ts";
 import { failure, ok, warning } from "./findings.ts";
+
+const LAUNCH_MS_MAX = 10_000;
 
 export function checkAlerts(runtime: Runtime): Finding[] {
   const unreached = unreachedWarning(runtime);
   const { length } = runtime.unsent.names();
   return [
-    unreached ? warning(unreached.text, unreached.fix) : ok("Alerts have a way to reach you."),
+    unreached
+      ? warning(unreached.text, unreached.fix)
+      : ok("A way for alerts is set. `herd-resume doctor --notify` tries it."),
     ...(length > 0
       ? [warning(`notify_url has not taken ${counted(length, "alert")} yet.`, "Run `herd-resume doctor --notify`.")]
       : []),
   ];
 }
 
-/** Tries each way that is set up, at once and with no queue. */
-export async function sendTestAlert(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
-  const event: LogEvent = { at: Date.now(), type: "alert", code: "test", message: "This is a test alert." };
-  const { settings } = runtime.generalSettings(process.cwd(), runtime.supervision() ?? runtime.ownVariables());
-  const { notifyCommand: command, notifyUrl: url } = settings;
-  const toasts = await Promise.all(
-    hosts.discover().map((address) => orNull(hosts.open(address).notify("herd-resume", event.message))),
+/** The supervisor sends it, or else a process that is started as a hook would start one. */
+export async function sendTestAlert(runtime: Runtime): Promise<Finding[]> {
+  const { system } = runtime;
+  const stateFault = runtime.stateFault();
+  if (stateFault)
+    return [failure(`No alert can be sent, as ${stateFault}.`, "Make it a folder that you can write to.")];
+  const holder = runtime.supervisor.holder();
+  const sender = holder ? `the supervisor (process ${holder.process.pid})` : "a process such as a hook starts";
+  const request = { folder: process.cwd(), variables: runtime.ownVariables() };
+  const outcome = await requestTestAlert(system, request, () =>
+    holder ? runtime.inbox.post(TEST_ALERT) : startAsHook(system),
   );
-  const findings = toasts.includes("shown") ? [ok("herdr showed a test alert.")] : [];
+  if (!outcome)
+    return [
+      failure(
+        `No test alert was sent: ${sender} did not answer.`,
+        "Run `herd-resume install`, and start any `watch` again.",
+      ),
+    ];
+  const { toast, url, command } = outcome;
+  const findings = toast === null ? [ok(`herdr showed a test alert from ${sender}.`)] : [];
+  if (url === null) findings.push(ok(`notify_url took a test alert from ${sender}.`));
   if (url) {
-    const refusal = await postAlerts(url, [event]);
-    findings.push(
-      refusal
-        ? failure(`notify_url did not take a test alert (${refusal.reason}).`, "Check the address.")
-        : ok("notify_url took a test alert."),
-    );
+    const fix = "Check the address. A proxy or NODE_EXTRA_CA_CERTS has to be set where that process starts.";
+    findings.push(failure(`notify_url did not take a test alert (${url}) from ${sender}.`, fix));
   }
+  if (command === null) findings.push(ok(`The notify command took a test alert from ${sender}.`));
   if (command) {
-    const fault = await runNotifyCommand(runtime.system.processes, command, event);
-    findings.push(
-      fault
-        ? failure(`The notify command failed: ${fault}.`, "Try it in a shell, with a message as its last argument.")
-        : ok("The notify command took a test alert."),
-    );
+    const fix = "Try it in a shell, with a message as its last argument.";
+    findings.push(failure(`The notify command failed: ${command}. It was run by ${sender}.`, fix));
   }
-  const fix = `Set notify_url or notify_command in ${configPath(runtime.system.environment)}.`;
+  const fix = `Set notify_url or notify_command in ${configPath(system.environment)}.`;
   return findings.length > 0 ? findings : [warning("The test alert reached nobody.", fix)];
+}
+
+async function startAsHook(system: System): Promise<void> {
+  if (!isProgramInstalled(system)) return startChores(system);
+  const launcher = programPath(system.environment, LAUNCHER);
+  await system.processes.run("sh", [launcher, DEFAULT_KIND.name, "chores"], { timeoutMs: LAUNCH_MS_MAX });
 }

@@ -1,5 +1,3 @@
-import { accessSync, constants, existsSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { formatTokens } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
@@ -37,7 +35,7 @@ export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Findin
       ? failure(`Node ${node} is too old.`, `Install Node ${OLDEST_NODE} or later.`)
       : ok(`Node ${node}.`),
     ...checkSettings(runtime),
-    checkFolder("State", statePath(runtime.system.environment)),
+    checkFolder(runtime.system, "State", statePath(runtime.system.environment)),
     ...(await checkHosts(runtime, hosts)),
     ...kinds.flat(),
     ...(anyHooks ? [] : [failure("No agent has our hooks.", "Run `herd-resume install`.")]),
@@ -67,19 +65,11 @@ function checkSettings(runtime: Runtime): Finding[] {
   ];
 }
 
-function checkFolder(purpose: string, folder: string): Finding {
-  let nearest = folder;
-  while (!existsSync(nearest)) nearest = dirname(nearest);
-  try {
-    // With the dot, a file in the folder's place fails too.
-    accessSync(`${nearest}/.`, constants.W_OK | constants.X_OK);
-    return ok(`${purpose} folder: ${folder}.`);
-  } catch (error) {
-    return failure(
-      `${purpose} folder ${folder} cannot be written (${messageOf(error)}).`,
-      `Make ${nearest} a folder that you can write to.`,
-    );
-  }
+function checkFolder({ files }: System, purpose: string, folder: string): Finding {
+  const fault = files.writeFault(folder);
+  return fault
+    ? failure(`${purpose} folder ${folder} cannot be written (${fault}).`, "Make it a folder that you can write to.")
+    : ok(`${purpose} folder: ${folder}.`);
 }
 
 async function checkHosts(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
@@ -119,7 +109,7 @@ async function checkKind(runtime: Runtime, kind: AgentKind, folders: readonly st
         ? failure(`${kind.title} ${version} is too old.`, `Upgrade it to ${kind.oldestVersion} or later.`)
         : ok(`${kind.title} ${version}.`),
     await checkHooks(system, kind),
-    ...(hasOurHooks(system, kind) ? checkMethod(runtime, kind, version) : []),
+    ...(hasOurHooks(system, kind) ? checkMethod(runtime, kind, version, [process.cwd(), ...projects, ...folders]) : []),
     ...(rivals.length > 0
       ? [
           failure(
@@ -128,7 +118,7 @@ async function checkKind(runtime: Runtime, kind: AgentKind, folders: readonly st
           ),
         ]
       : []),
-    checkFolder("Memo", memoFolder(home)),
+    checkFolder(system, "Memo", memoFolder(home)),
     ...(hasOurHooks(system, kind) ? await kind.checkUp(system, settings, process.cwd()) : []),
     ...[
       ...new Set(

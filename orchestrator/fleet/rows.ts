@@ -61,7 +61,8 @@ export function fleetRows(runtime: Runtime, agents: readonly Agent[], listings: 
     ),
   );
   const hooked = agents.map((agent) => {
-    const place = `${agent.pane?.host.endpoint} ${agent.pane?.currentId}`;
+    const { pane, foundIn } = agent;
+    const place = foundIn ? `${foundIn.endpoint} ${foundIn.id}` : `${pane?.host.endpoint} ${pane?.currentId}`;
     const row = rowOf(runtime, agent, supervision, unclaimed.get(place)?.pane);
     unclaimed.delete(place);
     return row;
@@ -74,12 +75,13 @@ export function fleetRows(runtime: Runtime, agents: readonly Agent[], listings: 
 }
 
 export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision, pane?: PaneSummary): AgentRow {
-  const { agent, situation } = runtime.decide(stored, glanceAt(runtime, stored, supervision), supervision);
+  const stateFault = stored.life === "gone" ? null : runtime.stateFault(stored);
+  const glance = stateFault ? glanceAtTranscript(runtime, stored) : glanceAt(runtime, stored, supervision);
+  const { agent, situation } = runtime.decide(stored, glance, supervision);
   const { settings, problems } = situation;
   const { phase, wait, needsPerson } = standingOf(agent, situation);
   const { courier, why } = courierInCharge(agent, situation);
   const hold = courier.holdOn(agent, situation);
-  const limit = courier.method === "in-place" && agent.mod?.midTurnObstacle;
   const threshold = thresholdOf(agent, settings);
   const lowered = `lowered from ${formatTokens(settings.threshold)} (${settings.thresholdSource}), as the agent compacts at ${formatTokens(compactionPointOf(agent) ?? 0)}`;
   const standstill = shownStandstill(agent, situation);
@@ -98,7 +100,7 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     thresholdSource: threshold < settings.threshold ? lowered : settings.thresholdSource,
     state: agent.life === "gone" ? "exited" : running,
     method: courier.method,
-    methodReason: limit ? `${why}; between turns only, as ${limit}` : why,
+    methodReason: why,
     phase,
     reason: standstill ? describeStandstill(standstill) : shown ? describeWait(shown) : (problems[0] ?? null),
     advice: standstill ? STANDSTILLS[standstill.code].advice : shown && WAITS[shown.code].advice,
@@ -107,7 +109,18 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     memoPath: agent.memoPath,
     etaSeconds: secondsUntil(agent.context, threshold),
     cache: cacheStandingOf(agent, situation.now, pricesOf(runtime)),
+    ...(stateFault && unrecorded(stateFault)),
   };
+}
+
+function unrecorded(stateFault: string): Pick<AgentRow, "reason" | "advice" | "needsPerson"> {
+  const reason = `its figures are old and it is not rotated, as ${stateFault}`;
+  return { reason, advice: "Make that a folder that you can write to", needsPerson: true };
+}
+
+function glanceAtTranscript({ system }: Runtime, agent: Agent): Event {
+  const { measurement } = kindNamed(agent.kind).evidence(system.files, agent);
+  return { type: "glance", memoFile: memoOf(agent), measurement };
 }
 
 /** With no supervisor, nothing keeps a record up to date between two hooks. */
@@ -133,6 +146,7 @@ export function rowWithoutHooks(
   const settings = kind && runtime.generalSettings(pane.folder, supervision ?? runtime.ownVariables()).settings;
   const home = kind?.home(runtime.system.environment);
   const hooksOff = kind?.hooksBlockedBy(runtime.system, pane.folder);
+  const stateFault = kind && runtime.stateFault();
   const notYet = pane.blocked ? "blocked before any hook has run, as at the trust prompt" : "no hook has run in it yet";
   const unhooked = hooksOff ? `no hook runs, as ${hooksOff}` : notYet;
   return {
@@ -155,5 +169,6 @@ export function rowWithoutHooks(
     memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,
     etaSeconds: null,
     cache: null,
+    ...(stateFault && unrecorded(stateFault)),
   };
 }

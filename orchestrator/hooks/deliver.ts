@@ -24,6 +24,8 @@ export interface PreparedPart {
 
 /** The start hooks run side by side. The others give the first this long to make the text, then make it themselves. */
 const WAITS_MS = [10, 10, 20, 20, 40, 50, 50, 100, 100, 200, 400, 500];
+/** What the start hooks have left beside a memo, a ledger and the person's words of the usual size. */
+const LOADED_ROOM = 20_000;
 /** Release 0.1 installed this many start hooks. */
 const FIRST_RELEASE_PARTS = 2;
 
@@ -48,7 +50,7 @@ export async function prepareDelivery(
   const outcome = delivery.pathOnly
     ? "a memo over 6 hours old was not loaded"
     : `${memo?.stale ? "stale " : ""}memo handed over`;
-  const delivered = { resetAt: agent.resets.lastAt, part, count: parts.length };
+  const delivered = { reset: agent.resets.count, part, count: parts.length };
   return {
     text: parts[part - 1] ?? "",
     notice: part === 1 && memo ? `herd-resume: ${outcome}. It is in ${memo.archivePath}` : undefined,
@@ -74,7 +76,10 @@ async function partsFor(
   const { handoffs, system } = runtime;
   const { memo } = delivery;
   const prompts = PROMPTS[settings.language];
-  const path = handoffs.pathOf(memo?.archivePath ?? `${delivery.session.id} ${agent.resets.lastAt}`, "clear");
+  const path = handoffs.pathOf(
+    memo?.archivePath ?? `${delivery.session.id} ${agent.key} ${agent.resets.count}`,
+    "clear",
+  );
   for (const ms of hookPart > 1 ? WAITS_MS : []) if (!system.files.stat(path)) await sleep(system.clock, ms);
   const { blocks } =
     handoffs.load(path) ?? keep(runtime, path, await compose(runtime, kind, agent, delivery, settings));
@@ -95,8 +100,9 @@ async function compose(
 ): Promise<Handoff> {
   const { memo, session, work } = delivery;
   const prompts = PROMPTS[settings.language];
-  const additions = await readAdditions(runtime, agent, delivery, settings);
-  if (!memo) return { blocks: blocksOf(additions), held: additions.held };
+  const loadedFor = { isNewSession: session.id !== agent.session.id, room: LOADED_ROOM };
+  const additions = await readAdditions(runtime, agent, { ...delivery, loadedFor }, settings);
+  if (!memo) return { blocks: [...blocksOf(additions), ...additions.loaded], held: additions.held };
   const text = abridged(runtime.memos.text(memo)?.trimEnd() ?? "", memo.archivePath, prompts, kind.sizeOf);
   const answer = (work.answerPath && runtime.memos.textAt(work.answerPath)?.trimEnd()) || null;
   const left = leftBehindOf({ session, promptsAfter: memo.promptsAfter, answer }, prompts);
@@ -104,6 +110,7 @@ async function compose(
     `${memo.stale ? `${prompts.stale}\n\n` : ""}${text}`,
     ...left.first,
     ...blocksOf(additions),
+    ...additions.loaded,
     ...left.last,
   ];
   return { blocks, held: additions.held };

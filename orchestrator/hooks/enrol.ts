@@ -16,7 +16,7 @@ export function enrol(runtime: Runtime, kind: AgentKind, call: Caller, damaged: 
   const home = kind.home(system.environment);
   const location = locatePane(system.environment);
   // A person may want to write a memo or `.noauto` there before we do.
-  if (!system.files.stat(memoFolder(home))) system.files.makeFolder(memoFolder(home));
+  if (!system.files.writeFault(memoFolder(home))) system.files.makeFolder(memoFolder(home));
   const identity = {
     key: keyOf(call.process),
     kind: kind.name,
@@ -41,6 +41,7 @@ export function enrol(runtime: Runtime, kind: AgentKind, call: Caller, damaged: 
     // A pane that is moved gets a new id, which the record of an ended agent may not have.
     return [pane.id, pane.currentId].includes(location.id) || now - (lastUnconfirmedAt(keys) ?? 0) < IN_DOUBT_MS;
   });
+  if (former) runtime.holds.passSkipOn(former, fresh);
   const memoFile = former && memos.find({ ...former, ...identity });
   return runtime.decide(fresh, { type: "enrolled", former, inPane, memoFile }).agent;
 }

@@ -104,7 +104,8 @@ function askedMemoIn(report: Report, agent: Agent): string | null {
 function saveAnswer({ system }: Runtime, agent: Agent, report: Report): string | null {
   const isAsked = isAskedInConversation(agent);
   if (report.type !== "stop" || (isAsked && (report.continued || agent.work.answerPath !== null))) return null;
-  const answer = isAsked ? answerInReply(report.reply) : report.reply.trim();
+  // A memo that comes late, after an ask that failed, is no answer either.
+  const answer = answerInReply(report.reply);
   if (answer === "") return null;
   const path = answerPathOf(system.environment, agent);
   system.files.replace(path, `${clip(answer, ANSWER_LENGTH_MAX)}\n`);

@@ -1,5 +1,6 @@
 import { readSync, writeSync } from "node:fs";
 import { kindNamed } from "../kinds/index.ts";
+import { startChores } from "../runtime/autostart.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { HOOK_FAILED } from "../store/logs.ts";
 import { nodeSystem } from "../system/node-system.ts";
@@ -7,7 +8,7 @@ import { messageOf } from "../system/text.ts";
 import { handleHook } from "./handle.ts";
 import { handleModCall } from "./mod-call.ts";
 
-// The entry of the hook bundle: `hook.cjs KIND [PART|mod]`. Whatever happens, the agent sees success.
+// The entry of the hook bundle: `hook.cjs KIND [PART|mod|chores]`. Whatever happens, the agent sees success.
 
 const INPUT_BYTES_MAX = 32 * 1024 * 1024;
 
@@ -45,6 +46,7 @@ async function main([kind = "", role = ""]: string[]): Promise<void> {
   const runtime = new Runtime(nodeSystem(process.env));
   try {
     if (role === "mod") writeOutput(JSON.stringify(await handleModCall(runtime, kindNamed(kind), readInput())));
+    else if (role === "chores") startChores(runtime.system);
     else await handleHook(runtime, kindNamed(kind), readInput(), Number(role) || 1, writeOutput);
   } catch (error) {
     runtime.log.append({

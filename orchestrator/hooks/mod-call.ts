@@ -1,10 +1,11 @@
 import { LIFETIMES_MS } from "../../policies/agent/cache.ts";
-import { MOD_PROTOCOL, type ModAnswer, type ModReport } from "../../policies/agent/mod-protocol.ts";
+import { MOD_PROTOCOL, type ModAnswer, type ModReport, type Move } from "../../policies/agent/mod-protocol.ts";
 import type { Measurement } from "../../policies/agent/reports.ts";
 import { jobOf } from "../../policies/couriers/in-place/state.ts";
 import type { Situation } from "../../policies/cycle/courier.ts";
-import { type Agent, memoOf } from "../../policies/cycle/state.ts";
+import { type Agent, attemptOf, memoOf } from "../../policies/cycle/state.ts";
 import { blocksOf } from "../../policies/handoff/additions.ts";
+import { tailBlocks, toolsBlocks } from "../../policies/handoff/loaded.ts";
 import { FORKED_MARK, memoInReply } from "../../policies/handoff/memo.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import { swapHeading } from "../../policies/handoff/swap-text.ts";
@@ -15,8 +16,11 @@ import { keyOf } from "../store/agents.ts";
 import { privateMemoPathOf } from "../store/memo-paths.ts";
 import { configPath } from "../system/folders.ts";
 import { parseObject } from "../system/text.ts";
-import { readAdditions } from "../thread/additions.ts";
+import { readAdditions, readLoadedTools } from "../thread/additions.ts";
 import { record, saveMemo } from "./record.ts";
+
+/** About what Claude Code's own compaction gives to skills. */
+const LOADED_ROOM = 100_000;
 
 const STAND_BY: ModAnswer = {
   task: null,
@@ -29,8 +33,9 @@ const STAND_BY: ModAnswer = {
 /** One report of our mod, from input to orders. The decisions are in policies/couriers/in-place. */
 export async function handleModCall(runtime: Runtime, kind: AgentKind, input: string): Promise<ModAnswer> {
   const report = reportIn(input);
-  const process = kind.mod?.caller(runtime.system);
-  if (!process) return STAND_BY;
+  const { mod } = kind;
+  const process = mod?.caller(runtime.system);
+  if (!mod || !process) return STAND_BY;
   const caller = { ...process, sessionId: report.sessionId };
   const known = runtime.load(keyOf(caller.process)).value;
   // The start hook makes the record, as it knows which session this one goes on from.
@@ -43,21 +48,29 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
   if (known) noteMemoRequest(runtime, report, known);
   const memo = known && forkedMemoIn(report, known);
   const saved = known && memo ? saveMemo(runtime, kind, known, memo + FORKED_MARK, privateMemoPathOf(known)) : null;
+  // The agent waits for a report that asks for leave, and its settings were read for the one before.
+  const isAwaited = report.job?.stage === "swapping" && known?.mod;
+  const compactsAt = isAwaited
+    ? isAwaited.compactsAt
+    : report.limits && mod.compactsAt(runtime.system, process, report.limits);
   const { agent, effects, situation } = record(runtime, kind, caller, (stored) => ({
     type: "mod",
     ...{ report, variables: runtime.ownVariables(), savedMemo: saved },
+    compactsAt,
     measurement: measurementOf(runtime, kind, report, stored),
     memoFile: saved && "file" in saved ? saved.file : runtime.memos.find(stored),
   }));
   announceChange(runtime, agent, situation);
 
   const orders = effects.find((effect) => effect.type === "orders")?.orders ?? STAND_BY;
-  const needsHandoff = orders.task?.type === "swap" && report.job?.stage !== "ready";
+  const move = orders.task?.type === "swap-now" && report.job?.stage === "swapping" ? report.job.move : undefined;
+  const isFirstOrder = orders.task?.type === "swap" && report.job?.stage !== "ready" && report.way === "same-session";
   const doorbell = runtime.doorbells.pathOf(agent);
   const holds = agent.cycle.phase === "watching" ? [] : runtime.holds.pathsFor(agent);
   return {
     ...orders,
-    handoff: needsHandoff ? await handoffOf(runtime, agent, situation) : null,
+    ...(move || isFirstOrder ? await handoffOf(runtime, agent, situation, move) : { handoff: null }),
+    ...(attemptOf(agent) && !runtime.doorbells.has(agent) && { tools: readLoadedTools(runtime, agent) }),
     doorbell,
     watch: [doorbell, configPath(runtime.system.environment), ...holds],
   };
@@ -82,7 +95,10 @@ function reportIn(input: string): ModReport {
       activityAt: 0,
       requestAt: 0,
       canFork: false,
-      compactsAt: null,
+      limits: null,
+      way: "same-session",
+      rewinds: 0,
+      firstTokens: null,
       midTurnObstacle: null,
     },
     fault: "the loaded mod is from another release. Run /reload-plugins",
@@ -115,21 +131,35 @@ function forkedMemoIn({ job }: ModReport, agent: Agent): string | null {
 }
 
 /** Made from the memo on disk, so that no context is replaced by a memo that is not there. */
-async function handoffOf(runtime: Runtime, agent: Agent, { settings }: Situation): Promise<string> {
+async function handoffOf(
+  runtime: Runtime,
+  agent: Agent,
+  { settings }: Situation,
+  move: Move | undefined,
+): Promise<Pick<ModAnswer, "handoff" | "goal" | "tools">> {
   const memo = memoOf(agent);
   if (memo) runtime.memos.archive(memo);
   const text = memo && runtime.memos.text(memo);
   if (!memo || !text) throw new Error("the memo for a swap is gone");
   const moment = { session: agent.session, work: agent.work, promptsUntil: jobOf(agent)?.at ?? Infinity };
-  const additions = await readAdditions(runtime, agent, moment, settings);
-  const heading = swapHeading(agent.context.tokens ?? 0, memo.archivePath, PROMPTS[settings.language]);
-  const blocks = [heading, text.trimEnd(), ...blocksOf(additions)];
+  const loadedFor = { isNewSession: move !== undefined, room: LOADED_ROOM };
+  const additions = await readAdditions(runtime, agent, { ...moment, loadedFor }, settings);
+  const prompts = PROMPTS[settings.language];
+  const heading = swapHeading(
+    move ? "new-session" : "same-session",
+    agent.context.tokens ?? 0,
+    memo.archivePath,
+    prompts,
+  );
+  const tail = move ? [...toolsBlocks(additions.tools), ...tailBlocks(move.tail, prompts)] : [];
+  const blocks = [heading, text.trimEnd(), ...blocksOf(additions), ...additions.loaded];
   const path = agent.session.transcriptPath;
   const earlier = path ? { path, bytes: runtime.system.files.stat(path)?.size ?? 0 } : undefined;
+  // The tail is not masked, so we store none of it. The transcript has it.
   runtime.handoffs.replace(runtime.handoffs.pathOf(memo.archivePath, "in-place"), {
     blocks,
     held: additions.held,
     earlier,
   });
-  return blocks.join("\n\n");
+  return { handoff: [...blocks, ...tail].join("\n\n"), ...(move && { goal: additions.goal, tools: additions.tools }) };
 }

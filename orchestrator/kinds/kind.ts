@@ -1,5 +1,6 @@
 import type { Environment } from "../../pane-io/host.ts";
 import type { GoalReading, Input, ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
+import type { Limits } from "../../policies/agent/mod-protocol.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../../policies/agent/reports.ts";
 import type { Settings, Variables } from "../../policies/agent/settings.ts";
 import type { Courier } from "../../policies/cycle/courier.ts";
@@ -80,6 +81,10 @@ export interface AgentKind {
     oldestVersion: string;
     /** The agent whose mod has started this process. Null if it is not an interactive one. */
     caller(system: System): Omit<Caller, "sessionId"> | null;
+    /** Where that agent would compact by itself. */
+    compactsAt(system: System, caller: Omit<Caller, "sessionId">, limits: Limits): number;
+    /** The setting that keeps a person's mod from loading in this folder, and its file. */
+    blockedBy(system: System, project: string | null): string | null;
   };
   readonly transcript: TranscriptFormat;
   /** Where the agent keeps more of this than its transcript says. */

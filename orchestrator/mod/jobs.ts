@@ -1,7 +1,9 @@
 import type { ModAnswer, ModJob } from "../../policies/agent/mod-protocol.ts";
-import { moveJob } from "./link.ts";
-import { lastRowOf, noticeRewind } from "./rows.ts";
-import { type Engine, type Mod, messageOf } from "./state.ts";
+import { fork } from "./fork.ts";
+import { moveJob, reportSoon } from "./link.ts";
+import { moveAtIdle } from "./move.ts";
+import { rowsSinceCut } from "./rows.ts";
+import { type Engine, type Mod, messageOf, newContext } from "./state.ts";
 
 /** Tells the `/compact` that we run from a person's. */
 export const OUR_COMPACT = "herd-resume";
@@ -15,11 +17,11 @@ export function obey($: Engine, mod: Mod, { task, handoff }: ModAnswer): void {
   if (task.type === "checkpoint" && !stage) mod.job = { id, stage: "checkpoint", text: task.text };
   if (task.type === "fork" && (!stage || stage === "checkpoint-given")) void fork($, mod, id, task.prompt);
   if (task.type === "keep" && stage) mod.job = { id, stage: "kept" };
-  if (task.type === "swap" && mod.cut && handoff) {
+  if (task.type === "swap" && mod.cut && stage !== "ready") {
     mod.cut.handoff = handoff;
     mod.job = { id, stage: "ready" };
   }
-  if (mod.turn.state === "ended" || mod.turn.state === "failed") actAtIdle($, mod);
+  actIfIdle($, mod);
 }
 
 /** The checkpoint's text, the one time that it is to be given to the model. */
@@ -30,50 +32,39 @@ export function takeCheckpoint($: Engine, mod: Mod): string | null {
   return job.text;
 }
 
-function actAtIdle($: Engine, mod: Mod): void {
+export function actIfIdle($: Engine, mod: Mod): void {
+  if (mod.turn.state !== "ended" && mod.turn.state !== "failed") return;
   const text = takeCheckpoint($, mod);
   const { job } = mod;
   if (text && job) $.prompt.submit({ text }).catch((error) => drop($, mod, job, `no checkpoint: ${messageOf(error)}`));
-  if (job?.stage === "ready" && !mod.isCompactQueued) void swapAtIdle($, mod, job);
-}
-
-async function fork($: Engine, mod: Mod, id: string, prompt: string): Promise<void> {
-  const job: ModJob = { id, stage: "forking" };
-  mod.job = job;
-  try {
-    const lastRow = await lastRowOf($);
-    await noticeRewind($, mod);
-    const afterRow = mod.context.forkableRow;
-    if (afterRow === null || mod.job !== job) return drop($, mod, job, null);
-    mod.cut = { afterRow, lastRow, handoff: null };
-    const [startedAt, result] = await Promise.all([$.clock.now(), $.model.fork({ prompt })]);
-    if (mod.job !== job) return;
-    if (result.isAnswered)
-      moveJob($, mod, { id, stage: "written", reply: result.text, usage: { ...result.usage }, startedAt });
-    else if (result.reason === "aborted") drop($, mod, job, null);
-    else
-      drop(
-        $,
-        mod,
-        job,
-        `the fork gave ${result.reason}${"status" in result && result.status ? ` ${result.status}` : ""}`,
-      );
-  } catch (error) {
-    drop($, mod, job, `the fork failed: ${messageOf(error)}`);
-  }
+  if (job?.stage !== "ready" || mod.isIdleSwapBegun) return;
+  mod.isIdleSwapBegun = true;
+  void (mod.way === "same-session" ? swapAtIdle($, mod, job) : moveAtIdle($, mod, job)).finally(() => {
+    mod.isIdleSwapBegun = false;
+  });
 }
 
 /** A mod does not hear its own `$.session.compact()`. It does hear the command. */
 async function swapAtIdle($: Engine, mod: Mod, job: ModJob): Promise<void> {
-  mod.isCompactQueued = true;
   const turnAt = mod.turn.at;
   const problem = await $.command.run({ command: "compact", args: OUR_COMPACT }).then(
-    ({ text }) => text ?? "it did not reach the mod",
+    ({ text }) => text ?? null,
     (error) => messageOf(error),
   );
-  mod.isCompactQueued = false;
+  // The conversation has gone, and we were not asked: it was Claude Code's own compaction, and must not happen again.
+  if (mod.job === job && mod.turn.at === turnAt && !(await rowsSinceCut($, mod).catch(() => []))) {
+    mod.wasCompactWithheld = true;
+    mod.way = "new-session";
+    mod.context = newContext();
+    return drop($, mod, job, null);
+  }
   // A turn that came in between is no failure. Its end brings the next try.
-  if (mod.turn.at === turnAt) drop($, mod, job, `/compact made no swap: ${messageOf(problem)}`);
+  if (mod.turn.at !== turnAt || mod.job?.id !== job.id || mod.job.stage === "swapped") return;
+  // Esc ends a command without a word, and has the next one refused until the person speaks.
+  if (problem !== null && !/was stopped/.test(problem))
+    return drop($, mod, job, `/compact made no swap: ${messageOf(problem)}`);
+  mod.turn = { state: "interrupted", at: await $.clock.now() };
+  reportSoon($, mod);
 }
 
 /** Does nothing to a job that has moved on. */

@@ -1,5 +1,6 @@
 import { MOD_PROTOCOL, type ModAnswer, type ModJob, type ModReport } from "../../policies/agent/mod-protocol.ts";
-import { obey } from "./jobs.ts";
+import { actIfIdle, obey } from "./jobs.ts";
+import { readLimits } from "./limits.ts";
 import { type Engine, type Mod, messageOf } from "./state.ts";
 import { midTurnObstacleOf } from "./trip.ts";
 
@@ -44,6 +45,8 @@ export async function reportIfAsked($: Engine, mod: Mod): Promise<void> {
     reportAt.time = null;
     return reportSoon($, mod);
   }
+  // A new session cannot begin under a dialog, and nothing tells of its closing.
+  if (mod.way === "new-session") actIfIdle($, mod);
   // A long tool call or a dialog can follow the request that made the agent due.
   if (mod.turn.state === "running" && !mod.fault && reportAt.tokens !== null) {
     await readSize($, mod);
@@ -59,26 +62,42 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   const { link } = mod;
   link.isQueued = false;
   for (const path of link.watched.keys()) link.watched.set(path, await versionOf($, path));
-  if (!mod.compaction && !mod.trip && !mod.fault) await askAboutCompaction($, mod).catch((e) => standDown($, mod, e));
-  if (!mod.fault) await readSize($, mod).catch((error) => standDown($, mod, error));
+  if (!mod.fault) await readFacts($, mod).catch((error) => standDown($, mod, error));
   const sent = reportOf(mod, await $.session.id(), await $.clock.now());
-  const answer: ModAnswer = JSON.parse(await runLauncher($, ["mod"], sent));
+  const answer: ModAnswer = JSON.parse(await runLauncher($, mod, ["mod"], sent));
   link.doorbell = answer.doorbell;
   link.claimsIdle = answer.claimsIdle ?? false;
+  for (const tool of answer.tools ?? []) mod.tools.loaded.add(tool);
   link.failures = 0;
   link.reportAt = answer.reportAt;
   link.watched = new Map(answer.watch.map((path) => [path, link.watched.get(path) ?? null]));
   if (answer.notice) $.ui.log(answer.notice);
-  // A job that has moved on meanwhile has a report of its own on the way.
-  if (mod.job === sent.job && !mod.fault) obey($, mod, answer);
+  // A job that has moved on meanwhile has a report of its own on the way, and so has a turn that has failed.
+  const hasFailed = mod.turn.state === "failed" && mod.turn !== sent.turn;
+  if (mod.job === sent.job && !hasFailed && !mod.fault) obey($, mod, answer);
   if (mod.context.requests !== sent.requests && isReportDue(mod)) reportSoon($, mod);
   return answer;
 }
 
-export async function runLauncher($: Engine, args: readonly string[], input: object): Promise<string> {
+async function readFacts($: Engine, mod: Mod): Promise<void> {
+  await Promise.all([readSize($, mod), mod.limits ?? readLimits($, mod)]);
+}
+
+/** After anything that may have changed the model or a setting. */
+export function reportNewLimits($: Engine, mod: Mod): void {
+  if (!mod.isOn || mod.fault) return;
+  readLimits($, mod).then(
+    (isChanged) => isChanged && reportSoon($, mod),
+    (error) => standDown($, mod, error),
+  );
+}
+
+export async function runLauncher($: Engine, mod: Mod, args: readonly string[], input: object): Promise<string> {
+  const env = await $.process.hookEnv().catch(() => ({}));
   const { exitCode, stdout } = await $.process.run(["sh", LAUNCHER, "claude", ...args], {
     cwd: "/",
-    env: await $.process.hookEnv().catch(() => ({})),
+    // It works out the compaction point, and must not take our percentage for the person's.
+    env: { ...env, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: mod.ownPercent ?? "" },
     stdin: JSON.stringify(input),
     timeoutMs: REPORT_MS_MAX,
   });
@@ -89,7 +108,9 @@ export async function runLauncher($: Engine, args: readonly string[], input: obj
 export async function readSize($: Engine, mod: Mod): Promise<void> {
   const { context, isCompacting } = mod;
   if (!context.isSizeKnown || isCompacting) return;
-  context.tokens = (await $.session.usage()).context.tokens || (context.requests > 0 ? 0 : null);
+  const { tokens, window } = (await $.session.usage()).context;
+  context.tokens = tokens || (context.requests > 0 ? 0 : null);
+  if (mod.limits && window !== mod.limits.window) reportNewLimits($, mod);
 }
 
 export function isReportDue({ context: { tokens, requests }, link: { reportAt } }: Mod): boolean {
@@ -97,8 +118,8 @@ export function isReportDue({ context: { tokens, requests }, link: { reportAt } 
 }
 
 function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
-  const { fault, job, compaction, context } = mod;
-  const { tokens, requests, activityAt, place, forkableRow } = context;
+  const { fault, job, limits, way, rewinds, context } = mod;
+  const { tokens, requests, activityAt, place, forkable } = context;
   // A swap comes before the request that has been noted.
   const isHeldBack = job?.stage === "ready" || job?.stage === "swapping";
   const requestAt = (!isHeldBack && context.request?.at) || context.requestAt;
@@ -106,17 +127,10 @@ function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
     ...{ protocol: MOD_PROTOCOL, sessionId, at: now, fault, job, requests, activityAt, requestAt, place },
     turn: mod.turn,
     tokens: mod.isCompacting ? null : tokens,
-    canFork: forkableRow !== null,
-    compactsAt: compaction?.at ?? null,
+    canFork: forkable.length > 0,
+    ...{ limits, way, rewinds, firstTokens: context.firstTokens },
     midTurnObstacle: midTurnObstacleOf(mod),
   };
-}
-
-async function askAboutCompaction($: Engine, mod: Mod): Promise<void> {
-  const { breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
-  const isOn = breakdown?.isAutoCompactEnabled !== false;
-  // While our variable is set, the answer is about that.
-  if (!mod.trip) mod.compaction = { isOn, at: (isOn && breakdown?.autoCompactThreshold) || null };
 }
 
 async function retryLater($: Engine, { link }: Mod): Promise<null> {

@@ -1,5 +1,5 @@
 import type { EngineInterface } from "claude-code";
-import type { ModJob, ModOrders, ModReport } from "../../policies/agent/mod-protocol.ts";
+import type { Limits, ModJob, ModOrders, ModReport, SwapWay } from "../../policies/agent/mod-protocol.ts";
 
 // Claude Code reads a mod's source to learn what it may do. So `$` is only ever passed on to functions at the top of
 // a file, never stored, and the names of variables are written out in each call.
@@ -16,42 +16,72 @@ export interface Mod {
   fault: string | null;
   turn: ModReport["turn"];
   context: Context;
-  /** What Claude Code says of its own compaction. Null until it is asked again. */
-  compaction: { at: number | null; isOn: boolean } | null;
+  /** What Claude Code last said of its room and its own compaction. */
+  limits: (Limits & { isOn: boolean }) | null;
+  /** It is `same-session` only once an event that such a swap needs has been heard. */
+  way: SwapWay;
+  /** How often our hook on the settings has run. An organisation's policy keeps it from us, as it does a compaction. */
+  settingsHeard: number;
+  /** Our `/compact` has run without us, so whatever else we hear, no swap can be made through one. */
+  wasCompactWithheld: boolean;
+  /** Whether we hear each request, which is the only gap in a turn that shows under such a policy. */
+  hearsRequests: boolean;
+  /** The job for which we have ended a turn, until the work has been started again. */
+  movingFor: ModJob | null;
+  /** Set while we begin a new session. */
+  loading: { isAtIdle: boolean } | null;
+  /** The last that the agent said in the session before. */
+  lastAnswer: string;
+  rewinds: number;
+  /** Tools that are loaded on demand: those of this thread, and those that this session is given from its start. */
+  tools: { loaded: Set<string>; kept: ReadonlySet<string> };
   /** It is replaced at each change and never edited, so that an answer to an older report can be told. */
   job: ModJob | null;
   /** The job's fork has surely seen the rows up to `afterRow`, which `handoff` replaces, and none after `lastRow`. */
   cut: { afterRow: string; lastRow: string; handoff: string | null } | null;
   trip: Trip | null;
+  /** The percentage at which the person has set auto-compaction to start, as last read. */
+  ownPercent: string | undefined;
   /** Shell commands of subagents that may not have read their environment yet. */
   startingShells: Set<Promise<unknown>>;
   /** A trip was set for the coming request, so an auto-compaction is ours even if the trip has run out. */
   isSwapExpected: boolean;
-  isCompactQueued: boolean;
+  isIdleSwapBegun: boolean;
   isCompacting: boolean;
-  /** True while Claude Code summarises our stub. */
-  isStubbing: boolean;
+  /** The instructions for our stub, while Claude Code summarises it. */
+  stubbing: string | null;
   link: Link;
 }
 
-export interface Context extends Pick<ModReport, "tokens" | "requests" | "activityAt" | "requestAt" | "place"> {
+export interface Context
+  extends Pick<ModReport, "tokens" | "firstTokens" | "requests" | "activityAt" | "requestAt" | "place"> {
   /** The request that is under way: its start, and the last row before its reply. */
   request: { at: number; lastRow: string } | null;
-  /** That row, for the latest request that a fork is sure to see. */
-  forkableRow: string | null;
+  /** That row and the size, for the latest answered requests. A fork repeats the last. Empty where none can be made. */
+  forkable: Answered[];
   /** The last row once that request was answered, or a later turn was cut short. A rewind of either takes it away. */
   answerRow: string;
   /** Until a new context has answered, Claude Code may still give the size of the old one. */
   isSizeKnown: boolean;
+  /** A Stop hook has ended this turn with `continue: false`. */
+  wasHalted: boolean;
   missedTrips: number;
+  gapsWithMoveReady: number;
+}
+
+export interface Answered {
+  lastRow: string;
+  tokens: number;
 }
 
 /** Auto-compaction is set to start before the next request. */
 export interface Trip {
-  /** The person's own value of the variable that does this. */
-  ownValue: string | undefined;
+  /** The person's own values of the variables that do this. */
+  own: { percent: string | undefined; window: string | undefined };
   over: Promise<void>;
   end(): void;
+  /** It has to be over before they are put back. */
+  setting: Promise<void> | null;
   /** The variable is being put back, and must not be set again. */
   ending: Promise<void> | null;
 }
@@ -77,10 +107,12 @@ export function newMod(): Mod {
       fault: null,
       turn: { state: "ended", at: 0 },
       context: { ...newContext(), isSizeKnown: true },
-      compaction: null,
+      limits: null,
     },
-    ...{ job: null, cut: null, trip: null, startingShells: new Set() },
-    ...{ isSwapExpected: false, isCompactQueued: false, isCompacting: false, isStubbing: false },
+    ...{ way: "new-session", settingsHeard: 0, wasCompactWithheld: false, hearsRequests: false },
+    ...{ movingFor: null, loading: null, lastAnswer: "", rewinds: 0, tools: { loaded: new Set(), kept: new Set() } },
+    ...{ job: null, cut: null, trip: null, ownPercent: undefined, startingShells: new Set() },
+    ...{ isSwapExpected: false, isIdleSwapBegun: false, isCompacting: false, stubbing: null },
     link: {
       latest: Promise.resolve(),
       isQueued: false,
@@ -97,15 +129,18 @@ export function newMod(): Mod {
 export function newContext(): Context {
   return {
     tokens: null,
+    firstTokens: null,
     requests: 0,
     activityAt: 0,
     requestAt: 0,
     place: null,
     request: null,
-    forkableRow: null,
+    forkable: [],
     answerRow: FIRST_ROW,
     isSizeKnown: false,
+    wasHalted: false,
     missedTrips: 0,
+    gapsWithMoveReady: 0,
   };
 }
 

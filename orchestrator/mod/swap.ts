@@ -2,10 +2,10 @@ import type { SessionCompactInput, SessionCompactResult } from "claude-code";
 import type { ModJob } from "../../policies/agent/mod-protocol.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { moveJob, report, reportSoon } from "./link.ts";
-import { noticeRewind, rowsAfter } from "./rows.ts";
+import { rowsSinceCut } from "./rows.ts";
 import { type Engine, type Mod, messageOf, newContext } from "./state.ts";
-import { row, STUB, STUB_INSTRUCTIONS } from "./stub.ts";
-import { tailOf } from "./tail.ts";
+import { row, stubFor, stubInstructions } from "./stub.ts";
+import { tailStartIn, withoutThinking } from "./tail.ts";
 import { endTrip } from "./trip.ts";
 
 type Compact = ((input: SessionCompactInput) => Promise<SessionCompactResult>) & { signal: { aborted: boolean } };
@@ -36,8 +36,8 @@ export async function onCompact(
 }
 
 /** Between turns and with room left, nothing else makes Claude Code compact by itself. */
-function isIdleCompaction({ link, turn, context, compaction }: Mod, { trigger }: SessionCompactInput): boolean {
-  const hasRoom = (context.tokens ?? Infinity) < (compaction?.at ?? 0);
+function isIdleCompaction({ link, turn, context, limits }: Mod, { trigger }: SessionCompactInput): boolean {
+  const hasRoom = (context.tokens ?? Infinity) < (limits?.compactsAt ?? 0);
   return link.claimsIdle && turn.state !== "running" && hasRoom && (trigger === "auto" || trigger === "precompute");
 }
 
@@ -46,13 +46,10 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   mod.isSwapExpected = false;
   await endTrip($, mod);
   if (job?.stage !== "ready" || !cut?.handoff) return NOT_NOW;
-  const [rows, sinceFork] = await Promise.all([rowsAfter($, cut.afterRow), rowsAfter($, cut.lastRow)]);
-  // Null if a rewind has taken away something that the memo may describe.
-  const since = sinceFork && rows;
-  if (!since) await noticeRewind($, mod);
-  const tail = since ? tailOf(e.messages, since) : null;
-  if (!tail) drop($, mod, job, since ? "the messages since the fork were not found" : null);
-  if (!tail || mod.job !== job) return NOT_NOW;
+  const since = await rowsSinceCut($, mod);
+  const tailStart = since && tailStartIn(e.messages, since);
+  if (tailStart === null) drop($, mod, job, since ? "the messages since the fork were not found" : null);
+  if (tailStart === null || mod.job !== job) return NOT_NOW;
 
   const swapping: ModJob = { id: job.id, stage: "swapping" };
   mod.job = swapping;
@@ -65,9 +62,12 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   const handoff = row("user", cut.handoff);
   // Claude Code puts skills, the plan and running shells back only after a compaction of its own, so it gets a stub to
   // compact. It keeps the stub's last row, and what it puts back travels with that row.
-  mod.isStubbing = true;
-  const own = await next({ ...e, messages: [...STUB, handoff], instructions: STUB_INSTRUCTIONS }).catch(() => null);
-  mod.isStubbing = false;
+  const instructions = stubInstructions(job.id);
+  mod.stubbing = instructions;
+  // The tail is in it too, or Claude Code would forget what was loaded there, and drop it at the next swap.
+  const stub = stubFor(e.messages);
+  const own = await next({ ...e, messages: [...stub, handoff], instructions }).catch(() => null);
+  mod.stubbing = null;
   // After Esc, Claude Code keeps the conversation that it had.
   if (next.signal.aborted) {
     moveJob($, mod, { id: job.id, stage: "kept" });
@@ -80,5 +80,5 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
   const kept = own?.messages?.at(-1);
   mod.context = newContext();
   moveJob($, mod, { id: job.id, stage: "swapped", at });
-  return { messages: [kept?.text === handoff.text ? kept : handoff, ...tail] };
+  return { messages: [kept?.text === handoff.text ? kept : handoff, ...withoutThinking(e.messages.slice(tailStart))] };
 }

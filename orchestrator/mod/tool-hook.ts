@@ -24,6 +24,6 @@ export async function runToolHook($: Engine, mod: Mod, e: ClassicHookInputs["Pos
   const { doorbell } = mod.link;
   if (!mod.isOn || (doorbell && !mod.fault && (await $.fs.exists(doorbell)))) return null;
   // The hook reads nothing of the calls, which can be large.
-  const output = await runLauncher($, [], { ...e, tool_calls: [] });
+  const output = await runLauncher($, mod, [], { ...e, tool_calls: [] });
   return JSON.parse(output || "{}").hookSpecificOutput?.additionalContext ?? null;
 }

@@ -1,19 +1,23 @@
 import type { TurnCompleteReason } from "claude-code";
 import { takeCheckpoint } from "./jobs.ts";
-import { isReportDue, readSize, reportSoon } from "./link.ts";
-import { lastRowOf, noticeRewind } from "./rows.ts";
+import { readWay } from "./limits.ts";
+import { isReportDue, readSize, reportNewLimits, reportSoon } from "./link.ts";
+import { moveInTurn } from "./move.ts";
+import { endOf, lastRowOf, noticeRewind } from "./rows.ts";
 import type { Engine, Mod } from "./state.ts";
 import { endTrip, setTrip } from "./trip.ts";
 
-// Follows the main conversation from one gap between requests to the next. A hook on the requests themselves would
-// carry every streamed chunk to the mod's thread and back, at some 35 ms a request.
+// Follows the main conversation from one gap between requests to the next. A hook on the requests themselves carries
+// every streamed chunk to the mod's thread and back, at some 35 ms a request, so it serves only where no other is heard.
 
 const TURN_STATES = { answer: "ended", refusal: "ended", aborted: "interrupted", error: "failed" } as const;
+const REQUESTS_KEPT = 64;
 
 export async function beforeTurn($: Engine, mod: Mod): Promise<void> {
-  const [request] = await Promise.all([nextRequest($), noticeRewind($, mod)]);
+  const [request] = await Promise.all([nextRequest($), noticeRewind($, mod), readWay($, mod)]);
   mod.context.request = request;
   mod.turn = { state: "running", at: request.at };
+  reportNewLimits($, mod);
 }
 
 /** The turn goes on to another request. Gives what the model is to be told first, if anything. */
@@ -34,14 +38,26 @@ export async function inGap($: Engine, mod: Mod): Promise<string | null> {
 }
 
 export async function afterTurn($: Engine, mod: Mod, reason: TurnCompleteReason): Promise<void> {
+  const { context } = mod;
+  // To all else the turn that we ended goes on.
+  if (mod.movingFor) return void moveInTurn($, mod, mod.movingFor);
   await endTrip($, mod);
   mod.isSwapExpected = false;
   mod.turn = { state: TURN_STATES[reason], at: await $.clock.now() };
-  const lastRow = await lastRowOf($);
+  context.isSizeKnown ||= mod.turn.state === "ended";
+  const [{ lastRow, isAnswer }] = await Promise.all([endOf($), readSize($, mod)]);
   if (mod.turn.state === "ended") noteAnswered(mod, lastRow);
-  else mod.context.answerRow = lastRow;
-  // From here on the hooks know the place better, and the person's settings may have changed.
-  mod.context.request = mod.context.place = mod.compaction = null;
+  // A fork would repeat the last turn that ran to its end, and report success. The next reply mends that.
+  if (reason !== "answer" || !isAnswer || context.wasHalted) context.forkable = [];
+  // From here on the hooks know the place better.
+  Object.assign(context, { request: null, place: null, wasHalted: false });
+  reportSoon($, mod);
+}
+
+/** The person has gone back, perhaps to before a swap. Nothing that we knew of the context holds. */
+export function afterRewind($: Engine, mod: Mod): void {
+  Object.assign(mod, { job: null, cut: null, rewinds: mod.rewinds + 1 });
+  Object.assign(mod.context, { forkable: [], isSizeKnown: true });
   reportSoon($, mod);
 }
 
@@ -52,9 +68,11 @@ async function nextRequest($: Engine): Promise<NonNullable<Mod["context"]["reque
 
 /** A fork that is begun from here on sees that request. It may not see the reply. */
 function noteAnswered({ context }: Mod, answerRow: string): void {
-  if (context.request) context.answerRow = answerRow;
+  const { request, tokens, forkable } = context;
+  if (context.requests === 0) context.firstTokens = tokens;
   context.requests += 1;
-  context.requestAt = context.request?.at ?? context.requestAt;
-  context.isSizeKnown = true;
-  context.forkableRow = context.request?.lastRow ?? context.forkableRow;
+  if (!request) return;
+  context.answerRow = answerRow;
+  context.requestAt = request.at;
+  context.forkable = [...forkable.slice(1 - REQUESTS_KEPT), { lastRow: request.lastRow, tokens: tokens ?? 0 }];
 }

@@ -8,23 +8,29 @@ import type { Runtime } from "./runtime.ts";
 
 /** Agents that start together would otherwise each start a supervisor, all but one in vain. */
 const STARTING_MS = 3000;
+const HOUSEKEEPING_MS = 6 * 3_600_000;
 /** What belongs to one agent or pane, credentials included. */
 const AGENTS_OWN =
   /^(CLAUDE|ANTHROPIC|CODEX|OPENAI|AUTO_RESUME_|HERD_RESUME_(PANE|METHOD)|HERDR_(PANE|TAB|WORKSPACE|PLUGIN)_)/;
 const FOLDERS = ["CLAUDE_CONFIG_DIR", "CODEX_HOME"];
+/** Where the hooks' launcher keeps NODE_EXTRA_CA_CERTS. */
+export const CERTIFICATES_ASIDE = "HERD_RESUME_CA_CERTS";
 
 /** Makes sure that some process looks at an agent whose record has changed. */
 export function announceChange(runtime: Runtime, agent: Agent, situation: Situation): void {
   const { settings, supervisor } = situation;
-  const { processes, environment } = runtime.system;
   runtime.inbox.post(agent.key);
   const isOutdated = supervisor === "running" && runtime.supervisor.isOutdated();
   if (supervisor === "running" && !isOutdated) {
     if (settings.autostart && needsTyping(agent, situation)) startStandby(runtime);
   } else if (supervisor === "dry-run") return;
   else if (isOutdated || (settings.autostart && (agent.pane || settings.standstillAlerts))) autostart(runtime);
-  else if (agent.mod && agent.outbox.length > 0)
-    processes.startSupervisor(withoutAgentsOwn(environment), ["--notices"]);
+  else if ((agent.mod && agent.outbox.length > 0) || claimHousekeeping(runtime.system)) startChores(runtime.system);
+}
+
+/** A short-lived process that sees to alerts, history and pruning. */
+export function startChores({ processes, environment }: System): void {
+  processes.startSupervisor(withoutAgentsOwn(environment), ["--notices"]);
 }
 
 /** Starts a background supervisor unless one runs, or a dry run has promised that nothing is typed. */
@@ -38,6 +44,15 @@ export function autostart(runtime: Runtime): void {
 export function needsTyping(agent: Agent, situation: Situation): boolean {
   const { courier } = courierInCharge(agent, situation);
   return agent.cycle.phase !== "watching" && agent.pane !== null && !situation.hold && courier.method === "clear";
+}
+
+/** With no supervisor to do it, a short-lived process prunes our folders from time to time. */
+function claimHousekeeping({ files, clock, environment }: System): boolean {
+  const path = statePath(environment, "housekeeping");
+  const last = files.stat(path);
+  if (last && Math.abs(clock.now() - last.modifiedAt) < HOUSEKEEPING_MS) return false;
+  files.replace(path, "");
+  return last !== null;
 }
 
 function startStandby({ standby, system }: Runtime): void {
@@ -55,7 +70,7 @@ export function startingMarker(environment: Environment): string {
 }
 
 export function withoutAgentsOwn(environment: Environment): Environment {
-  return Object.fromEntries(
-    Object.entries(environment).filter(([name]) => FOLDERS.includes(name) || !AGENTS_OWN.test(name)),
-  );
+  const { [CERTIFICATES_ASIDE]: certificates, ...rest } = environment;
+  const kept = Object.entries(rest).filter(([name]) => FOLDERS.includes(name) || !AGENTS_OWN.test(name));
+  return { ...Object.fromEntries(kept), ...(certificates && { NODE_EXTRA_CA_CERTS: certificates }) };
 }

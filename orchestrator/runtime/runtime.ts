@@ -21,6 +21,7 @@ import { MemoStore } from "../store/memos.ts";
 import { Presence } from "../store/presence.ts";
 import { Threads } from "../store/threads.ts";
 import { UnsentAlerts } from "../store/unsent-alerts.ts";
+import { statePath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 
 /** The running supervisor's variables, or null if none runs. */
@@ -85,7 +86,7 @@ export class Runtime {
     if (!this.agents.commit(entry, agent)) return false;
     const { id, previous } = agent.session;
     if (id && previous) this.threads.link(id, previous);
-    const wasReset = entry.value !== null && agent.resets.lastAt !== entry.value.resets.lastAt;
+    const wasReset = entry.value !== null && agent.resets.count !== entry.value.resets.count;
     if (wasReset && situation.otherRotators.length === 0) this.holds.afterReset(agent);
     // Tool hooks make up for a start hook that failed to hand a memo over.
     const isModsAlone =
@@ -97,8 +98,7 @@ export class Runtime {
       agent,
       !isModsAlone ? "absent" : effects.some(({ type }) => type === "ring") ? "rung" : "present",
     );
-    if (isSwapping(agent) !== (entry.value !== null && isSwapping(entry.value)))
-      this.doorbells.setSwapping(agent, isSwapping(agent));
+    this.doorbells.setSwapping(agent, isSwapping(agent));
     return true;
   }
 
@@ -109,6 +109,13 @@ export class Runtime {
       const outcome = entry.value && this.decide(entry.value, event);
       if (!outcome || this.save(entry, outcome, outcome.situation)) return outcome?.agent ?? null;
     }
+  }
+
+  /** Why hooks cannot record what an agent does, naming the folder. */
+  stateFault(agent?: Agent): string | null {
+    const folder = agent ? this.agents.folderOf(agent.process) : this.agents.folder;
+    const fault = this.system.files.writeFault(folder);
+    return fault && `${statePath(this.system.environment)} cannot be written (${fault})`;
   }
 
   supervision(): Supervision {
@@ -141,6 +148,7 @@ export class Runtime {
       hold: blind ? "broken-config" : this.holdOn(agent, settings),
       supervisor: supervision ? "running" : this.dryRun.holder() ? "dry-run" : absent,
       otherRotators: kind.otherRotators(files, agent.home, agent.project),
+      memoFolderFault: this.memos.folderFault(agent),
       // A running supervisor reports a broken file once, for all agents.
       problems: problem && !supervision ? [problem, ...problems] : problems,
       couriers: kind.couriers,

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Environment } from "../../pane-io/host.ts";
 import type { AgentKind, HookRegistration } from "../kinds/kind.ts";
+import { CERTIFICATES_ASIDE } from "../runtime/autostart.ts";
 import { programPath } from "../system/folders.ts";
 import type { System } from "../system/system.ts";
 import { shellQuote, UserError } from "../system/text.ts";
@@ -13,6 +14,8 @@ export const COMMAND_LAUNCHER = "cli.sh";
 const RECALL_LAUNCHER = "recall.sh";
 const FILES = [LAUNCHER, COMMAND_LAUNCHER, RECALL_LAUNCHER, ...BUNDLES];
 const SKIP_IN_SWAP = `case $2 in [2-9]) [ -e "\${XDG_STATE_HOME:-$HOME/.local/state}/herd-resume/in-place/$CLAUDE_PID.swapping" ] && exit 1;; esac\n`;
+/** Node takes long to load them. Only a supervisor needs them, and one that a hook starts gets them back. */
+const PUT_CERTIFICATES_ASIDE = `export ${CERTIFICATES_ASIDE}="$NODE_EXTRA_CA_CERTS"\nunset NODE_EXTRA_CA_CERTS\n`;
 
 /** A failure of any kind ends in `cat`, which takes the agent's input and succeeds. */
 export function hookLine(environment: Environment, kind: AgentKind, { part }: Pick<HookRegistration, "part">): string {
@@ -40,9 +43,12 @@ export function copyProgram(system: System): void {
 export function outdatedFiles(system: System): [string, string][] {
   const { files, environment } = system;
   const contents = BUNDLES.map((name): [string, string] => [name, bundleText(system, name)]);
-  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"), SKIP_IN_SWAP)]);
-  contents.push([COMMAND_LAUNCHER, launcher(programPath(environment, "cli.cjs"))]);
-  contents.push([RECALL_LAUNCHER, launcher(programPath(environment, "recall.cjs"))]);
+  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"), SKIP_IN_SWAP + PUT_CERTIFICATES_ASIDE)]);
+  contents.push([
+    COMMAND_LAUNCHER,
+    launcher(programPath(environment, "cli.cjs"), `[ "$1" != statusline ] || unset NODE_EXTRA_CA_CERTS\n`),
+  ]);
+  contents.push([RECALL_LAUNCHER, launcher(programPath(environment, "recall.cjs"), "unset NODE_EXTRA_CA_CERTS\n")]);
   return contents.filter(([name, text]) => files.read(programPath(environment, name))?.toString() !== text);
 }
 
@@ -63,10 +69,10 @@ export function removeProgram({ files, environment }: System): void {
   for (const name of FILES) files.remove(programPath(environment, name));
 }
 
-function launcher(bundle: string, first = ""): string {
+function launcher(bundle: string, first: string): string {
   return `#!/bin/sh
 # Written by herd-resume install. The agent's own Node options are not meant for hooks, and would slow each call.
-unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
+unset NODE_OPTIONS
 ${first}node=${shellQuote(process.execPath)}
 [ -x "$node" ] || node=node
 exec "$node" ${shellQuote(bundle)} "$@"

@@ -16,6 +16,8 @@ const PASSED_ON = [
   "XDG_DATA_HOME",
   "CLAUDE_CONFIG_DIR",
   "CODEX_HOME",
+  "NODE_EXTRA_CA_CERTS",
+  ...["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]),
   ...VARIABLE_NAMES,
 ];
 

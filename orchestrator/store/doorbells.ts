@@ -20,8 +20,11 @@ export class Doorbells {
   /** While this file is there, the launcher starts no hook for the later parts of a handoff, as a swap needs none. */
   setSwapping(agent: Agent, isSwapping: boolean): void {
     const path = `${this.pathOf(agent)}.swapping`;
-    if (isSwapping) this.system.files.replace(path, "");
-    else this.system.files.remove(path);
+    const { files } = this.system;
+    // By the disk and not by the last record, as a process can be killed between the two.
+    if (isSwapping === (files.stat(path) !== null)) return;
+    if (isSwapping) files.replace(path, "");
+    else files.remove(path);
   }
 
   has(agent: Agent): boolean {

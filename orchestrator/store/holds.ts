@@ -3,7 +3,7 @@ import { statePath } from "../system/folders.ts";
 import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
 import type { AgentStore } from "./agents.ts";
-import { noautoPathOf } from "./memo-paths.ts";
+import { noautoPathOf, privateMemoPathOf } from "./memo-paths.ts";
 
 /** The files by which a person holds rotation back: `.noauto` and the pause of all agents. */
 export class Holds {
@@ -26,12 +26,12 @@ export class Holds {
   }
 
   /** Every file that could hold this agent. */
-  pathsFor({ memoPath, folderMemoPath }: Agent): string[] {
-    return [...new Set([this.pausePath, noautoPathOf(memoPath), noautoPathOf(folderMemoPath)])];
+  pathsFor(agent: Agent): string[] {
+    return [this.pausePath, skipPathOf(agent), noautoPathOf(agent.folderMemoPath)];
   }
 
   isSkipped(agent: Agent): boolean {
-    return this.system.files.stat(noautoPathOf(agent.memoPath)) !== null || this.isFolderSkipped(agent);
+    return this.system.files.stat(skipPathOf(agent)) !== null || this.isFolderSkipped(agent);
   }
 
   /** The folder's file covers a pane until that pane has cleared. */
@@ -40,19 +40,30 @@ export class Holds {
   }
 
   skip(agent: Agent): void {
-    this.system.files.replace(noautoPathOf(agent.memoPath), "");
+    this.system.files.replace(skipPathOf(agent), "");
   }
 
   unskip(agent: Agent): void {
-    this.system.files.remove(noautoPathOf(agent.memoPath));
+    this.system.files.remove(skipPathOf(agent));
+  }
+
+  /** Outside a pane the file is named for a process, and the session has gone on in another. */
+  passSkipOn(former: Agent, agent: Agent): void {
+    if (!former.pane && this.system.files.stat(skipPathOf(former)))
+      this.system.files.move(skipPathOf(former), skipPathOf(agent));
   }
 
   afterReset(agent: Agent): void {
     const { files } = this.system;
-    if (agent.pane) this.unskip(agent);
+    this.unskip(agent);
     const shared = noautoPathOf(agent.folderMemoPath);
     if (!files.stat(shared)) return;
     const inFolder = this.agents.live().filter((other) => other.folderMemoPath === agent.folderMemoPath);
     if (!inFolder.some((other) => this.isFolderSkipped(other))) files.remove(shared);
   }
+}
+
+/** It holds one agent. Outside a pane, the file beside the memo path holds the whole folder. */
+function skipPathOf(agent: Agent): string {
+  return noautoPathOf(privateMemoPathOf(agent));
 }

@@ -4,6 +4,7 @@ import type { Cancel, System } from "../system/system.ts";
 export const EVERY_AGENT = "@all";
 /** A `watch` of release 0.1 asks by another name, and is not given way to. */
 export const GIVE_WAY = "@hand-over";
+export const TEST_ALERT = "@test-alert";
 
 /** Empty files that tell the supervisor where to look. They carry no facts, so a lost one only costs time. */
 export class Inbox {

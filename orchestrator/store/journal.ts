@@ -65,7 +65,7 @@ export class Journal<T> {
   /** False if another writer came first. */
   commit({ revision, damaged, body: before }: Entry<T>, value: T): boolean {
     const body = JSON.stringify(value);
-    if (body === before) return true;
+    if (body === before) return this.latestRevision() === revision;
     const next = revision + 1;
     const text = `{"version":${this.format.version},"check":"${shortHash(body)}","record":${body}}\n`;
     if (!this.files.create(this.pathOf(next), text)) return false;
@@ -75,7 +75,7 @@ export class Journal<T> {
       this.files.move(this.pathOf(old), `${this.damagedFolder}/${basename(this.folder)}-${old}.json`);
     for (const old of revisions.slice(REVISIONS_KEPT)) this.files.remove(this.pathOf(old));
     // A writer that stalled can find its number free only because it was pruned long ago.
-    return revisions.indexOf(next) < REVISIONS_KEPT;
+    return revisions.slice(0, REVISIONS_KEPT).includes(next);
   }
 
   private recordIn(text: string, revision: number): { value: T; body: string } | null {

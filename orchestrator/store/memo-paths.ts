@@ -20,9 +20,9 @@ export function memoPathOf(home: string, project: string, pane: PaneLocation | n
 }
 
 /** A path that no other agent shares. Outside a pane, the agents of one folder have one memo path between them. */
-export function privateMemoPathOf({ pane, memoPath, process }: Identity): string {
+export function privateMemoPathOf({ memoPath, folderMemoPath, process }: Identity): string {
   const stem = `${basename(memoPath, ".md")}--pid-${process.pid}`;
-  return pane ? memoPath : join(dirname(memoPath), `${shorten(stem, STEM_BYTES_MAX)}.md`);
+  return memoPath !== folderMemoPath ? memoPath : join(dirname(memoPath), `${shorten(stem, STEM_BYTES_MAX)}.md`);
 }
 
 export function noautoPathOf(memoPath: string): string {

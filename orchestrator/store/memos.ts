@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
 import {
   FORKED_MARK,
@@ -7,6 +8,7 @@ import {
   nextActionOf,
 } from "../../policies/handoff/memo.ts";
 import type { System } from "../system/system.ts";
+import { orElse } from "../system/text.ts";
 import type { AgentStore } from "./agents.ts";
 import { archivePathOf } from "./memo-paths.ts";
 
@@ -19,11 +21,17 @@ export class MemoStore {
     private readonly agents: AgentStore,
   ) {}
 
+  folderFault({ memoPath }: Agent): string | null {
+    const folder = dirname(memoPath);
+    const fault = this.system.files.writeFault(folder) ?? this.system.files.writeFault(join(folder, "used"));
+    return fault && `${folder}: ${fault}`;
+  }
+
   /** The newest memo on disk that is this agent's. */
   find(agent: Agent): MemoFile | null {
     const known = memoOf(agent);
     const paths = new Set([agent.memoPath, agent.folderMemoPath, known?.path ?? agent.memoPath]);
-    const found = [...paths].flatMap((path) => this.at(path, agent) ?? []);
+    const found = [...paths].flatMap((path) => orElse(null, () => this.at(path, agent)) ?? []);
     // Another agent outside any pane may have saved its own memo at the shared path.
     if (known && this.system.files.stat(known.archivePath)) found.push(known);
     return found.sort((one, other) => other.savedAt - one.savedAt)[0] ?? null;

@@ -10,6 +10,8 @@ export const UNSENT_ALERTS_MAX = 500;
 export interface UnsentAlert {
   name: string;
   event: LogEvent;
+  /** The hash of an address that has refused it for good. It waits for another. */
+  refusedBy: string | null;
 }
 
 /** The alerts that `notify_url` has not taken yet, one file each. The address is not in them. */
@@ -24,6 +26,15 @@ export class UnsentAlerts {
     const text = JSON.stringify({ version: VERSIONS.unsent, ...event });
     this.system.files.replace(`${this.folder}/${event.at}-${shortHash(text)}.json`, `${text}\n`);
     for (const name of this.names().slice(0, -UNSENT_ALERTS_MAX)) this.remove(name);
+  }
+
+  markRefused({ name }: UnsentAlert, addressHash: string): void {
+    this.system.files.move(`${this.folder}/${name}`, `${this.folder}/${name.replace(/\..*/, "")}.${addressHash}.json`);
+  }
+
+  /** Whether any is still being tried. */
+  areWaiting(): boolean {
+    return this.names().some((name) => refuserIn(name) === null);
   }
 
   /** Oldest first. */
@@ -41,11 +52,15 @@ export class UnsentAlerts {
         VERSIONS.unsent,
       );
       if (!event) this.remove(name);
-      return event ? { name, event } : [];
+      return event ? { name, event, refusedBy: refuserIn(name) } : [];
     });
   }
 
   remove(name: string): void {
     this.system.files.remove(`${this.folder}/${name}`);
   }
+}
+
+function refuserIn(name: string): string | null {
+  return /\.(\w+)\.json$/.exec(name)?.[1] ?? null;
 }

@@ -1,4 +1,5 @@
-import type { PaneDetails, PaneHost } from "../../pane-io/host.ts";
+import { HostError, type PaneDetails, type PaneHost } from "../../pane-io/host.ts";
+import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Processes } from "../system/system.ts";
 import { ancestors } from "../system/system.ts";
@@ -18,4 +19,16 @@ export async function inspectFor(processes: Processes, host: PaneHost, agent: Ag
     if (!WRAPPERS.test(name) && !SHELLS_AND_LAUNCHERS.test(name)) break;
   }
   return pane;
+}
+
+/** True in doubt: a pane that was moved answers to its old id, but a host can fail to answer at all. */
+export async function holdsOwnPane(processes: Processes, hosts: Hosts, agent: Agent): Promise<boolean> {
+  if (!agent.pane) return false;
+  const { host } = agent.pane;
+  try {
+    return (await inspectFor(processes, hosts.open(host), agent)).foregroundPids.includes(agent.process.pid);
+  } catch (error) {
+    if (!(error instanceof HostError)) throw error;
+    return error.code !== "pane-gone" && hosts.discover().some(({ endpoint }) => endpoint === host.endpoint);
+  }
 }

@@ -63,7 +63,11 @@ export function keepHouse(runtime: Runtime): void {
   // The record of an ended agent is kept for as long as its memo is, in case its session is resumed.
   for (const key of agents.keys().filter((candidate) => !agents.isRunning(candidate))) {
     const changedAt = files.stat(join(agents.folder, key))?.modifiedAt ?? now;
-    if (now - changedAt > MEMO_AGE_MAX_MS && !isUnfinished(agents.load(key).value, now)) agents.remove(key);
+    if (now - changedAt <= MEMO_AGE_MAX_MS) continue;
+    const agent = agents.load(key).value;
+    if (isUnfinished(agent, now)) continue;
+    if (agent && !agent.pane && !agent.foundIn) runtime.holds.unskip(agent);
+    agents.remove(key);
   }
 }
 

@@ -31,7 +31,7 @@ export async function superviseInBackground(
     const supervisor = await supervise(runtime, hosts, undefined, ({ agents, panes, askedToGiveWay }) => {
       const isWanted = (agent: Agent): boolean => agent.life === "running" || !agent.alerted.includes("agent-gone");
       if ([...agents.values()].some(isWanted) || (withHosts && panes.listings.length > 0)) lastAgentAt = clock.now();
-      const isUnwanted = clock.now() - lastAgentAt > LINGER_MS && runtime.unsent.names().length === 0;
+      const isUnwanted = clock.now() - lastAgentAt > LINGER_MS && !runtime.unsent.areWaiting();
       return isStopped() || askedToGiveWay || isUnwanted;
     });
     // An agent that started just now saw us alive, and so started no other.

@@ -5,7 +5,7 @@ import type { Reporter } from "../alerts/reporter.ts";
 import type { Listing } from "../fleet/rows.ts";
 import { hostsOf, orNull } from "../runtime/hosts.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { inspectFor } from "./foreground.ts";
+import { holdsOwnPane, inspectFor } from "./foreground.ts";
 import { UnhookedWatch } from "./unhooked-watch.ts";
 
 /** Lists each host's panes, to follow moves and names and to see agents that no hook has reported. */
@@ -68,6 +68,23 @@ export class PaneWatcher {
       this.runtime.apply(key, { type: "pane-seen", pane: change });
       this.runtime.inbox.post(key);
     }
+    for (const pane of unclaimed.values()) if (await this.claim(host, pane)) unclaimed.delete(pane.id);
     await this.unhooked.look(host, [...unclaimed.values()]);
+  }
+
+  /** Whether an agent of ours runs in this pane, though its environment names another or none. */
+  private async claim(host: PaneHost, { id, agent: kind }: PaneSummary): Promise<boolean> {
+    const { endpoint } = host.address;
+    const { processes } = this.runtime.system;
+    const unplaced = [...this.agents.values()].filter(
+      (agent) => agent.life === "running" && agent.kind === kind && !agent.pane?.isInForeground && !agent.noPaneReason,
+    );
+    if (unplaced.some(({ foundIn }) => foundIn?.endpoint === endpoint && foundIn.id === id)) return true;
+    const details = unplaced.length > 0 ? await orNull(host.inspect(id)) : null;
+    const agent = unplaced.find(({ process }) => details?.foregroundPids.includes(process.pid));
+    if (!agent || (agent.pane && (await holdsOwnPane(processes, this.hosts, agent)))) return agent !== undefined;
+    this.runtime.apply(agent.key, { type: "found-elsewhere", endpoint, id });
+    this.runtime.inbox.post(agent.key);
+    return true;
   }
 }

@@ -15,7 +15,7 @@ export interface PassContext {
   runtime: Runtime;
   hosts: Hosts;
   reporter: Reporter;
-  /** When the machine last woke, or this supervisor started. */
+  /** When the machine last woke, or this supervisor was continued. */
   calmSince: () => number;
   /** While stopping, a rotation under way is finished and no other is begun. */
   stopping: boolean;

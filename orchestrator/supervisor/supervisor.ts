@@ -2,11 +2,12 @@ import type { Hosts } from "../../pane-io/hosts.ts";
 import { agentLabel } from "../../policies/agent/facts.ts";
 import { type Agent, memoOf, resumingOf } from "../../policies/cycle/state.ts";
 import { Reporter } from "../alerts/reporter.ts";
+import { answerTestAlerts } from "../alerts/test-alert.ts";
 import type { LoadedConfig } from "../config/source.ts";
 import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { hasOurHooks } from "../setup/install.ts";
-import { EVERY_AGENT, GIVE_WAY } from "../store/inbox.ts";
+import { EVERY_AGENT, GIVE_WAY, TEST_ALERT } from "../store/inbox.ts";
 import { type Cancel, sleep } from "../system/system.ts";
 import { messageOf } from "../system/text.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -39,7 +40,7 @@ export class Supervisor {
   private readonly cancels = new Map<string, Cancel>();
   private config: LoadedConfig | undefined;
   private lastTickAt: number;
-  private wokeAt: number;
+  private wokeAt = 0;
   private lastWokeAt = 0;
   private closed = false;
 
@@ -51,7 +52,6 @@ export class Supervisor {
     const reporter = new Reporter(runtime, hosts);
     this.reporter = reporter;
     this.lastTickAt = clock.now();
-    this.wokeAt = clock.now();
     this.context = {
       runtime,
       hosts,
@@ -156,6 +156,7 @@ export class Supervisor {
     for (const name of this.runtime.inbox.take()) {
       if (name === GIVE_WAY) this.askedToGiveWay = true;
       else if (name === EVERY_AGENT) this.wakeAll();
+      else if (name === TEST_ALERT) void answerTestAlerts(this.runtime, this.context.hosts).catch(() => {});
       else if (!name.startsWith("@")) this.scheduler.wake(name);
     }
   }

@@ -4,6 +4,13 @@ import type { Files } from "./system.ts";
 
 export const TEMPORARY_SUFFIX = ".herd-resume-tmp";
 
+const WRITE_FAULTS: Readonly<Record<string, (path: string) => string>> = {
+  EACCES: (path) => `no permission for ${path}`,
+  EPERM: (path) => `no permission for ${path}`,
+  EROFS: () => "its disk is read-only",
+  ENOTDIR: (path) => `${path} is a file`,
+};
+
 export const nodeFiles: Files = {
   stat(path) {
     const stats = unlessMissing(() => fs.statSync(path, { throwIfNoEntry: false }));
@@ -40,6 +47,20 @@ export const nodeFiles: Files = {
   },
 
   makeFolder,
+
+  writeFault(folder) {
+    let nearest = folder;
+    while (!fs.existsSync(nearest)) nearest = dirname(nearest);
+    try {
+      // With the dot, a file in the folder's place fails too.
+      fs.accessSync(`${nearest}/.`, fs.constants.W_OK | fs.constants.X_OK);
+      const { blocks, bavail, bfree } = fs.statfsSync(nearest);
+      return blocks > 0 && (process.geteuid?.() === 0 ? bfree : bavail) === 0 ? "its disk is full" : null;
+    } catch (error) {
+      const code = codeOf(error) ?? "";
+      return WRITE_FAULTS[code]?.(nearest) ?? code;
+    }
+  },
 
   create(path, text, durability) {
     try {

@@ -26,6 +26,8 @@ export interface Files {
   /** With every symbolic link resolved, where that can be done. */
   realPath(path: string): string;
   makeFolder(folder: string): void;
+  /** Why no file could be made in this folder, in a few words. It writes nothing. */
+  writeFault(folder: string): string | null;
   /** The file appears whole or not at all. False if the name is taken. */
   create(path: string, text: string, durability?: "synced"): boolean;
   replace(path: string, text: string): void;

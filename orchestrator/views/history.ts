@@ -63,7 +63,7 @@ export function renderHistory(
     ...(matching.savedUsd !== null
       ? [`Estimated saving: ${formatUsd(matching.savedUsd)}, against running on until the agent compacts by itself.`]
       : []),
-    "`herd-resume history --thread PANE` shows what each handoff held, and how to reopen what came before.",
+    "`herd-resume history --thread PANE` shows what was checked, what each handoff held, and how to reopen what came before.",
   ].join("\n");
   return `${tableWithin(columns, headings, rows) ?? cards().join("\n")}\n\n${wrapLines(notes, columns)}`;
 }

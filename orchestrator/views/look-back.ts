@@ -1,3 +1,4 @@
+import { describeProofs } from "../../policies/cycle/rotation.ts";
 import { counted, formatTokens, oneLine } from "../../policies/format.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { localTime } from "../system/time.ts";
@@ -14,7 +15,8 @@ export function renderThread(entries: readonly (HistoryEntry & LookBack)[]): str
       entry.method ?? [],
       entry.outcome,
     ].flat();
-    const lines = [`Memo: ${oneLine(entry.memoPath)}`, ...lookBackLines(entry)];
+    const checked = entry.checked.length > 0 ? [`Checked: ${oneLine(describeProofs(entry.checked))}`] : [];
+    const lines = [...checked, `Memo: ${oneLine(entry.memoPath)}`, ...lookBackLines(entry)];
     return [`${index + 1}. ${localTime(entry.at).slice(0, 16)}, ${facts.join(", ")}`, ...lines].join("\n   ");
   });
   return rotations.join("\n\n");

@@ -8,13 +8,18 @@ const STEP_MS_MIN = 2000;
 /** Any smaller number in a record is a count, or stands for "never". */
 const TIME_MIN = 1e11;
 
-export function followClock(agent: Facts, offsetMs: number): void {
+export function followClock(agent: Facts, offsetMs: number, now: number): void {
   const stepMs = offsetMs - (agent.clock?.offsetMs ?? -Infinity);
   if (Math.abs(stepMs) < STEP_MS_MIN) return;
   // Forward, it cannot be told from a sleep.
   const setBack = stepMs < 0 ? { ms: -stepMs, rowTime: agent.context.rowTime } : (agent.clock?.setBack ?? null);
   if (stepMs < 0) shiftTimes(agent, stepMs);
-  agent.clock = { offsetMs, setBack };
+  agent.clock = { offsetMs, setBack, wokeAt: stepMs > 0 && agent.clock ? now : agent.clock?.wokeAt };
+}
+
+/** The last sleep that another record knows of, or would if it were looked at now. */
+export function wokeSince({ clock: theirs }: Facts, ours: Facts["clock"], now: number): number {
+  return theirs && ours && ours.offsetMs - theirs.offsetMs >= STEP_MS_MIN ? now : (theirs?.wokeAt ?? 0);
 }
 
 /** Brings the times that an event has from the agent's transcript or mod onto the clock as it is now. */

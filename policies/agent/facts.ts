@@ -65,6 +65,8 @@ export interface Facts extends Identity {
   life: "running" | "exited" | "gone";
   /** Why the sessions of this process cannot be told apart or tied to panes, if so. */
   noPaneReason: string | null;
+  /** The pane that it was found in, where its environment names another or none. Nothing is typed there. */
+  foundIn?: { endpoint: string; id: string };
   variables: Variables;
   session: Session;
   context: Context;
@@ -94,6 +96,8 @@ export interface ClockReading {
   offsetMs: number;
   /** How far it was last set back, and the time of the transcript's last response by the clock of before. */
   setBack: { ms: number; rowTime: number | null } | null;
+  /** When a sleep of the machine was last noticed. */
+  wokeAt?: number | undefined;
 }
 
 export interface SessionRef {
@@ -202,6 +206,8 @@ export interface GoalReading {
 export interface Resets {
   /** The last clear, swap or compaction. */
   lastAt: number;
+  /** All of them. It names a context, as no time can: the clock may be set. Release 0.2 kept none. */
+  count?: number;
   /** Those that handed a memo over. */
   rotations: number;
   /** The latest automatic rotations, for the loop guard. */

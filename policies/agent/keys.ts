@@ -27,7 +27,12 @@ export interface Typing {
   halted: "keys-mixed" | "enter-ignored" | "no-effect" | null;
 }
 
-/** Even a step that had its effect may owe that to a person's Enter, so only the host's word ends the doubt. */
+/** The step has had its effect. After several Enters that may be an earlier one's, so the last stays in doubt. */
+export function noteArrival({ typing }: Keys): void {
+  if (typing && typing.enters <= 1) typing.acknowledged = true;
+}
+
+/** Keys that neither the host nor their effect has confirmed may still arrive. */
 export function endTyping(keys: Keys): void {
   keys.unconfirmedSentAt = lastUnconfirmedAt(keys);
   keys.typing = null;

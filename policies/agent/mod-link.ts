@@ -1,3 +1,5 @@
+import type { SwapWay } from "./mod-protocol.ts";
+
 /** What our mod has said from inside an agent's process. */
 export interface ModLink {
   reportedAt: number;
@@ -9,10 +11,22 @@ export interface ModLink {
   midTurnObstacle: string | null;
   /** False until this process has made a request that a fork could share. */
   canFork: boolean;
-  /** The agent's own word on where it would compact. */
+  /** These two are missing until a mod of this release has reported. */
+  way?: SwapWay;
+  rewinds?: number;
+  /** Where the agent would compact, by its own word and by its settings. */
   compactsAt: number | null;
   /** The request count at which a job was last lost through nobody's fault. */
   lostJobAt: number | null;
   /** The latest failure in this context. */
-  failure: { reason: string; at: number; tokens: number; count: number } | null;
+  failure: Failure | null;
+}
+
+export interface Failure {
+  reason: string;
+  at: number;
+  tokens: number;
+  count: number;
+  /** Another memo comes before another method: at once, or when the API has answered a request after this many. */
+  retry?: "now" | { afterRequests: number } | undefined;
 }

@@ -2,7 +2,21 @@
 // that is wanted now, so either can be lost or repeated.
 
 /** A mod that is still loaded from another release is told to stand by. */
-export const MOD_PROTOCOL = 1;
+export const MOD_PROTOCOL = 2;
+
+/**
+ * How this process lets a mod replace its context. Under an organisation's policy no mod of a person's may answer a
+ * compaction, but it may begin a new session with a note.
+ */
+export type SwapWay = "same-session" | "new-session";
+
+/** What the agent says of the room that it has. */
+export interface Limits {
+  model: string;
+  window: number;
+  /** Null where auto-compaction is off. It leaves out some settings, and can be too high. */
+  compactsAt: number | null;
+}
 
 export interface ModReport {
   protocol: number;
@@ -15,13 +29,18 @@ export interface ModReport {
   turn: { state: "running" | "ended" | "interrupted" | "failed"; at: number };
   /** The size of the latest request in this context. Null before one and in a compaction, 0 if it had no count. */
   tokens: number | null;
+  /** The size of the first that it has seen there. A report can come several requests later. */
+  firstTokens: number | null;
   requests: number;
   /** The start of the latest request that led to tool calls. */
   activityAt: number;
   /** The start of the latest request that has gone out. */
   requestAt: number;
   canFork: boolean;
-  compactsAt: number | null;
+  limits: Limits | null;
+  way: SwapWay;
+  /** How many rewinds this load of the mod has heard. */
+  rewinds: number;
   midTurnObstacle: string | null;
   /** A mod that was loaded again has lost its job. */
   job: ModJob | null;
@@ -32,17 +51,31 @@ export type ModJob = { id: string } & (
   | { stage: "checkpoint"; text: string }
   | { stage: "checkpoint-given"; atRequest: number }
   | { stage: "forking" }
-  | { stage: "written"; reply: string; usage: Record<string, number>; startedAt: number }
+  /** `isProved`: its usage shows that it read all that the swap will drop. Some gateways count nothing. */
+  | { stage: "written"; reply: string; usage: Record<string, number>; startedAt: number; isProved: boolean }
   /** The memo is saved, and the mod remembers where the fork's view ended. */
   | { stage: "kept" }
   /** It has the handoff, and waits for a gap between two requests. */
   | { stage: "ready" }
   /** The agent waits for the answer to this report, which is the leave to replace its context. */
-  | { stage: "swapping" }
+  | { stage: "swapping"; move?: Move }
   | { stage: "swapped"; at: number }
   /** With no reason it is nobody's fault, as after Esc or a rewind. */
-  | { stage: "dropped"; reason: string | null }
+  | { stage: "dropped"; reason: string | null; isPassing?: boolean }
 );
+
+/** A swap into a new session, which takes only text. */
+export interface Move {
+  /** What the fork may not have seen. */
+  tail: TailPiece[];
+  /** We ended a turn for it, and start the work again. */
+  isMidTurn: boolean;
+}
+
+export interface TailPiece {
+  from: "assistant" | "call" | "result" | "user";
+  text: string;
+}
 
 export interface ModOrders {
   /** A job that is not named here is dropped. */
@@ -65,8 +98,12 @@ export type ModTask = { job: string } & (
 
 /** The orders as the mod gets them. */
 export interface ModAnswer extends ModOrders {
-  /** What takes the place of the old messages. It comes with the first order to swap. */
+  /** What takes the place of the old messages. It comes with the first order to swap, or with the leave for a move. */
   handoff: string | null;
+  /** With the leave for a move: the goal that the new session has to be given again. */
+  goal?: string | null;
+  /** Ahead of a new session: the tools that this thread has loaded on demand, perhaps in an earlier process. */
+  tools?: string[];
   /** The file that is there while the mod is in charge. */
   doorbell: string | null;
   /** Report when one of these files changes. */
@@ -75,3 +112,11 @@ export interface ModAnswer extends ModOrders {
 
 /** How a handoff begins, in every language. */
 export const HANDOFF_MARK = "herd-resume ↻ ";
+
+/** Starts the work again after a move. The handoff says the rest. */
+export const GO_ON = "herd-resume: go on";
+
+/** With these the mod starts a compaction. No person would choose them, so they can be told wherever they are found. */
+export const TRIP_PERCENT = "0.000314";
+/** Some models heed the percentage only once a window is set. This one is above any model's own. */
+export const TRIP_WINDOW = "1000314";

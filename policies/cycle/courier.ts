@@ -20,6 +20,8 @@ export interface Situation {
   supervisor: "running" | "on-demand" | "dry-run" | "none";
   /** Registered scripts that do the same job. While there are any, we only measure. */
   otherRotators: string[];
+  /** Why no memo could be saved, naming the folder. */
+  memoFolderFault: string | null;
   /** Settings that could not be read, each as a sentence. */
   problems: string[];
   /** Those that this kind of agent can have, the best first. The last has no objections. */
@@ -37,6 +39,8 @@ export interface Courier {
   readonly gates: readonly Gate[];
   /** Why `auto` should pass it over now, if so. */
   objection(agent: Agent, situation: Situation): string | null;
+  /** How it works in this agent, where that is not its usual way. */
+  manner(agent: Agent): string | null;
   /** Something of its own is in flight, beside which no other may act. */
   isEngaged(agent: Agent): boolean;
   holdOn(agent: Agent, situation: Situation): WaitCode | null;
@@ -81,7 +85,7 @@ export function preferredCourier(agent: Agent, situation: Situation): Choice {
   if (!best) throw new Error("No courier serves this agent.");
   const engaged = couriers.find((courier) => courier !== best && courier.isEngaged(agent));
   if (engaged) return { courier: engaged, why: UNFINISHED_STEP };
-  if (named) return { courier: named, why: `set by ${settings.methodSource}` };
   const only = couriers.length === 1 ? "the only method for this agent" : "the default";
-  return { courier: best, why: objections[0] ?? only };
+  const why = named ? `set by ${settings.methodSource}` : (objections[0] ?? only);
+  return { courier: best, why: [why, best.manner(agent) ?? []].flat().join("; ") };
 }

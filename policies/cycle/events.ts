@@ -11,7 +11,7 @@ import type { Agent, Notice } from "./state.ts";
 /** What happened, with all that was read from the machine to decide on it. */
 export type Event =
   | ({ type: "hook"; report: Report; part: number } & Findings & HookFindings)
-  | ({ type: "mod"; report: ModReport; measurement: Measurement | null } & Findings)
+  | ({ type: "mod"; report: ModReport; measurement: Measurement | null; compactsAt: number | null } & Findings)
   | ({ type: "pass" } & Observation)
   /** A look by a view, whose result is not saved. */
   | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null; evidence?: Evidence }
@@ -19,11 +19,12 @@ export type Event =
   /** `previous` is the intent from before this write. */
   | { type: "wrote"; sent: Typing; previous: Typing | null; outcome: WriteOutcome }
   | { type: "saving-memo" }
-  | { type: "delivered"; resetAt: number; part: number; count: number }
+  | { type: "delivered"; reset: number | undefined; part: number; count: number }
   | { type: "passed-on"; notices: readonly Notice[] }
   | { type: "pane-seen"; pane: Pick<AgentPane, "currentId" | "name" | "isInForeground"> }
   /** `former` had this session in an earlier process; `memoFile` lies at this one's path. */
   | { type: "enrolled"; former: Agent | null; inPane: readonly Agent[]; memoFile: MemoFile | null }
+  | { type: "found-elsewhere"; endpoint: string; id: string }
   | { type: "unplaced"; reason: string; variables: Variables }
   /** The newest record was unreadable, so this older one lacks a step. */
   | { type: "damaged"; folder: string }
@@ -65,7 +66,7 @@ export interface Observation {
   isStalled: boolean;
   /** How long the start hook gets to prove our reset before the agent's files are taken as proof. */
   hookGraceMs: number;
-  /** The last time that the host or this machine was out of action, which no deadline counts. */
+  /** The last time that the supervisor saw itself or this machine out of action, which no deadline counts. */
   calmSince: number;
   /** Null until the pass asks for it. */
   look: Look | { error: string } | null;

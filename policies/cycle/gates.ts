@@ -85,6 +85,11 @@ const GATES: readonly Gate[] = [
     },
   },
   {
+    name: "a memo can be saved",
+    during: "rotation",
+    closed: (_, { memoFolderFault }) => (memoFolderFault ? wait("memo-folder", memoFolderFault) : null),
+  },
+  {
     name: "the new context has answered",
     during: "resume",
     closed({ cycle, turn }) {

@@ -3,7 +3,7 @@ import type { Agent, Notice } from "./state.ts";
 /** The outbox fills only while nothing passes it on. */
 const OUTBOX_MAX = 20;
 /** These are the same fault in the next cycle. */
-const LASTING = ["bad-setting", "no-count", "compacted-first", "cannot-type"];
+const LASTING = ["bad-setting", "no-count", "compacted-first", "cannot-type", "memo-folder"];
 
 /** Raises an alert, once per cycle for each code. */
 export function raise(agent: Agent, code: string, text: string, now: number): void {

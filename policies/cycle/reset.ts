@@ -1,12 +1,13 @@
 import { type Context, newContext, type SessionRef, setTurn } from "../agent/facts.ts";
 import { endTyping } from "../agent/keys.ts";
-import { ROTATION_WINDOW_MS } from "../agent/threshold.ts";
+import { GROWTH_MIN, ROTATION_WINDOW_MS } from "../agent/threshold.ts";
+import { formatTokens } from "../format.ts";
 import { type Delivery, isUndelivered, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
 import { isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
 import { forgetAlerts, post, raise } from "./notices.ts";
-import type { Rotation } from "./rotation.ts";
+import type { Proof, Rotation } from "./rotation.ts";
 import { type Agent, attemptOf, type CourierState, memoOf, resumingOf } from "./state.ts";
 
 /** What a courier says of a reset of its own. */
@@ -16,6 +17,7 @@ export interface OurReset {
   resumes: CourierState | null;
   /** False if the new context holds the handoff already. */
   needsDelivery: boolean;
+  checked: Proof[];
 }
 
 const FORMER_IDS_KEPT = 4;
@@ -34,7 +36,7 @@ export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, si
   const { how, session } = reset;
   const isOnlyRotator = situation.otherRotators.length === 0;
   const memo = isOnlyRotator && !(how === "clear" && !ours && isUnknownToPerson(agent)) ? memoOf(agent) : null;
-  const rotation = memo && describeRotation(agent, memo, reset, ours !== null, situation);
+  const rotation = memo && describeRotation(agent, memo, reset, ours, situation);
   const addsToSummary = how === "compact" && isOnlyRotator && situation.settings.ledger;
   const delivery = memo
     ? claim(agent, memo, ours, now)
@@ -50,7 +52,7 @@ export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, si
   // A person's clear with no memo waiting means "forget", and so starts a new thread.
   agent.session.previous = how === "compact" ? previous : (ours ?? delivery) ? { id, transcriptPath } : null;
   agent.delivery = delivery;
-  agent.resets.lastAt = now;
+  Object.assign(agent.resets, { lastAt: now, count: (agent.resets.count ?? 0) + 1 });
   if (rotation) agent.resets.rotations += 1;
   if (rotation && ours?.resumes) agent.cycle = { phase: "resuming", rotation, courier: ours.resumes, acceptedAt: null };
   else if (rotation) post(agent, { type: "rotation", rotation });
@@ -88,18 +90,45 @@ export function beginContext(agent: Agent, origin: Context["origin"], next: Sess
   forgetAlerts(agent);
 }
 
-/** Closes the rotation whose resume was outstanding. */
-export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: number): void {
+/** Closes the rotation whose resume was outstanding. `isFirstSize`: the baseline is that of the very first request. */
+export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: number, isFirstSize = false): void {
   const resuming = resumingOf(agent);
   if (!resuming) return;
   const { rotation, acceptedAt } = resuming;
   const { baseline, carriedTokens } = agent.context;
   const durationMs = rotation.durationMs + (acceptedAt ?? now) - rotation.at;
   const after = { tokensAfter: baseline && baseline + carriedTokens, sessionAfter: agent.session.id };
-  post(agent, { type: "rotation", rotation: { ...rotation, ...after, outcome, durationMs } });
+  const isMeasured = outcome === "resumed" && after.tokensAfter !== null;
+  const isSmall = isMeasured && !isNoSmaller(after.tokensAfter ?? 0, rotation);
+  // A large tail is no failure.
+  const isLarge = isMeasured && !isSmall && hasMuchToLose(baseline ?? 0, rotation);
+  // A hook or a pass may have seen a later request, grown by a large result. The mod will tell.
+  if (isLarge && !isFirstSize && agent.context.origin === "swap" && agent.mod?.fault === null) return;
+  // A rotation that release 0.2 began has no list.
+  const checked: Proof[] = [...(rotation.checked ?? []), ...(isSmall ? ["next-request-small" as const] : [])];
+  const ending = { outcome: isLarge ? "failed" : outcome, checked, durationMs };
+  post(agent, { type: "rotation", rotation: { ...rotation, ...after, ...ending } });
   agent.cycle = { phase: "watching", memo: null };
   forgetAlerts(agent);
+  if (isLarge && agent.context.origin === "swap") doubtSwap(agent, after.tokensAfter ?? 0, now);
   if (agent.keys.typing?.purpose === "resume") endTyping(agent.keys);
+}
+
+/** With the old messages still there, it would have grown. Less than that can be a large result in the tail. */
+function isNoSmaller(tokens: number, rotation: Rotation): boolean {
+  return tokens >= (rotation.tokensBefore ?? Infinity) && hasMuchToLose(tokens, rotation);
+}
+
+/** A context that was rotated soon after its start has not. */
+function hasMuchToLose(tokens: number, { baselineBefore }: Rotation): boolean {
+  return tokens >= (baselineBefore ?? GROWTH_MIN) + GROWTH_MIN;
+}
+
+/** The old messages are most likely still there, so this size is not where a context starts, and the next way is tried. */
+function doubtSwap({ mod, context }: Agent, tokens: number, now: number): void {
+  if (!mod) return;
+  mod.failure = { reason: `the request after the swap still had ${formatTokens(tokens)}`, at: now, tokens, count: 1 };
+  Object.assign(context, { origin: "joined", baseline: null, carriedTokens: 0 });
 }
 
 export function warnIfUndelivered(agent: Agent, now: number): void {
@@ -126,7 +155,13 @@ function carriedOver(agent: Agent, how: Reset["how"], now: number): Delivery | n
   return isWaiting ? { ...delivery, pending: PARTS } : null;
 }
 
-function describeRotation(agent: Agent, memo: Memo, reset: Reset, ours: boolean, situation: Situation): Rotation {
+function describeRotation(
+  agent: Agent,
+  memo: Memo,
+  reset: Reset,
+  ours: OurReset | null,
+  situation: Situation,
+): Rotation {
   const { now } = situation;
   const { context } = agent;
   const askedAt = attemptOf(agent)?.askedAt ?? null;
@@ -141,6 +176,7 @@ function describeRotation(agent: Agent, memo: Memo, reset: Reset, ours: boolean,
     method: choice?.courier.method ?? null,
     methodReason: choice?.why ?? null,
     outcome: "injected",
+    checked: ours?.checked ?? [],
     tokensBefore: context.tokens,
     tokensAfter: null,
     baselineBefore: context.baseline,

@@ -1,6 +1,17 @@
 import type { Method } from "../agent/settings.ts";
 import type { Cause } from "../triggers/cause.ts";
 
+/** What can be checked of a rotation, each read from the agent or the disk. */
+export const PROOFS = {
+  "can-swap": "the process could swap",
+  "memo-read-context": "the memo's request read the context",
+  "memo-on-disk": "the memo was on disk",
+  "new-session": "a new session began",
+  "next-request-small": "the next request was smaller, and was answered",
+} as const;
+
+export type Proof = keyof typeof PROOFS;
+
 /** One line of the history. Fields are only ever added. */
 export interface Rotation {
   id: string;
@@ -15,6 +26,8 @@ export interface Rotation {
   method: Method | null;
   methodReason: string | null;
   outcome: "resumed" | "injected" | "taken-over" | "failed";
+  /** What was seen to hold. A rotation at idle is written down before its next request. */
+  checked: Proof[];
   tokensBefore: number | null;
   tokensAfter: number | null;
   baselineBefore: number | null;
@@ -32,4 +45,8 @@ export interface Rotation {
 /** Whether we replaced the context, and not a person or a compaction. */
 export function isOurRotation({ trigger }: Pick<Rotation, "trigger">): boolean {
   return trigger === "threshold" || trigger === "command";
+}
+
+export function describeProofs(checked: readonly Proof[]): string {
+  return checked.map((proof) => PROOFS[proof] ?? proof).join("; ") || "nothing";
 }

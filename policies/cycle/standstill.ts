@@ -90,7 +90,8 @@ export function endStandstill(agent: Agent, now: number): void {
   if (!agent.standstill) return;
   const { code, since } = agent.standstill;
   agent.pastStandstills = [...agent.pastStandstills, { since, endedAt: now }].slice(-PAST_KEPT);
-  if (agent.cycle.phase === "watching") agent.alerted = agent.alerted.filter((other) => other !== code);
+  const isRotationWaiting = agent.cycle.phase !== "watching" && WAITS[agent.wait?.code ?? "typing"].alert !== "chosen";
+  if (!isRotationWaiting) agent.alerted = agent.alerted.filter((other) => other !== code);
   agent.standstill = null;
 }
 

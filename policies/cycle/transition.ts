@@ -1,6 +1,6 @@
 import { followClock, onThisClock } from "../agent/clock.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
-import { adopt } from "./adoption.ts";
+import { adopt, takeTruePane } from "./adoption.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, Event } from "./events.ts";
 import { makeStale, setMemo, settle, takeMemoFile } from "./moves.ts";
@@ -19,10 +19,13 @@ export interface Transition {
 /** The only writer of an agent's record. It is pure, so a caller that lost a race asks again. */
 export function transition(before: Agent, given: Event, situation: Situation): Transition {
   const agent = deepCopy(before);
-  followClock(agent, situation.clockOffsetMs);
+  followClock(agent, situation.clockOffsetMs, situation.now);
   const isFromAgent = given.type === "hook" || given.type === "mod" || given.type === "pass" || given.type === "glance";
-  const event = agent.clock?.setBack && isFromAgent ? deepCopy(given) : given;
-  if (event !== given) onThisClock(agent, event, situation.now);
+  const wokeAt = agent.clock?.wokeAt ?? 0;
+  // The record knows of a sleep from before this supervisor's start.
+  const seen = given.type === "pass" && wokeAt > given.calmSince ? { ...given, calmSince: wokeAt } : given;
+  const event = agent.clock?.setBack && isFromAgent ? deepCopy(seen) : seen;
+  if (event !== seen) onThisClock(agent, event, situation.now);
   if (event.type === "pass" && needsLook(agent, event, situation.now)) return { agent, effects: [{ type: "read" }] };
   const effects = takeFacts(agent, event, situation);
   for (const courier of situation.couriers) {
@@ -73,7 +76,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       break;
     case "delivered": {
       const { delivery } = agent;
-      if (delivery && agent.resets.lastAt === event.resetAt)
+      if (delivery && agent.resets.count === event.reset)
         delivery.pending = delivery.pending.filter((part) => part !== event.part && part <= event.count);
       break;
     }
@@ -84,6 +87,9 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
     }
     case "pane-seen":
       agent.pane &&= { ...agent.pane, ...event.pane };
+      break;
+    case "found-elsewhere":
+      takeTruePane(agent, event, now);
       break;
     case "enrolled":
       adopt(agent, deepCopy(event), now);

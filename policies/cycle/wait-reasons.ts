@@ -95,6 +95,11 @@ export const WAITS = {
     reason: "loop guard: max_rotations reached in 15 minutes",
     advice: "Raise the threshold or max_rotations",
   },
+  "memo-folder": {
+    alert: "now",
+    reason: "the memo folder cannot be written, so it works on and is not rotated",
+    advice: "Make that a folder that you can write to",
+  },
   "no-count": {
     alert: "now",
     reason: "it works, but its size cannot be read, so it is not rotated",
@@ -160,6 +165,11 @@ export const WAITS = {
     alert: "now",
     reason: "a rotation in place failed, and left the conversation as it was",
     advice: "It is tried again. `herd-resume rotate` does so now",
+  },
+  "memo-retry": {
+    alert: "brief",
+    reason: "the API did not answer the fork, so the memo is asked for again",
+    advice: "Nothing",
   },
   "first-request": { alert: "chosen", reason: "it rotates after its next request", advice: "Nothing" },
   "just-replaced": {

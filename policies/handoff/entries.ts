@@ -38,6 +38,10 @@ export type WorkChange =
   | { type: "place"; folder: string; branch: string | null }
   | { type: "goal"; goal: string | null }
   | { type: "plan"; path: string }
+  | { type: "plan-mode"; isOn: boolean }
+  | { type: "tools"; names: string[] }
+  | { type: "instructions"; path: string }
+  | { type: "skill"; folder: string; text: string }
   | { type: "task"; task: Partial<Task> & Pick<Task, "id"> }
   | { type: "tasks"; tasks: Task[] }
   | { type: "scheduled"; callId: string; id: ScheduledJob["id"] }

@@ -1,8 +1,8 @@
-import { HANDOFF_MARK } from "../agent/mod-protocol.ts";
+import { HANDOFF_MARK, type SwapWay } from "../agent/mod-protocol.ts";
 import { formatTokens } from "../format.ts";
 import type { Prompts } from "./prompts.ts";
 
 /** Begins the one message that takes the place of all that the fork saw. No hook carries it, so nothing is cut to fit. */
-export function swapHeading(tokens: number, memoPath: string, prompts: Prompts): string {
-  return `${HANDOFF_MARK}${prompts.swapped(formatTokens(tokens), memoPath)}`;
+export function swapHeading(way: SwapWay, tokens: number, memoPath: string, prompts: Prompts): string {
+  return `${HANDOFF_MARK}${prompts[way === "new-session" ? "moved" : "swapped"](formatTokens(tokens), memoPath)}`;
 }

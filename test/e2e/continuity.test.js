@@ -45,7 +45,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
       .until("six judgements", () => judgements(fleet).length >= 6, pane)
       .finally(() => process.kill(supervisor, "SIGCONT"));
     expect(await fleet.rotated(pane)).toMatchObject({ method, outcome: "resumed" });
-    expect(fleet.requests().filter(({ markerWritten }) => markerWritten)).toHaveLength(2);
+    expect(fleet.requests().filter(({ markerWritten }) => markerWritten)).toHaveLength(1);
   });
 
   test("35: a turn that a Stop hook never lets end rotates in place, and costs clear three memos and one alert", async () => {

@@ -43,7 +43,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     });
     const replies = first.body.messages.filter(({ role }) => role === "assistant");
     expect(new Set(replies.map(({ content }) => content.map(({ type }) => type).join()))).toEqual(
-      new Set(["thinking,text,tool_use,tool_use"]),
+      new Set(["text,tool_use,tool_use"]),
     );
     expect(await pane.text()).toMatch(/❯ half a thought/);
     expect(await pane.text()).not.toContain("END-");

@@ -138,7 +138,7 @@ describe("doctor", () => {
   test("names a compaction window that lowers the threshold, and tries the notify command", async () => {
     const sandbox = await installed({ notify_command: "echo >> ~/got" });
     const { text } = await faults(sandbox, ["--notify"], { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "300000" });
-    expect(text).toMatch(/rotated at 237k.*363000 or more/);
+    expect(text).toMatch(/due at 237k.*363000 or more/);
     expect(sandbox.read("got")).toContain("test alert");
     expect((await faults(sandbox, ["--notify"], { AUTO_RESUME_NOTIFY_CMD: "false" })).code).toBe(1);
   });

@@ -32,3 +32,13 @@ test("a record from a newer release is left alone", () => {
   sandbox.write("record/1.json", '{"version":99}');
   expect(() => journal.load()).toThrow(/newer herd-resume/);
 });
+
+test("a stalled writer whose revision is pruned as it lands, or that changes nothing, does not count as committed", () => {
+  const { sandbox, journal, write } = setUp();
+  write({ count: 0 });
+  const stalled = journal.load();
+  for (let count = 1; count <= 10; count++) write({ count });
+  const pruning = { ...nodeFiles, create: (path, text) => nodeFiles.create(path, text) && write({ count: 11 }) };
+  const late = new Journal(pruning, sandbox.path("record"), sandbox.path("damaged"), { version: 1 });
+  expect([late.commit(stalled, { count: -1 }), journal.commit(stalled, { count: 0 })]).toEqual([false, false]);
+});

@@ -312,5 +312,7 @@ test("33: killed just after its Enter, with SessionStart yet to run, the supervi
   world.force("supervisor-killed-after-enter");
   world.force("slow-SessionStart", 2);
   await cross();
-  expect([world.keys(), agent.clears]).toEqual([ONE_CYCLE, ["us"]]);
+  // No hook has handed the memo over by then, so the prompt names its path.
+  const keys = ["/clear", "Enter", expect.stringMatching(`^${RESUME} .*read the memo`), "Enter"];
+  expect([world.keys(), agent.clears]).toEqual([keys, ["us"]]);
 });

@@ -99,7 +99,15 @@ test("by clear, the mod's word that a turn went on makes its memo stale", async 
   expect(world.record(agent).cycle.phase).toBe("ready");
   const { key, session } = world.record(agent);
   const at = world.clock.now();
-  const report = { sessionId: session.id, at, turn: { state: "running", at }, requests: 9, fault: null, job: null };
+  const report = {
+    sessionId: session.id,
+    at,
+    turn: { state: "running", at },
+    requests: 9,
+    rewinds: 0,
+    fault: null,
+    job: null,
+  };
   expect(world.observer.apply(key, { type: "mod", report, variables: {} }).cycle.phase).toBe("due");
 });
 

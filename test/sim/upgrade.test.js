@@ -1,5 +1,5 @@
-// Each fixture holds every file that release 0.1 (commit ab2fb67) had written at one moment of a simulated rotation,
-// with the state of the modelled agent. This release has to go on from there.
+// Each fixture holds every file that release 0.1 (commit ab2fb67) or 0.2 (commit 32ae29f) had written at one moment of
+// a simulated rotation, with the state of the modelled agent. This release has to go on from there.
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { fixture } from "../support/sandbox.js";
@@ -7,14 +7,14 @@ import { ModelProcess } from "../support/sim/process.js";
 import { ONE_CYCLE, RESUME } from "../support/sim/scene.js";
 import { World } from "../support/sim/world.js";
 
-function upgradeAt(moment) {
+function upgradeAt(moment, release = "0.1", mod = false) {
   const { elapsed, pid, session, box, lastMemo, files } = JSON.parse(
-    readFileSync(fixture("release-0.1", `${moment}.json`)),
+    readFileSync(fixture(`release-${release}`, `${moment}.json`)),
   );
   const world = new World();
   Object.assign(world, { lastMemo, lastSession: 10, lastPid: pid - 1 });
   world.clock.elapsed = elapsed;
-  const agent = world.addAgent({ session: { ...session, rows: [] }, isRunning: true });
+  const agent = world.addAgent({ session: { ...session, rows: [] }, isRunning: true, mod });
   agent.terminal.box = box;
   agent.terminal.draw();
   world.disk.versions = 1000;
@@ -32,15 +32,20 @@ test.each([
   ["clear-pasted", "clearing", ONE_CYCLE.slice(1)],
   ["cleared", "resuming", ONE_CYCLE.slice(2)],
   ["resume-pasted", "resuming", ["Enter"]],
-])("a rotation left at %s is finished with only the keys that were missing", async (moment, phase, keys) => {
-  const { world, agent } = upgradeAt(moment);
-  expect(world.status(agent)).toMatchObject({ phase, method: "clear" });
-  world.startSupervisor();
-  await world.run(60_000);
-  expect([world.keys(), agent.heard]).toEqual([keys, [RESUME]]);
-  expect(agent.session.given).toContain("END-MEMO-k1-1.");
-  expect(world.history()).toMatchObject([{ outcome: "resumed", trigger: "threshold", method: "clear" }]);
-});
+  ["clear-pasted", "clearing", ONE_CYCLE.slice(1), "0.2"],
+  ["cleared", "resuming", ONE_CYCLE.slice(2), "0.2"],
+])(
+  "a rotation left at %s is finished with only the keys that were missing (%#)",
+  async (moment, phase, keys, release) => {
+    const { world, agent } = upgradeAt(moment, release);
+    expect(world.status(agent)).toMatchObject({ phase, method: "clear" });
+    world.startSupervisor();
+    await world.run(60_000);
+    expect([world.keys(), agent.heard]).toEqual([keys, [RESUME]]);
+    expect(agent.session.given).toContain("END-MEMO-k1-1.");
+    expect(world.history()).toMatchObject([{ outcome: "resumed", trigger: "threshold", method: "clear" }]);
+  },
+);
 
 test("the memo that release 0.1 asked for is taken", async () => {
   const { world, agent } = upgradeAt("asked");
@@ -80,4 +85,17 @@ test("a supervisor of release 0.1, which cannot read new records, is replaced at
   agent.submit("One more thing.", "person", {});
   await world.run(60_000);
   expect(agent.clears).toEqual(["us"]);
+});
+
+test("an agent that release 0.2 was rotating in place keeps its history, and rotates once the mod is loaded again", async () => {
+  const { world, agent } = upgradeAt("memo-forked", "0.2", true);
+  expect(world.status(agent)).toMatchObject({ phase: "ready", method: "in-place", rotations: 1 });
+  world.startSupervisor();
+  agent.mod.load();
+  agent.submit("Go on.", "person", { steps: 8 });
+  await world.run(60_000);
+  expect(world.history().map(({ method, checked }) => [method, checked.length > 0])).toEqual([
+    ["in-place", false],
+    ["in-place", true],
+  ]);
 });

@@ -12,7 +12,7 @@ export function checkUp(system: System, home: string, settings: Settings, projec
   const findings = [SMALL_WINDOW, LARGE_WINDOW].map((window): Finding => {
     const compactsAt = compactionPoint(window, null, setup);
     const effective = effectiveThreshold(compactsAt, settings);
-    const text = `With a ${formatTokens(window)} window, Claude Code compacts at ${formatTokens(compactsAt)} and is rotated at ${formatTokens(effective)}.`;
+    const text = `With a ${formatTokens(window)} window, Claude Code compacts at ${formatTokens(compactsAt)}, and a rotation is due at ${formatTokens(effective)}.`;
     // A small model lowering the threshold is expected. A setting that does so for every model may be a leftover.
     const isChosen = compactsAt < compactionPoint(window, null, { environment: {}, layers: [], commandLine: "" });
     if (!isChosen || effective >= settings.threshold || window === SMALL_WINDOW) return { status: "ok", text };

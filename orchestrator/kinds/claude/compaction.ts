@@ -1,6 +1,7 @@
-// Where Claude Code compacts, as its settings imply. Our mod asks Claude Code itself, and that answer wins.
+// Where Claude Code compacts, as its settings imply. Our mod asks Claude Code itself too, and the lower counts.
 
 import type { Environment } from "../../../pane-io/host.ts";
+import { TRIP_WINDOW } from "../../../policies/agent/mod-protocol.ts";
 import type { Measurement } from "../../../policies/agent/reports.ts";
 import { modelName } from "../../../policies/cost/prices.ts";
 import { parseCount, SWITCH } from "../../config/values.ts";
@@ -39,8 +40,9 @@ export function compactionPoint(
   const ofModel = ({ modelSettings }: JsonObject): unknown =>
     objectIn(Object.entries(objectIn(modelSettings)).find(([id]) => model && modelName(id) === modelName(model))?.[1])
       .autoCompactWindow;
+  const variable = environment.CLAUDE_CODE_AUTO_COMPACT_WINDOW;
   const chosen = parseCount(
-    environment.CLAUDE_CODE_AUTO_COMPACT_WINDOW ||
+    (variable !== TRIP_WINDOW && variable) ||
       / --autocompact[ =](\S+)/.exec(commandLine)?.[1] ||
       settingIn(layers, (values) => ofModel(values) ?? values.autoCompactWindow),
   );

@@ -10,10 +10,11 @@ import { stringIn } from "../../system/text.ts";
 import { COMPACT_HOOK, START_HOOKS } from "../hooks-file.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
-import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf } from "./dialect.ts";
+import { compactionPoint } from "./compaction.ts";
+import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf, setupOf } from "./dialect.ts";
 import { claudeTranscript } from "./entries.ts";
 import { readGoal, readOpenWork } from "./open-work.ts";
-import { configuredVariables, hooksBlockedBy, otherRotators, settingsLayers } from "./settings-files.ts";
+import { configuredVariables, hooksBlockedBy, modBlockedBy, otherRotators, settingsLayers } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
 
 function home(environment: Environment): string {
@@ -49,6 +50,12 @@ export const claude: AgentKind = {
     folder: "skills/herd-resume",
     oldestVersion: "2.1.358",
     caller: (system) => callerOf(system, home(system.environment), null),
+    // Its own word leaves out the percentage that a person set, and the early point of a large window.
+    compactsAt(system, { process, project }, { window, model, compactsAt }) {
+      const setup = setupOf(system, home(system.environment), project, system.processes.commandLine(process.pid));
+      return Math.min(compactsAt ?? Infinity, compactionPoint(window, model, setup));
+    },
+    blockedBy: (system, project) => modBlockedBy(settingsLayers(system, home(system.environment), project)),
   },
   transcript: claudeTranscript,
   readOpenWork,

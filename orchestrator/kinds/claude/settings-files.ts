@@ -2,10 +2,13 @@ import { join, resolve } from "node:path";
 import type { Variables } from "../../../policies/agent/settings.ts";
 import { variablesIn } from "../../config/settings.ts";
 import type { Files, System } from "../../system/system.ts";
-import { type JsonObject, objectIn, orElse, parseObject } from "../../system/text.ts";
+import { arrayIn, type JsonObject, objectIn, orElse, parseObject } from "../../system/text.ts";
 import { registeredHooks, SETTINGS_BYTES_MAX } from "../hooks-file.ts";
 
 const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
+const PLUGIN_ID = "herd-resume@skills-dir";
+const GUARD_ID = "cc-plugin-sec-default@builtin";
 
 /** The shell scripts that herd-resume replaces. */
 export const RIVAL_SCRIPT =
@@ -32,6 +35,8 @@ export function userSettings(files: Files, home: string): JsonObject {
 export interface SettingsLayer {
   source: string;
   values: JsonObject;
+  /** An organisation set it. */
+  isManaged?: boolean;
 }
 
 /** Every file that Claude Code takes settings from, the weakest first. */
@@ -45,6 +50,7 @@ export function settingsLayers(
   const dropIns = join(managed, "managed-settings.d");
   const given = / --settings[ =](\{.*\}|\S+)/.exec(commandLine)?.[1];
   const inFile = (source: string): SettingsLayer => ({ source, values: parseObject(readSettingsText(files, source)) });
+  const managedIn = (source: string): SettingsLayer => ({ ...inFile(source), isManaged: true });
   return [
     ...[join(home, "settings.json"), ...projectFiles(project)].map(inFile),
     ...(given
@@ -54,11 +60,13 @@ export function settingsLayers(
             : inFile(resolve(project ?? "", given)),
         ]
       : []),
-    inFile(join(managed, "managed-settings.json")),
+    managedIn(join(managed, "managed-settings.json")),
     ...orElse([], () => files.list(dropIns))
       .filter((name) => name.endsWith(".json"))
       .sort()
-      .map((name) => inFile(join(dropIns, name))),
+      .map((name) => managedIn(join(dropIns, name))),
+    // Claude Code's copy of what an organisation has set on claude.ai.
+    managedIn(environment.CLAUDE_CODE_REMOTE_SETTINGS_PATH || join(home, "remote-settings.json")),
   ];
 }
 
@@ -69,11 +77,45 @@ export function settingIn(layers: readonly SettingsLayer[], pick: (values: JsonO
 
 export function hooksBlockedBy(layers: readonly SettingsLayer[]): string | null {
   const off = layers.findLast(({ values }) => values.disableAllHooks !== undefined);
-  const managedOnly = layers.find(
-    ({ source, values }) => source.includes("managed-") && values.allowManagedHooksOnly === true,
-  );
   if (off?.values.disableAllHooks === true) return `disableAllHooks is set in ${off.source}`;
-  return managedOnly ? `allowManagedHooksOnly is set in ${managedOnly.source}` : null;
+  return firstPolicy(layers, {
+    allowManagedHooksOnly: (values) => values.allowManagedHooksOnly === true,
+    strictPluginOnlyCustomization: (values) => isLocked(values, "hooks"),
+  });
+}
+
+/** Our mod is a plugin in the folder of a person's skills. */
+export function modBlockedBy(layers: readonly SettingsLayer[]): string | null {
+  const off = layers.findLast(({ values }) => objectIn(values.enabledPlugins)[PLUGIN_ID] !== undefined);
+  if (objectIn(off?.values.enabledPlugins)[PLUGIN_ID] === false) return `enabledPlugins turns it off in ${off?.source}`;
+  const namesSkillsFolder = (sources: unknown): boolean =>
+    arrayIn(sources).some((one) => objectIn(one).source === "skills-dir");
+  return (
+    hooksBlockedBy(layers) ??
+    firstPolicy(layers, {
+      allowManagedModsOnly: ({ pluginConfigs }) =>
+        objectIn(objectIn(objectIn(pluginConfigs)[GUARD_ID]).options).allowManagedModsOnly === true,
+      strictPluginOnlyCustomization: (values) => isLocked(values, "skills"),
+      strictKnownMarketplaces: ({ strictKnownMarketplaces: allowed }) =>
+        Array.isArray(allowed) && !namesSkillsFolder(allowed),
+      blockedMarketplaces: (values) => namesSkillsFolder(values.blockedMarketplaces),
+    })
+  );
+}
+
+function firstPolicy(
+  layers: readonly SettingsLayer[],
+  rules: Record<string, (values: JsonObject) => boolean>,
+): string | null {
+  for (const [name, isSet] of Object.entries(rules)) {
+    const layer = layers.find(({ isManaged, values }) => isManaged && isSet(values));
+    if (layer) return `${name} is set in ${layer.source}`;
+  }
+  return null;
+}
+
+function isLocked({ strictPluginOnlyCustomization: locked }: JsonObject, what: "hooks" | "skills"): boolean {
+  return locked === true || arrayIn(locked).includes(what);
 }
 
 function projectFiles(project: string | null): string[] {

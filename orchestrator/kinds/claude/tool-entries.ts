@@ -72,6 +72,7 @@ function changeByCall(tool: string, input: JsonObject): WorkChange | null {
 function changeByResult(callId: string, text: string, details: JsonObject): WorkChange | null {
   const [, id, subject] = /^Task #(\w+) created successfully: (.+)/.exec(text) ?? [];
   if (id && subject) return { type: "task", task: { id, subject, status: "pending" } };
+  if ("total_deferred_tools" in details) return { type: "tools", names: arrayIn(details.matches).map(String) };
   const path = "plan" in details && stringIn(details.filePath);
   if (path) return { type: "plan", path };
   const jobId = stringIn(details.id);

@@ -90,8 +90,9 @@ function findTranscript(files: Files, { session, home }: Agent): string | null {
 }
 
 /** The name is the proof of our reset, so no other cycle may have it. */
-function successorName({ key, session, resets }: Agent): string {
-  return `handoff-${shortHash(`${key} ${session.id} ${resets.lastAt}`)}`;
+function successorName({ key, session, resets, keys: { typing } }: Agent): string {
+  const typed = typing?.purpose === "clear" && typing.text.split(" ")[1];
+  return typed || `handoff-${shortHash(`${key} ${session.id} ${resets.count ?? 0}`)}`;
 }
 
 /** A person's own `/clear` leaves no trace but a rollout, which does not say whose it is. Other agents' resets are named. */

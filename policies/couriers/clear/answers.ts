@@ -1,4 +1,4 @@
-import { endTyping } from "../../agent/keys.ts";
+import { endTyping, noteArrival } from "../../agent/keys.ts";
 import type { HookAnswer, ReportOf } from "../../agent/reports.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
@@ -49,7 +49,10 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
   const text = report.text.trim();
   const ours = typing?.text === text ? typing.purpose : null;
   const isAsk = ours === "ask" || text === prompts.typedAsk;
-  if (ours) endTyping(keys);
+  if (ours) {
+    noteArrival(keys);
+    endTyping(keys);
+  }
 
   if (ours === "resume" && resuming) {
     resuming.acceptedAt = now;
@@ -84,7 +87,11 @@ function onStop(agent: Agent, { savedMemo, question }: EventOf<"hook">, situatio
     state.unanswered = ASKS_MAX;
     closeAsk(agent, situation);
     raise(agent, "no-memo", `the memo could not be saved: ${savedMemo.error}`, now);
-    return { notice: `herd-resume: the memo could not be saved (${savedMemo.error}), so nothing is cleared.` };
+    const notice = `herd-resume: the memo could not be saved (${savedMemo.error}), so nothing is cleared.`;
+    if (!state.unattended) return { notice };
+    // We told it to stop, and no resume prompt will come.
+    state.unattended = false;
+    return { ...goOn(PROMPTS[settings.language].calledOff), notice };
   }
   if (savedMemo && memo) memo.stale = false;
   if (savedMemo && savedMemo.size > MEMO_SIZE_MAX && !state.shortening) {

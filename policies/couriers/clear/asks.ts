@@ -111,6 +111,7 @@ function needsMemo(agent: Agent, situation: Situation): boolean {
   return (
     isDue &&
     !hasUntypableGoal(agent) &&
+    !situation.memoFolderFault &&
     !coversAll(memoOf(agent)) &&
     clearStateOf(agent).question === undefined &&
     !startsTooLarge(agent, situation.settings) &&

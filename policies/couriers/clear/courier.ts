@@ -1,9 +1,9 @@
-import { isOurClear } from "../../agent/keys.ts";
+import { isOurClear, noteArrival } from "../../agent/keys.ts";
 import { type Courier, courierInCharge, type Reset, type Situation } from "../../cycle/courier.ts";
 import type { Effect, Event } from "../../cycle/events.ts";
 import { setClearing } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
-import { applyReset } from "../../cycle/reset.ts";
+import { applyReset, type OurReset } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { isEarly } from "../../triggers/cause.ts";
@@ -20,6 +20,7 @@ export const clear: Courier = {
   canAsk: (agent) => agent.pane?.isInForeground !== false && lastingUnfitness(agent) === null,
   gates: CLEAR_GATES,
   objection: () => null,
+  manner: () => null,
   isEngaged: ({ keys }) => keys.typing !== null,
   holdOn: typingHold,
   begin: newClearState,
@@ -92,17 +93,19 @@ function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
   }
   if (!typing || !isOurClear(keys)) return false;
 
+  noteArrival(keys);
   const memo = memoOf(agent);
   const goalCommand = agent.work.goal?.open?.command ?? undefined;
   // An early rotation stopped no work, so it starts none.
   const wasAtWork = memo?.next === "continue" && !isEarly(attemptOf(agent)?.cause);
   const goesOn = memo !== null && (wasAtWork || memo.stale || goalCommand !== undefined);
   const resumes: ResumeState = { method: "clear", why: courierInCharge(agent, situation).why, goalCommand };
-  const ours = {
+  const ours: OurReset = {
     origin: goesOn ? "rotation" : "fresh",
     resumes: goesOn ? resumes : null,
     needsDelivery: true,
-  } as const;
+    checked: ["memo-on-disk", "new-session"],
+  };
   applyReset(agent, reset, ours, situation);
   return true;
 }

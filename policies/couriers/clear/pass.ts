@@ -1,4 +1,4 @@
-import { endTyping, isOurClear } from "../../agent/keys.ts";
+import { endTyping, isOurClear, noteArrival } from "../../agent/keys.ts";
 import type { Situation } from "../../cycle/courier.ts";
 import type { Action, Effect, EventOf, Observation } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
@@ -80,6 +80,7 @@ function takeProof(agent: Agent, { evidence, hookGraceMs, calmSince }: Observati
     settle(agent, situation);
   } else if (resuming?.acceptedAt === null && evidence.heardResume) {
     resuming.acceptedAt = typing?.lastWriteAt ?? now;
+    noteArrival(keys);
     endTyping(keys);
     if (!typing?.text.includes(resuming.rotation.memoPath)) warnIfUndelivered(agent, now);
   }

@@ -14,16 +14,17 @@ import { isEarly } from "../../triggers/cause.ts";
 import { IN_PLACE_GATES, isWayFree } from "./gates.ts";
 import { callMod, noteSilence } from "./liveness.ts";
 import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
-import { fail, takeLink, takeProgress, takeWorkAfterStop } from "./reports.ts";
-import { faultOf, type InPlaceState, isSwapping, jobOf } from "./state.ts";
+import { fail, noteSwap, takeBaseline, takeLink, takeProgress, takeRewind, takeWorkAfterStop } from "./reports.ts";
+import { faultOf, type InPlaceState, isMoving, isPastFork, isSwapping, isWorthAnotherMemo, jobOf } from "./state.ts";
 
 /** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
 export const inPlace: Courier = {
   method: "in-place",
   keepsTail: true,
-  canAsk: ({ mod }) => mod?.canFork === true && !mod.fault && !mod.failure,
+  canAsk: (agent) => (agent.mod?.canFork || isPastFork(agent)) && !agent.mod?.fault && !agent.mod?.failure,
   gates: IN_PLACE_GATES,
   objection,
+  manner,
   isEngaged: () => false,
   holdOn: (_, { hold, supervisor }) => hold ?? (supervisor === "dry-run" ? "dry-run" : null),
   begin: (why): InPlaceState => ({ method: "in-place", why, job: null }),
@@ -33,11 +34,17 @@ export const inPlace: Courier = {
     return job?.step === "swap" && job.memoStamp === stamp;
   },
 
-  // Start hooks run in the middle of a swap, which Esc can still undo. Only the mod's word proves it.
-  claimReset: (agent, { how }) => how === "compact" && isSwapping(agent),
+  claimReset(agent, reset, situation) {
+    if (!isSwapping(agent)) return false;
+    // Start hooks run in the middle of a swap, which Esc can still undo. Only the mod's word proves it.
+    if (!isMoving(agent)) return reset.how === "compact";
+    if (reset.how === "clear") noteSwap(agent, reset, situation);
+    return reset.how === "clear";
+  },
 
   onEvent(agent, event, situation) {
-    if (event.type === "mod") return [{ type: "orders", orders: answer(agent, event, situation) }];
+    if (event.type === "mod")
+      return [...takeRewind(agent, event, situation), { type: "orders", orders: answer(agent, event, situation) }];
     if (event.type === "glance") return [];
     if (event.type === "command" && event.command === "rotate" && agent.mod) agent.mod.failure = null;
     noteSilence(agent, event, situation);
@@ -52,13 +59,24 @@ export const inPlace: Courier = {
 function objection(agent: Agent, { settings }: Situation): string | null {
   const { mod, pane, turn, requestedAt } = agent;
   if (!mod || mod.fault || !pane) return faultOf(mod);
-  if (mod.failure) return `in place failed: ${mod.failure.reason}`;
-  if (!mod.canFork && requestedAt !== null && turn.state !== "running") return "there is no request to fork yet";
+  if (mod.failure && !isWorthAnotherMemo(mod.failure)) return `in place failed: ${mod.failure.reason}`;
+  if (!mod.canFork && !isPastFork(agent) && requestedAt !== null && turn.state !== "running")
+    return "there is no request to fork yet";
   if (requestedAt !== null && turn.state === "interrupted") return "no swap after Esc, until the next prompt";
   // A memo that is already paid for waits for the turn's end, but not for ever.
   const cannotWait = jobOf(agent) === null || isOverdue(agent, settings);
   const obstacle = turn.state === "running" && cannotWait && mod.midTurnObstacle;
   return obstacle ? `no swap in mid-turn, as ${obstacle}` : null;
+}
+
+function manner({ mod }: Agent): string | null {
+  if (!mod || mod.fault) return null;
+  const policy = "an organisation's policy (Team, Enterprise or managed settings) lets no mod answer a compaction";
+  const ways = [
+    mod.way === "new-session" ? `in a new session, as ${policy}` : [],
+    mod.midTurnObstacle ? `between turns only, as ${mod.midTurnObstacle}` : [],
+  ];
+  return ways.flat().join("; ") || null;
 }
 
 function isInCharge(agent: Agent, situation: Situation): boolean {
@@ -90,13 +108,19 @@ function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModO
   const isCurrent = takeLink(agent, event, situation);
   settle(agent, situation);
   if (isCurrent && isInCharge(agent, situation)) takeProgress(agent, event, situation);
-  else if (isCurrent) takeWorkAfterStop(agent, report);
+  else if (isCurrent) {
+    takeBaseline(agent, report);
+    takeWorkAfterStop(agent, report);
+  }
   review(agent, situation);
 
   const failure = agent.mod?.failure;
-  const notice = failure && failure.count > failuresBefore ? `not rotated in place: ${failure.reason}.` : undefined;
-  if (!isCurrent || !isInCharge(agent, situation))
-    return { task: null, reportAt: { tokens: null, requests: report.requests === 0 ? 1 : null, time: null }, notice };
+  const isNewFailure = failure && failure.count > failuresBefore && !isWorthAnotherMemo(failure);
+  const notice = isNewFailure ? `not rotated in place: ${failure.reason}.` : undefined;
+  if (!isCurrent || !isInCharge(agent, situation)) {
+    const reportAt = { tokens: null, requests: report.requests === 0 ? 1 : null, time: null };
+    return { task: null, reportAt, notice };
+  }
 
   const task = taskFor(agent, report, situation);
   const waiting = waitOf(agent, situation);

@@ -4,7 +4,7 @@ import type { Gate } from "../../cycle/gates.ts";
 import { coldCacheGate } from "../../cycle/gates.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
 import { idleSwapTimeOf } from "../../triggers/cache.ts";
-import { faultOf } from "./state.ts";
+import { faultOf, isPastFork, isWorthAnotherMemo } from "./state.ts";
 
 /** After a failure the next try comes in a minute. After this many, only once the context has grown. */
 const QUICK_TRIES_MAX = 3;
@@ -25,6 +25,12 @@ const ROWS: readonly Gate[] = [
     closed(agent, { now }) {
       const failure = agent.mod?.failure;
       if (!failure) return null;
+      if (isWorthAnotherMemo(failure)) {
+        const { retry, reason, at } = failure;
+        const isOver =
+          typeof retry !== "object" || agent.context.requests > retry.afterRequests || now >= at + RETRY_MS;
+        return isOver ? null : wait("memo-retry", reason, at + RETRY_MS);
+      }
       if (failure.count >= QUICK_TRIES_MAX)
         return hasGrownSince(agent, failure.tokens) ? null : wait("mod-failed", failure.reason);
       return now < failure.at + RETRY_MS ? wait("mod-failed", failure.reason, failure.at + RETRY_MS) : null;
@@ -35,7 +41,10 @@ const ROWS: readonly Gate[] = [
     closed: (agent) =>
       agent.turn.state === "failed" && !isRequestedSinceTurn(agent) ? wait("api-error", agent.turn.error ?? "") : null,
   },
-  { name: "there is a request to fork", closed: ({ mod }) => (mod?.canFork ? null : wait("first-request")) },
+  {
+    name: "there is a request to fork",
+    closed: (agent) => (agent.mod?.canFork || isPastFork(agent) ? null : wait("first-request")),
+  },
   {
     name: "a swap can be made",
     closed({ turn, mod, context }) {
@@ -43,7 +52,7 @@ const ROWS: readonly Gate[] = [
       if (turn.state === "interrupted") return wait("interrupted");
       if (turn.state !== "running") return null;
       if (mod?.midTurnObstacle) return wait("turn-end", mod.midTurnObstacle);
-      const followsOne = context.origin === "swap" || context.origin === "compaction";
+      const followsOne = mod?.way !== "new-session" && (context.origin === "swap" || context.origin === "compaction");
       return followsOne && context.requests < REQUESTS_BETWEEN_SWAPS ? wait("just-replaced") : null;
     },
   },

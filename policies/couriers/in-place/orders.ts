@@ -43,7 +43,8 @@ export function taskFor(agent: Agent, report: ModReport, situation: Situation): 
     setClearing(agent, false);
     return { job: job.id, type: "keep" };
   }
-  setJob(agent, { ...job, wasKept: false, tokensAtLeave: agent.context.tokens ?? 0 });
+  const move = held?.stage === "swapping" && held.move ? { goesOn: held.move.isMidTurn } : undefined;
+  setJob(agent, { ...job, wasKept: false, tokensAtLeave: agent.context.tokens ?? 0, move });
   setClearing(agent, held?.stage === "swapping");
   return { job: job.id, type: held?.stage === "swapping" ? "swap-now" : "swap" };
 }
@@ -58,7 +59,9 @@ export function nextReportAt(agent: Agent, report: ModReport, situation: Situati
     job?.step === "checkpoint" ||
     // The next turn moves the end of its cache.
     (mayIdle && agent.turn.state !== "running" && (agent.context.tokens ?? 0) >= CACHE_TOKENS_MIN) ||
-    ["just-replaced", "first-request", "reopened", "interrupted", "api-error"].includes(closed?.code ?? "");
+    ["just-replaced", "memo-retry", "first-request", "reopened", "interrupted", "api-error"].includes(
+      closed?.code ?? "",
+    );
   const { tokens } = agent.context;
   const isBlind = report.tokens === 0 && closed?.code !== "no-count";
   const threshold = thresholdOf(agent, situation.settings);

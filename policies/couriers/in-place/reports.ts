@@ -1,12 +1,15 @@
 import { cacheAfter, cacheEndOf, isCacheWarm } from "../../agent/cache.ts";
 import { setTurn } from "../../agent/facts.ts";
+import { isOurClear } from "../../agent/keys.ts";
+import type { Failure } from "../../agent/mod-link.ts";
 import type { ModReport } from "../../agent/mod-protocol.ts";
 import { takeMeasurement } from "../../agent/threshold.ts";
 import { ZERO_COUNTS } from "../../cycle/blindness.ts";
-import type { Situation } from "../../cycle/courier.ts";
-import type { EventOf } from "../../cycle/events.ts";
-import { closeAsk, giveUp, makeStale, setClearing, settle, takeMemoFile } from "../../cycle/moves.ts";
+import type { Reset, Situation } from "../../cycle/courier.ts";
+import type { Effect, EventOf } from "../../cycle/events.ts";
+import { closeAsk, giveUp, makeStale, setClearing, setMemo, settle, takeMemoFile } from "../../cycle/moves.ts";
 import { applyReset, finishResume, takeReset } from "../../cycle/reset.ts";
+import type { Proof } from "../../cycle/rotation.ts";
 import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { type Job, jobOf, setJob } from "./state.ts";
@@ -15,19 +18,44 @@ import { type Job, jobOf, setJob } from "./state.ts";
 const FORK_START_MS = 1000;
 
 /** What a report says of the mod itself. False if the rest of it is about another session than the record's. */
-export function takeLink(agent: Agent, { report, variables }: EventOf<"mod">, situation: Situation): boolean {
-  const { fault, midTurnObstacle, canFork, compactsAt, sessionId } = report;
+export function takeLink(
+  agent: Agent,
+  { report, variables, compactsAt }: EventOf<"mod">,
+  situation: Situation,
+): boolean {
+  const { fault, midTurnObstacle, canFork, way, rewinds, sessionId } = report;
   const past = { failure: agent.mod?.failure ?? null, lostJobAt: agent.mod?.lostJobAt ?? null };
-  agent.mod = { ...past, reportedAt: situation.now, calledAt: null, fault, midTurnObstacle, canFork, compactsAt };
+  const facts = { fault, midTurnObstacle, canFork, way, rewinds, compactsAt };
+  agent.mod = { ...past, ...facts, reportedAt: situation.now, calledAt: null };
   agent.variables = variables;
   agent.context.compactsAt = compactsAt ?? agent.context.compactsAt;
   const { session } = agent;
   // A start hook says more about a new session. Only once that session has answered is the hook known to have failed.
-  if (session.id !== sessionId && report.requests > 0 && !session.formerIds.includes(sessionId)) {
+  const isKnownNew = report.requests > 0 || report.job?.stage === "swapped";
+  if (session.id !== sessionId && isKnownNew && !session.formerIds.includes(sessionId)) {
     if (session.id === null) session.id = sessionId;
     else takeReset(agent, { how: "clear", session: { id: sessionId, transcriptPath: null } }, situation);
   }
   return agent.session.id === sessionId;
+}
+
+/** Whichever courier is in charge: a memo may describe what was taken back, and the context may be an earlier one. */
+export function takeRewind(agent: Agent, { report }: EventOf<"mod">, situation: Situation): Effect[] {
+  if (report.rewinds <= (agent.mod?.rewinds ?? 0) || agent.session.id !== report.sessionId) return [];
+  // Our /clear is past recall, and without this memo the new context would have nothing.
+  if (isOurClear(agent.keys)) return [];
+  const { context } = agent;
+  const memo = memoOf(agent);
+  finishResume(agent, "taken-over", situation.now);
+  setMemo(agent, null);
+  if (agent.keys.typing === null) giveUp(agent, situation);
+  agent.delivery = null;
+  // The next request is no context's first.
+  if (context.baseline === null) Object.assign(context, { origin: "joined", carriedTokens: 0 });
+  Object.assign(context, { earlyMemoAtTokens: null, cache: null });
+  // A mod that has stood down reads no size.
+  if (!report.fault) Object.assign(context, { tokens: report.tokens, sizeReportedAt: report.at });
+  return memo ? [{ type: "archive", memo }] : [];
 }
 
 /** What a report says of the turn, the context and the job, while this courier is in charge. */
@@ -37,21 +65,37 @@ export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Sit
   const turnAt = turn.state === "running" ? report.at : turn.at;
   // Reports and hooks overtake each other.
   if (turnAt >= agent.turn.at) setTurn(agent, turn.state, turnAt, turn.state === "failed" ? agent.turn.error : null);
-  if (agent.cycle.phase === "clearing" && report.job?.stage === "swapped") noteSwap(agent, report.job.at, situation);
+  if (agent.cycle.phase === "clearing" && report.job?.stage === "swapped") {
+    const { id, transcriptPath } = agent.session;
+    noteSwap(agent, { how: "compact", session: { id, transcriptPath } }, { ...situation, now: report.job.at });
+  }
+  takeBaseline(agent, report);
   agent.work.folder = report.place?.folder ?? agent.work.folder;
   agent.session.transcriptPath = report.place?.transcriptPath ?? agent.session.transcriptPath;
   takeMemoFile(agent, event.memoFile);
   // A report from before a compaction gives the old size, and so does a mod that has stood down.
   const isOvertaken = agent.context.origin === "compaction" && report.at < agent.context.startedAt;
   if (tokens && !isOvertaken && !report.fault) takeSize(agent, tokens, event);
-  if (tokens === 0)
+  // Under a policy the mod hears of no compaction, and takes the size that is missing after one for a count of zero.
+  const isJustCompacted = agent.context.origin === "compaction" && agent.context.requests === 0;
+  if (tokens === 0 && !isJustCompacted)
     agent.context.uncounted = { requests: report.requests - agent.context.requests, reason: ZERO_COUNTS };
   if (report.activityAt > (memoOf(agent)?.savedAt ?? Infinity)) makeStale(agent, null);
-  if (resumingOf(agent) && agent.context.baseline !== null) finishResume(agent, "resumed", situation.now);
+  if (resumingOf(agent) && agent.context.baseline !== null)
+    finishResume(agent, "resumed", situation.now, Boolean(report.firstTokens));
   else if (resumingOf(agent) && agent.turn.state === "interrupted") finishResume(agent, "injected", situation.now);
   const job = jobOf(agent);
   if (job) followJob(agent, job, event, situation);
   settle(agent, situation);
+}
+
+/** A hook or a report may first see a context a few large results after its start, and that would trip the loop guard. */
+export function takeBaseline({ context }: Agent, { firstTokens, at }: ModReport): void {
+  const isUnknown = context.origin === "joined" || context.origin === "reopened";
+  if (!firstTokens || isUnknown || at < context.startedAt) return;
+  if (context.baseline !== null && context.baseline + context.carriedTokens <= firstTokens) return;
+  context.carriedTokens = Math.min(context.carriedTokens, firstTokens - 1);
+  context.baseline = firstTokens - context.carriedTokens;
 }
 
 /** While another courier is in charge: the mod sees a turn that somebody else's hook keeps going after our Stop. */
@@ -60,27 +104,29 @@ export function takeWorkAfterStop(agent: Agent, { turn }: ModReport): void {
   if (turn.state === "running" && agent.turn.state !== "running" && isAfterMemo) makeStale(agent, null);
 }
 
-/** The context has been replaced, in the same session and perhaps in the same turn. */
-function noteSwap(agent: Agent, at: number, situation: Situation): void {
+/** The context has been replaced, and the turn goes on if there was one. */
+export function noteSwap(agent: Agent, reset: Reset, situation: Situation): void {
   const job = jobOf(agent);
+  const { tokensAtLeave: tokens = 0, isProved = false, move = undefined } = job?.step === "swap" ? job : {};
   // If this report is late, a hook has measured the new context already.
-  const tokens = (job?.step === "swap" && job.tokensAtLeave) || 0;
   agent.context.tokens = tokens;
   const why = agent.cycle.phase === "clearing" ? agent.cycle.courier.why : "";
-  const resumes = agent.turn.state === "running" ? ({ method: "in-place", why } as const) : null;
-  const { id, transcriptPath } = agent.session;
-  const reset = { how: "compact", session: { id, transcriptPath } } as const;
-  applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false }, { ...situation, now: at });
+  const goesOn = move ? move.goesOn : agent.turn.state === "running";
+  const resumes = goesOn ? ({ method: "in-place", why } as const) : null;
+  const checked: Proof[] = ["can-swap", ...(isProved ? ["memo-read-context" as const] : []), "memo-on-disk"];
+  if (reset.how === "clear") checked.push("new-session");
+  applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false, checked }, situation);
+  if (move?.goesOn) setTurn(agent, "running", situation.now);
   agent.context.carriedTokens = Math.max(0, tokens - (job?.tokens ?? 0));
   // No prompt has to be accepted: the turn goes on by itself.
-  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = at;
+  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = situation.now;
 }
 
 /** Ends the cycle with the agent as it was. Under `auto` the next one is the other courier's, unless this was early. */
-export function fail(agent: Agent, reason: string, situation: Situation): void {
+export function fail(agent: Agent, reason: string, situation: Situation, retry?: Failure["retry"]): void {
   if (agent.mod && !isEarly(attemptOf(agent)?.cause)) {
     const count = (agent.mod.failure?.count ?? 0) + 1;
-    agent.mod.failure = { reason, at: situation.now, tokens: agent.context.tokens ?? 0, count };
+    agent.mod.failure = { reason, at: situation.now, tokens: agent.context.tokens ?? 0, count, retry };
   }
   giveUp(agent, situation);
 }
@@ -103,7 +149,8 @@ function takeSize(agent: Agent, tokens: number, { report, measurement }: EventOf
 function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">, situation: Situation): void {
   const held = report.job?.id === job.id ? report.job : null;
   if (held?.stage !== "swapping") setClearing(agent, false);
-  if (held?.stage === "dropped" && held.reason !== null) fail(agent, held.reason, situation);
+  if (held?.stage === "dropped" && held.reason !== null)
+    fail(agent, held.reason, situation, held.isPassing ? { afterRequests: agent.context.requests } : undefined);
   // Without the mod's place in the conversation, a memo would leave a gap. An order that it never got is repeated.
   else if (held?.stage === "dropped" || (!held && job.step === "swap")) loseJob(agent, report, situation);
   else if (!held && isTooLate(agent, situation)) giveUp(agent, situation);
@@ -113,7 +160,7 @@ function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">
     const { cache } = agent.context;
     if (cache && held.startedAt < cacheEndOf(cache))
       agent.context.cache = cacheAfter(cache, "read", held.startedAt + FORK_START_MS);
-    takeForkedMemo(agent, job, savedMemo, situation);
+    takeForkedMemo(agent, job, held.isProved, savedMemo, situation);
   }
 
   const isBehind = report.requests > job.requests || report.turn.state === "running";
@@ -126,12 +173,18 @@ function isTooLate(agent: Agent, { now }: Situation): boolean {
   return isEarly(attemptOf(agent)?.cause) && cache !== null && !isCacheWarm(cache, now);
 }
 
-function takeForkedMemo(agent: Agent, job: Job, saved: EventOf<"mod">["savedMemo"], situation: Situation): void {
+function takeForkedMemo(
+  agent: Agent,
+  job: Job,
+  isProved: boolean,
+  saved: EventOf<"mod">["savedMemo"],
+  situation: Situation,
+): void {
   const memo = memoOf(agent);
   if (saved && "error" in saved) fail(agent, `the memo could not be saved: ${saved.error}`, situation);
-  else if (!saved || !memo) fail(agent, "the fork's reply held no memo", situation);
+  else if (!saved || !memo) fail(agent, "the fork's reply held no memo", situation, "now");
   else {
-    setJob(agent, { ...job, step: "swap", memoStamp: memo.stamp, wasKept: false });
+    setJob(agent, { ...job, step: "swap", memoStamp: memo.stamp, wasKept: false, isProved });
     closeAsk(agent, situation);
   }
 }

@@ -1,4 +1,4 @@
-import type { ModLink } from "../../agent/mod-link.ts";
+import type { Failure, ModLink } from "../../agent/mod-link.ts";
 import { type Agent, attemptOf, type CourierState } from "../../cycle/state.ts";
 
 export interface InPlaceState extends CourierState {
@@ -17,7 +17,16 @@ export type Job = {
 } & (
   | { step: "checkpoint" | "fork" }
   /** `wasKept`: a closed gate has kept the memo waiting. */
-  | { step: "swap"; memoStamp: string; wasKept: boolean; tokensAtLeave?: number }
+  | {
+      step: "swap";
+      memoStamp: string;
+      wasKept: boolean;
+      /** The fork's usage showed that it had read the context. */
+      isProved?: boolean;
+      tokensAtLeave?: number;
+      /** Set with the leave for a move into a new session. */
+      move?: { goesOn: boolean } | undefined;
+    }
 );
 
 export function jobOf(agent: Agent): Job | null {
@@ -35,8 +44,26 @@ export function isSwapping(agent: Agent): boolean {
   return agent.cycle.phase === "clearing" && jobOf(agent) !== null;
 }
 
+/** The leave that it has is for a new session. */
+export function isMoving(agent: Agent): boolean {
+  const job = jobOf(agent);
+  return job?.step === "swap" && job.move !== undefined;
+}
+
+/** Its memo is in, so it needs no further request to fork. */
+export function isPastFork(agent: Agent): boolean {
+  return jobOf(agent)?.step === "swap";
+}
+
 const NO_REPORT = "our mod has not reported: mods are off, or it is not installed or loaded";
 
 export function faultOf(mod: ModLink | null): string | null {
   return mod ? mod.fault : NO_REPORT;
+}
+
+const TRIES_MAX = { now: 2, later: 3 };
+
+/** Another memo comes before the next method. */
+export function isWorthAnotherMemo({ retry, count }: Failure): boolean {
+  return retry !== undefined && count < TRIES_MAX[retry === "now" ? "now" : "later"];
 }

@@ -23,7 +23,11 @@ export class ModelAgent {
   asks = 0;
   window = 1_000_000;
 
-  constructor(world, pane, { project = "/code/app", env = {}, session, mod = world.hasMod, isRunning } = {}) {
+  constructor(
+    world,
+    pane,
+    { project = "/code/app", env = {}, session, mod = world.hasMod, policy = world.hasPolicy, isRunning } = {},
+  ) {
     Object.assign(this, { world, pane, project });
     this.process = new ModelProcess(world, "agent");
     this.env = { CLAUDE_PID: String(this.process.pid), CLAUDE_PROJECT_DIR: project, ...pane.variables(), ...env };
@@ -31,7 +35,7 @@ export class ModelAgent {
     this.session = session ?? this.newSession(null);
     if (session && !session.wasReported) session.looksReopened = true;
     pane.agent = this;
-    this.mod = mod ? new ModelMod(world, this) : null;
+    this.mod = mod ? new ModelMod(world, this, policy) : null;
     if (!isRunning) this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
   }
 
@@ -107,9 +111,9 @@ export class ModelAgent {
     this.record({ type: "system", subtype: "compact_boundary", compactMetadata: { postTokens: 3000 } });
   }
 
-  addRow(role, text, toolUses = []) {
+  addRow(role, text, toolUses = [], more = {}) {
     const { rows, tokens } = this.session;
-    rows.push({ role, text, toolUses, tokens, uuid: `r${++this.world.lastRow}` });
+    rows.push({ ...more, role, text, toolUses, tokens, uuid: `r${++this.world.lastRow}` });
   }
 
   async start(source) {
@@ -123,10 +127,11 @@ export class ModelAgent {
     this.promptsWaiting -= 1;
     this.setTurn(turn);
     this.heard.push(prompt);
+    if (this.mod) this.mod.isOwedAPrompt = false;
     turn.stopped = stopped;
     const reason = await Promise.race([this.converse(turn, prompt), stopped]);
     turn.over = true;
-    await this.mod?.endTurn(reason ?? "aborted");
+    await this.mod?.endTurn(reason ?? "aborted", turn);
     this.session.endedAt = this.world.clock.now();
     this.setTurn(null);
     if (this.world.chance("suggestion")) this.terminal.suggestion = "Yes, go ahead";
@@ -163,12 +168,17 @@ export class ModelAgent {
       this.mod?.endRequest();
       if (steps > 0 && !asked) {
         steps -= 1;
+        turn.stepsLeft = steps;
         this.respond("", "tool_use");
         if (world.chance("tool-dialog")) await this.terminal.openDialog();
-        await this.mod?.dispatch("tool.run", { tool: "Bash" }, () => this.mod.startShell());
+        await this.mod?.dispatch("tool.call", { tool: "Bash" }, () => this.mod.startShell() ?? {});
         await pause(turn.toolMs ?? world.between(20, 400));
         this.addRow("user", "");
-        answer = await (this.mod?.isLoaded ? this.mod.afterTools() : this.hook("PostToolBatch", {}));
+        // A person's hook ends the turn with `continue: false`, and no other hook tells.
+        if (this.mod && (turn.haltsAt === steps || world.chance("turn-halted"))) return "halted";
+        answer = await (this.mod?.isLoaded && !this.mod.hasPolicy
+          ? this.mod.afterTools()
+          : this.hook("PostToolBatch", {}));
         if (turn.over) return "aborted";
         continue;
       }
@@ -228,6 +238,7 @@ export class ModelAgent {
       },
     };
     this.record({ type: "assistant", message }, TRANSCRIPT_LAG_MS);
+    if (this.mod) this.addRow("assistant", "", [], { isThinking: true });
     this.addRow("assistant", text || "Working on it.");
     if (stop_reason === "tool_use") this.addRow("assistant", "", [{ tool_use_id: `t${this.world.lastRow}` }]);
   }

@@ -13,8 +13,9 @@ export class Checker {
   violations = [];
   counts = {
     cycles: 0,
-    /** Those made in place, as a cache ended, in Codex and under `run`. */
+    /** Those made in place, into a new session, as a cache ended, in Codex and under `run`. */
     swaps: 0,
+    moves: 0,
     idleSwaps: 0,
     codexCycles: 0,
     runCycles: 0,
@@ -136,10 +137,11 @@ export class Checker {
   }
 
   /** `messages` is about to become the context. */
-  onSwap(agent, messages, forks) {
+  onSwap(agent, messages, forks, isMove = false) {
     const { session, pane, env, terminal } = agent;
     this.countCycle(agent);
     this.counts.swaps += 1;
+    if (isMove) this.counts.moves += 1;
     const fork = forks.find(({ marker }) => messages[0].text.includes(`END-${marker}.`));
     if (!fork || !this.memosOnDisk().includes(`END-${fork.marker}.`))
       return this.violate("never lose", "a swap with no memo on disk", pane);
@@ -150,12 +152,17 @@ export class Checker {
       if (this.world.clock.now() < session.cacheEndsAt) this.violate("never worse", "a warm cache thrown away", pane);
     }
     const seenUpTo = session.rows.indexOf(fork.lastRow);
-    const unseen = session.rows.slice(seenUpTo + 1);
+    const unseen = session.rows.slice(seenUpTo + 1).filter(({ isThinking }) => !isThinking);
     const kept = messages.slice(messages.length - unseen.length);
+    // A new session has them as text in its note.
+    const isKept = ({ uuid }, index) =>
+      isMove ? messages[0].text.includes(`(${uuid})`) : kept[index]?.handle === uuid;
+    if (messages.some(({ isThinking }) => isThinking))
+      this.violate("never worse", "thinking that the API refuses", pane);
     if (seenUpTo < 0) this.violate("never lose", "a swap for the memo of another conversation", pane);
-    else if (unseen.some(({ uuid }, index) => kept[index]?.handle !== uuid))
-      this.violate("never lose", "a message after the memo was dropped", pane);
-    if (messages[1]?.role !== "assistant") this.violate("never lose", "a tool result without its call", pane);
+    else if (!unseen.every(isKept)) this.violate("never lose", "a message after the memo was dropped", pane);
+    if (!isMove && messages[1]?.role !== "assistant")
+      this.violate("never lose", "a tool result without its call", pane);
     if (env.CLAUDE_AUTO_RESUME === "0") this.violate("never harm", "a swap in an agent that opted out", pane);
     if (session.memo?.stale === false && terminal.box.some(({ by }) => by === "us"))
       this.violate("once", "a swap in a cycle of the other courier", pane);
@@ -193,7 +200,7 @@ export class Checker {
   }
 
   onHookError(error) {
-    if (error.code !== "ENOSPC") this.violate("never in the way", `a hook threw ${error.stack}`);
+    if (!["ENOSPC", "EROFS"].includes(error.code)) this.violate("never in the way", `a hook threw ${error.stack}`);
   }
 
   /** Gives the text for the model. */
@@ -233,7 +240,8 @@ export class Checker {
 
   checkOutcome(pane, alerts) {
     const { session, env, mod } = pane.agent;
-    if (mod?.variable !== mod?.ownVariable) this.violate("never in the way", "our variable was left set", pane);
+    if (mod?.isTripped) this.violate("never in the way", "our variable was left set", pane);
+    if (mod?.isOwedAPrompt) this.violate("never in the way", "a turn that we ended was not started again", pane);
     // Nobody can know the size of a context that has made no request.
     const due = session.tokens >= this.world.threshold && !session.isJustSwapped;
     const unresumed = isUnresumed(session);

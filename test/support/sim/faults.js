@@ -46,7 +46,11 @@ export const MOD_STEP_FAULTS = {
   "slow-stub": 0.05,
   "stub-fails": 0.05,
   "compact-command-refused": 0.02,
+  "esc-in-command": 0.02,
   "turn-pushed": 0.1,
+  "turn-halted": 0.02,
+  "fork-lags": 0.03,
+  "load-refused": 0.02,
 };
 
 export const MOD_EVENTS = {
@@ -55,7 +59,7 @@ export const MOD_EVENTS = {
   "mod-api-changes": (world, { agent }) => Object.assign(agent.mod, { isApiChanged: world.random() < 0.3 }),
   "auto-compaction-toggled": (_, { agent: { mod } }) => Object.assign(mod, { isAutoCompactOn: !mod.isAutoCompactOn }),
   "person-compacts": (_, { agent }) => agent.suspended || agent.mod.runCompact(),
-  "person-rewinds": (_, { agent }) => agent.mod.rewind(),
+  "person-rewinds": (world, { agent }) => agent.mod.rewind(world.random() < 0.7),
   "subagent-works": (_, { agent }) => agent.mod.runSubagent(),
 };
 

@@ -94,7 +94,10 @@ export const GUARDS = [
   {
     name: "sleep counts towards no deadline",
     breaks: "once",
-    edits: [["orchestrator/supervisor/supervisor.ts", "return this.wokeAt", "return 0"]],
+    edits: [
+      ["orchestrator/supervisor/supervisor.ts", "return this.wokeAt", "return 0"],
+      ["policies/cycle/transition.ts", "agent.clock?.wokeAt ?? 0", "0"],
+    ],
   },
   {
     name: "the transcript as proof of the resume",
@@ -104,7 +107,7 @@ export const GUARDS = [
   {
     name: "an alert at the deadline",
     breaks: "liveness",
-    edits: [["policies/cycle/waits.ts", "if (now < deadline)", 'if (alert !== "now")']],
+    edits: [["policies/cycle/waits.ts", "if (now < deadline) return deadline;", 'if (alert !== "now") return null;']],
   },
   {
     name: "a reason for each wait",
@@ -135,9 +138,36 @@ export const GUARDS = [
         [
           "orchestrator/mod/turns.ts",
           "context.request = request;",
-          "context.request = request; context.forkableRow = request.lastRow;",
+          "context.request = request; context.forkable = [{ lastRow: request.lastRow, tokens: 0 }];",
         ],
       ],
+    },
+    {
+      name: "the fork's usage as proof of what it has read",
+      breaks: "never lose: a message after the memo was dropped",
+      edits: [["orchestrator/mod/fork.ts", "tokens <= read", "true"]],
+    },
+    {
+      name: "no thinking in the tail",
+      breaks: "never worse: thinking",
+      edits: [["orchestrator/mod/swap.ts", "...withoutThinking(", "...("]],
+    },
+    {
+      name: "the tail in a new session's note",
+      breaks: "never lose: a message after the memo was dropped",
+      edits: [["orchestrator/hooks/mod-call.ts", "[...blocks, ...tail]", "blocks"]],
+    },
+    {
+      name: "a prompt after the turn that a move has ended",
+      breaks: "never in the way: a turn that we ended",
+      edits: [
+        ["orchestrator/mod/move.ts", "mod.movingFor = null;\n  await goOn($, mod, goal);", "mod.movingFor = null;"],
+      ],
+    },
+    {
+      name: "proof that a compaction would be heard",
+      breaks: "never worse: a compaction that we set off",
+      edits: [["orchestrator/mod/limits.ts", "mod.settingsHeard > before", "true"]],
     },
     {
       name: "opt-out in place",
@@ -147,12 +177,21 @@ export const GUARDS = [
     {
       name: "the variable put back",
       breaks: "never in the way",
-      edits: [["orchestrator/mod/trip.ts", "trip.ownValue)", "undefined)"]],
+      edits: [
+        [
+          "orchestrator/mod/trip.ts",
+          "setVariables($, trip.own)",
+          "setVariables($, { ...trip.own, percent: undefined })",
+        ],
+      ],
     },
     {
       name: "subagents kept away from the variable",
       breaks: "never in the way",
-      edits: [["orchestrator/mod/trip.ts", "if (mod.trip) await afterTrip($, mod);", ""]],
+      edits: [
+        ["orchestrator/mod/trip.ts", "if (mod.trip) await afterTrip($, mod);", ""],
+        ["orchestrator/mod/trip.ts", "mod.startingShells.size > 0", "false"],
+      ],
     },
     {
       name: "one early memo",

@@ -78,8 +78,12 @@ export class ModelProcess {
   files() {
     const { world } = this;
     const { disk } = world;
+    const isAlive = () => this.alive;
+    const isLocked = (path) => world.readOnly !== null && path.startsWith(world.readOnly);
     const write = (method) => (path, text) =>
       this.effect("write", () => {
+        if (isLocked(path))
+          throw Object.assign(new Error(`EROFS: read-only file system, open '${path}'`), { code: "EROFS" });
         if (world.diskFull && text) {
           if (method === "append") disk.append(path, text.slice(0, text.length / 2));
           throw Object.assign(new Error("ENOSPC: no space left on device, write"), { code: "ENOSPC" });
@@ -93,7 +97,13 @@ export class ModelProcess {
       list: (folder) => disk.list(folder),
       realPath: (path) => path,
       makeFolder: (folder) => disk.makeFolder(folder),
-      create: write("create"),
+      writeFault: (folder) => (isLocked(folder) ? "its disk is read-only" : null),
+      create(path, text) {
+        const isMade = write("create")(path, text);
+        // A killed process would find that its record has not changed, and try again for ever.
+        if (!isAlive()) throw new Error("killed");
+        return isMade;
+      },
       replace: write("replace"),
       append: write("append"),
       move: (from, to) => this.effect("write", () => disk.move(from, to)),

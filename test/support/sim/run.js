@@ -14,14 +14,22 @@ const SETTLE_MS = 20_000;
 export const FAULTS = [STEP_FAULTS, EVENTS, MOD_STEP_FAULTS, MOD_EVENTS].flatMap(Object.keys);
 
 /** One seeded run: two minutes of work under faults, then calm, then the final checks. Even seeds load the mod,
- * and half of the others have Codex agents.
+ * a third of them under an organisation's policy, and half of the others have Codex agents.
  * Some have a cache, and ten idle minutes under faults before the calm. */
 export async function runSeed(
   seed,
-  { trace, rates, mod = seed % 2 === 0, cache = seed % 64 < 3, hasCodex = seed % 4 === 3 && !mod } = {},
+  {
+    trace,
+    rates,
+    mod = seed % 2 === 0,
+    cache = seed % 64 < 3,
+    hasCodex = seed % 4 === 3 && !mod,
+    policy = seed % 6 === 4,
+  } = {},
 ) {
   const world = new World(seed);
   world.hasMod = mod;
+  world.hasPolicy = mod && policy;
   world.trace = trace && ((text) => trace(world, text));
   world.cache = cache ? "5m" : null;
   world.configure({

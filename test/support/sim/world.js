@@ -26,6 +26,10 @@ export class World {
   lastRow = 0;
   /** Whether new agents load our mod. */
   hasMod = false;
+  /** Whether new agents run under an organisation's policy, which lets no mod answer a compaction. */
+  hasPolicy = false;
+  /** Nothing can be written under this path. */
+  readOnly = null;
   threshold = 100_000;
   /** "5m" or "1h", where the modelled API has a cache. */
   cache = null;
@@ -126,7 +130,7 @@ export class World {
         .catch(
           (error) =>
             process.alive &&
-            error.code !== "ENOSPC" &&
+            !["ENOSPC", "EROFS"].includes(error.code) &&
             this.checker.violate("never silent", `the supervisor threw ${error.stack}`),
         )
         .then(() => process.kill()),

@@ -1,0 +1,54 @@
+import type { ModelForkResult, ModelUsage } from "claude-code";
+import type { ModJob } from "../../policies/agent/mod-protocol.ts";
+import { drop } from "./jobs.ts";
+import { moveJob } from "./link.ts";
+import { lastRowOf, noticeRewind } from "./rows.ts";
+import { type Answered, type Engine, type Mod, messageOf } from "./state.ts";
+
+/** With more than this unread, the tail that makes up for it would leave too little gain. */
+const UNREAD_TOKENS_MAX = 40_000;
+
+/** Has a copy of the conversation write the memo, and notes how far that copy is proved to have read. */
+export async function fork($: Engine, mod: Mod, id: string, prompt: string): Promise<void> {
+  const job: ModJob = { id, stage: "forking" };
+  mod.job = job;
+  try {
+    const lastRow = await lastRowOf($);
+    await noticeRewind($, mod);
+    const { forkable } = mod.context;
+    const latest = forkable.at(-1);
+    if (!latest || mod.job !== job) return drop($, mod, job, null);
+    const [startedAt, result] = await Promise.all([$.clock.now(), $.model.fork({ prompt })]);
+    if (mod.job !== job) return;
+    if (!result.isAnswered) return moveJob($, mod, { id, stage: "dropped", ...faultOf(result) });
+    const read = tokensRead(result.usage);
+    const seen = read > 0 ? latestWithin(forkable, read) : latest;
+    if (!seen || latest.tokens - seen.tokens > UNREAD_TOKENS_MAX)
+      return drop($, mod, job, `the fork read only ${read} of ${latest.tokens} tokens`);
+    mod.cut = { afterRow: seen.lastRow, lastRow, handoff: null };
+    const usage = { ...result.usage };
+    moveJob($, mod, { id, stage: "written", reply: result.text, usage, startedAt, isProved: read > 0 });
+  } catch (error) {
+    drop($, mod, job, `the fork failed: ${messageOf(error)}`);
+  }
+}
+
+function tokensRead(usage: ModelUsage): number {
+  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}
+
+/** A fork that has read less than a request did not repeat that request, whatever it reports. */
+function latestWithin(requests: readonly Answered[], read: number): Answered | undefined {
+  return requests.findLast(({ tokens }) => tokens <= read);
+}
+
+function faultOf(result: Extract<ModelForkResult, { isAnswered: false }>): {
+  reason: string | null;
+  isPassing?: boolean;
+} {
+  if (result.reason === "aborted") return { reason: null };
+  if (result.reason !== "api-error") return { reason: `the fork gave ${result.reason}` };
+  const { status } = result;
+  const isPassing = status === null || status === 429 || status >= 500;
+  return { reason: `the fork gave api-error${status ? ` ${status}` : ""}`, isPassing };
+}
