@@ -108,7 +108,7 @@ export function riskOn({ atRisk }: Verdict): Waiting | null {
   return atRisk ? wait("at-risk", atRisk) : null;
 }
 
-export function goalAtRisk(agent: Agent): Waiting | null {
+function goalAtRisk(agent: Agent): Waiting | null {
   return hasUntypableGoal(agent) ? wait("at-risk", "a goal that cannot be typed again") : null;
 }
 

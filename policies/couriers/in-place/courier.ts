@@ -15,13 +15,13 @@ import { IN_PLACE_GATES, isWayFree } from "./gates.ts";
 import { callMod, noteSilence } from "./liveness.ts";
 import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
 import { fail, noteSwap, takeBaseline, takeLink, takeProgress, takeRewind, takeWorkAfterStop } from "./reports.ts";
-import { faultOf, type InPlaceState, isMoving, isPastFork, isSwapping, isWorthAnotherMemo, jobOf } from "./state.ts";
+import { canHaveMemo, faultOf, type InPlaceState, isMoving, isSwapping, isWorthAnotherMemo, jobOf } from "./state.ts";
 
 /** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
 export const inPlace: Courier = {
   method: "in-place",
   keepsTail: true,
-  canAsk: (agent) => (agent.mod?.canFork || isPastFork(agent)) && !agent.mod?.fault && !agent.mod?.failure,
+  canAsk: (agent) => canHaveMemo(agent) && !agent.mod?.fault && !agent.mod?.failure,
   gates: IN_PLACE_GATES,
   objection,
   manner,
@@ -60,8 +60,7 @@ function objection(agent: Agent, { settings }: Situation): string | null {
   const { mod, pane, turn, requestedAt } = agent;
   if (!mod || mod.fault || !pane) return faultOf(mod);
   if (mod.failure && !isWorthAnotherMemo(mod.failure)) return `in place failed: ${mod.failure.reason}`;
-  if (!mod.canFork && !isPastFork(agent) && requestedAt !== null && turn.state !== "running")
-    return "there is no request to fork yet";
+  if (!canHaveMemo(agent) && requestedAt !== null && turn.state !== "running") return "there is no request to fork yet";
   if (requestedAt !== null && turn.state === "interrupted") return "no swap after Esc, until the next prompt";
   // A memo that is already paid for waits for the turn's end, but not for ever.
   const cannotWait = jobOf(agent) === null || isOverdue(agent, settings);

@@ -4,7 +4,7 @@ import type { Gate } from "../../cycle/gates.ts";
 import { coldCacheGate } from "../../cycle/gates.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
 import { idleSwapTimeOf } from "../../triggers/cache.ts";
-import { faultOf, isPastFork, isWorthAnotherMemo } from "./state.ts";
+import { canHaveMemo, faultOf, isWorthAnotherMemo } from "./state.ts";
 
 /** After a failure the next try comes in a minute. After this many, only once the context has grown. */
 const QUICK_TRIES_MAX = 3;
@@ -43,7 +43,7 @@ const ROWS: readonly Gate[] = [
   },
   {
     name: "there is a request to fork",
-    closed: (agent) => (agent.mod?.canFork || isPastFork(agent) ? null : wait("first-request")),
+    closed: (agent) => (canHaveMemo(agent) ? null : wait("first-request")),
   },
   {
     name: "a swap can be made",

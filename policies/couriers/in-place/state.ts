@@ -50,9 +50,9 @@ export function isMoving(agent: Agent): boolean {
   return job?.step === "swap" && job.move !== undefined;
 }
 
-/** Its memo is in, so it needs no further request to fork. */
-export function isPastFork(agent: Agent): boolean {
-  return jobOf(agent)?.step === "swap";
+/** There is a request to fork, or the memo is in and none is needed. */
+export function canHaveMemo(agent: Agent): boolean {
+  return agent.mod?.canFork === true || jobOf(agent)?.step === "swap";
 }
 
 const NO_REPORT = "our mod has not reported: mods are off, or it is not installed or loaded";
