@@ -2,17 +2,20 @@ import type { ModelForkResult, ModelUsage } from "claude-code";
 import type { ModJob } from "../../policies/agent/mod-protocol.ts";
 import { drop } from "./jobs.ts";
 import { moveJob } from "./link.ts";
-import { lastRowOf, noticeRewind } from "./rows.ts";
+import { endOf, lastRowOf, noticeRewind } from "./rows.ts";
 import { type Answered, type Engine, type Mod, messageOf } from "./state.ts";
 
 /** With more than this unread, the tail that makes up for it would leave too little gain. */
 const UNREAD_TOKENS_MAX = 40_000;
+const STOP_HOOKS_MS_MAX = 10_000;
+const LOOK_MS = 50;
 
 /** Has a copy of the conversation write the memo, and notes how far that copy is proved to have read. */
 export async function fork($: Engine, mod: Mod, id: string, prompt: string): Promise<void> {
   const job: ModJob = { id, stage: "forking" };
   mod.job = job;
   try {
+    await afterStopHooks($, mod);
     const lastRow = await lastRowOf($);
     await noticeRewind($, mod);
     const { forkable } = mod.context;
@@ -30,6 +33,16 @@ export async function fork($: Engine, mod: Mod, id: string, prompt: string): Pro
     moveJob($, mod, { id, stage: "written", reply: result.text, usage, startedAt, isProved: read > 0 });
   } catch (error) {
     drop($, mod, job, `the fork failed: ${messageOf(error)}`);
+  }
+}
+
+/** Until they have run, an answer's request counts as unseen, and the tail would hold one request too many. */
+async function afterStopHooks($: Engine, mod: Mod): Promise<void> {
+  const { request } = mod.context;
+  for (let waited = 0; request && mod.context.request === request && waited < STOP_HOOKS_MS_MAX; waited += LOOK_MS) {
+    const { lastRow, isAnswer } = await endOf($);
+    if (!isAnswer || lastRow === request.lastRow) return;
+    await $.clock.sleep(LOOK_MS);
   }
 }
 

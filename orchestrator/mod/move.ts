@@ -11,17 +11,12 @@ import { hasPersonsPicture, piecesOf, sentTailOf } from "./tail.ts";
 // That is possible only between turns, so a turn is ended between two requests, and the work is started again.
 
 export const ANCHOR_COMMAND = "herd-resume-rotated";
-const GAPS_MAX = 4;
+const TRIES_MAX = 4;
 
 /** Ends the turn if a move is ready. `moveInTurn` goes on once it is over. */
 export async function stopForMove($: Engine, mod: Mod, turnId: string): Promise<void> {
   const { job } = mod;
-  if (job?.stage !== "ready") return;
-  // Whatever keeps putting it off, the next way has to get its turn before the agent compacts.
-  if (++mod.context.gapsWithMoveReady > GAPS_MAX) {
-    mod.context.gapsWithMoveReady = 0;
-    return drop($, mod, job, `no new session began in ${GAPS_MAX} gaps between requests`);
-  }
+  if (job?.stage !== "ready" || !takeTry($, mod, job)) return;
   if (!(await isFree($)) || !(await readTail($, mod, job)) || mod.job !== job) return;
   mod.movingFor = job;
   await $.turn.abort({ turnId }).catch((error) => {
@@ -38,8 +33,18 @@ export async function moveInTurn($: Engine, mod: Mod, job: ModJob): Promise<void
 }
 
 export async function moveAtIdle($: Engine, mod: Mod, job: ModJob): Promise<void> {
-  const goal = (await isFree($).catch(() => false)) && (await move($, mod, job, false))?.goal;
+  if (!(await isFree($).catch(() => false)) || !takeTry($, mod, job)) return;
+  const goal = (await move($, mod, job, false))?.goal;
   if (goal) await goOn($, mod, goal);
+}
+
+/** Whatever keeps putting the move off, the next way has to get its turn before the agent compacts. */
+function takeTry($: Engine, mod: Mod, job: ModJob): boolean {
+  const { moves } = mod.context;
+  if (++moves.tries <= TRIES_MAX) return true;
+  mod.context.moves = { tries: 0, obstacle: null };
+  drop($, mod, job, `no new session began in ${TRIES_MAX} tries${moves.obstacle ? `: ${moves.obstacle}` : ""}`);
+  return false;
 }
 
 async function isFree($: Engine): Promise<boolean> {
@@ -82,6 +87,7 @@ async function load($: Engine, mod: Mod, handoff: string, isAtIdle: boolean): Pr
   if (skip === undefined) return true;
   // The session is new all the same, and it was the note that a hook refused.
   if ((await $.session.id()) !== before) return $.prompt.submit({ text: handoff }).then(() => true);
+  mod.context.moves.obstacle = skip;
   if (mod.turn !== turn || /\b(turn|dialog)\b/i.test(skip)) return false;
   throw new Error(skip);
 }

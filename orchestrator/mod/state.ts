@@ -66,7 +66,8 @@ export interface Context
   /** A Stop hook has ended this turn with `continue: false`. */
   wasHalted: boolean;
   missedTrips: number;
-  gapsWithMoveReady: number;
+  /** How often a move to a new session was tried, and what last kept it from being made. */
+  moves: { tries: number; obstacle: string | null };
 }
 
 export interface Answered {
@@ -140,7 +141,7 @@ export function newContext(): Context {
     isSizeKnown: false,
     wasHalted: false,
     missedTrips: 0,
-    gapsWithMoveReady: 0,
+    moves: { tries: 0, obstacle: null },
   };
 }
 

@@ -29,6 +29,14 @@ describe(`when in place cannot work, with real Claude Code in ${HERDR_NAME}`, ()
     ["auto-compaction is off", { env: { DISABLE_AUTO_COMPACT: "1" }, work: "STEPS=8", why: /auto-compaction is off/ }],
     ["the fork gives no memo", { work: "FORK=refuse", why: /held no memo/ }],
     ["the fork fails", { work: "FORK=400", why: /api-error 400/ }],
+    [
+      "under a policy, something keeps holding the conversation",
+      {
+        claude: { plan: "team" },
+        mod: 'on("session.load", ($, e, next) => (e.messages?.length ? { skip: "a dialog holds it" } : next(e)));',
+        why: /in 4 tries:\s+a\s+dialog\s+holds\s+it/,
+      },
+    ],
     ["a hook forbids compaction", { claude: commandHook("PreCompact", "echo no >&2; exit 2"), why: /refused/ }],
   ])(
     "clear takes over with the whole conversation, and says why, if %s",

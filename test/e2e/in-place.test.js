@@ -58,8 +58,10 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     expect(metrics).toContain('herd_resume_rotations_by_method_total{method="in-place"} 1');
   });
 
-  test("at idle the swap keeps a draft and the last answer, and shows one folded line", async () => {
-    const fleet = await inPlace();
+  test("at idle the swap keeps a draft and the last answer alone, and shows one folded line", async () => {
+    // The size is known while the person's Stop hook still runs.
+    const hooks = { Stop: [{ hooks: [{ type: "command", command: "test -e ~/slow && sleep 3; touch ~/slow" }] }] };
+    const fleet = await inPlace({ claude: { settings: { hooks } } });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await fleet.turn(pane, "TOKENS=310000 MEMO_DELAY=1000");

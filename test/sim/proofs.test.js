@@ -67,7 +67,7 @@ describe("a step that cannot prove itself takes the next way", () => {
     agent.mod.loadSession = () => Promise.reject(new Error("it cannot load under a turn"));
     await cross({ steps: 40 });
     expect(agent.heard.filter((text) => text === "herd-resume: go on")).toHaveLength(4);
-    expect(world.history()[0]).toMatchObject({ method: "clear", methodReason: expect.stringContaining("4 gaps") });
+    expect(world.history()[0]).toMatchObject({ method: "clear", methodReason: expect.stringContaining("4 tries") });
   });
 
   test("Esc in a swap at idle is no failure, and leaves nothing in the box", async () => {

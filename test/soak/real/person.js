@@ -6,6 +6,7 @@ import { thresholdOf } from "./set-up.js";
 
 /** With no request for this long, work stands still. */
 const STILL_MS = 25_000;
+const DOWN = "\x1b[B";
 const EXCUSED_STILL_MS_MAX = 100_000;
 /** Claude Code puts a cancelled command into the box before a mod can take it out. */
 const OUR_LINE_MS_MAX = 3000;
@@ -215,6 +216,8 @@ export class Person {
     await sleep(dice.pick([200, 200, 1500]));
     const text = await keyboard.screen();
     if (!DIALOGS.test(text)) return judge.violate("a dialog was answered for the person", "it has gone");
+    const isYesChosen = !/^ *❯ No *$/m.test(text);
+    if (!isYesChosen) await keyboard.press(DOWN).then(() => keyboard.shows(/^ *❯ Yes/m));
     if (/guarded-work/.test(text) && /Tab to amend/i.test(text) && dice.chance(0.5)) {
       const mark = this.model.newMark("note");
       this.note("adds a note to a permission");
