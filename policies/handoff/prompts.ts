@@ -111,7 +111,7 @@ Its first line is "next: continue" if work remains, "next: wait" if you need the
   loaded: {
     heading: "## Loaded earlier\nThese were in your context, and still apply. Do not run a skill again for that.",
     planMode:
-      "Plan mode is active as this context begins: change nothing but the plan until the user approves it. This session has a plan file of its own, which a reminder names.",
+      "Plan mode is active as this context begins: change nothing but the plan until the user approves it. This session has a plan file of its own, which a reminder will name after your first tool call. Wait for that before you write the plan: the earlier file would need the user's approval.",
     notShown: "(Not shown, to save room. Read it when it bears on the work.)",
     plan: (path) => `The plan in ${path}:`,
     instructions: (path) => `The instructions in ${path}:`,
@@ -208,7 +208,7 @@ next: continue
     heading:
       "## 読み込み済みの内容\n以前のコンテキストにあったもので、引き続き有効です。スキルを再実行する必要はありません。",
     planMode:
-      "このコンテキストの開始時点でプランモードです。ユーザーが承認するまで、計画以外は変更しないでください。このセッションの計画ファイルは別のもので、リマインダーに示されます。",
+      "このコンテキストの開始時点でプランモードです。ユーザーが承認するまで、計画以外は変更しないでください。このセッションの計画ファイルは別のもので、最初のツール呼び出しの後にリマインダーで示されます。計画はそれを待ってから書いてください。以前のファイルへの書き込みにはユーザーの承認が必要です。",
     notShown: "（長いため省略。作業に関係するときに読んでください。）",
     plan: (path) => `${path} の計画:`,
     instructions: (path) => `${path} の指示:`,

@@ -216,8 +216,7 @@ export class Person {
     await sleep(dice.pick([200, 200, 1500]));
     const text = await keyboard.screen();
     if (!DIALOGS.test(text)) return judge.violate("a dialog was answered for the person", "it has gone");
-    const isYesChosen = !/^ *❯ No *$/m.test(text);
-    if (!isYesChosen) await keyboard.press(DOWN).then(() => keyboard.shows(/^ *❯ Yes/m));
+    if (/^ *❯ (\d\. )?No\b/m.test(text)) await keyboard.press(DOWN).then(() => keyboard.shows(/^ *❯ (\d\. )?Yes/m));
     if (/guarded-work/.test(text) && /Tab to amend/i.test(text) && dice.chance(0.5)) {
       const mark = this.model.newMark("note");
       this.note("adds a note to a permission");
