@@ -11,6 +11,8 @@ const ORDER = {
       " ",
     ),
 };
+/** These only compute, so policies may use them. */
+const PURE_PACKAGES = ["@secretlint/secretlint-rule-preset-recommend"];
 const IMPURE = /\bDate\.now\b|\bnew Date\(\)|\bMath\.random\b|(?<![.\w])process\.(env|stdout|exit)|\bsetTimeout\b/;
 
 function placeOf(path) {
@@ -37,7 +39,9 @@ function faultsIn(file) {
   const faults = imports.flatMap(([, type, path, lazy]) => {
     const target = path ?? lazy;
     const to = target.startsWith(".") ? placeOf(join(dirname(file), target)) : null;
-    return isAllowed(from, to, Boolean(type)) ? [] : `${file} may not import ${target}`;
+    return PURE_PACKAGES.includes(target) || isAllowed(from, to, Boolean(type))
+      ? []
+      : `${file} may not import ${target}`;
   });
   if (from.inner && from.rank < 0 && from.layer !== "pane-io")
     faults.push(`${file} is in a folder with no place in ORDER`);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type Additions, blocksOf } from "../../policies/handoff/additions.ts";
+import { questionBefore } from "../../policies/handoff/questions.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { additionsIn, readAdditions } from "../thread/additions.ts";
 import { examples, openRuntime, print, printJson, UsageError, warn } from "./output.ts";
@@ -9,7 +10,7 @@ import { TRANSCRIPT_HELP, threadInFile } from "./transcript-argument.ts";
 export function addLedger(program: Command): void {
   program
     .command("ledger")
-    .description("show what would go with an agent's memo now: your own words, and the ledger")
+    .description("show what would go with an agent's memo now: what is open, your own words, results and the ledger")
     .argument("[pane]", PANE_HELP)
     .option("--transcript <file>", TRANSCRIPT_HELP)
     .option("--json", "print JSON")
@@ -20,9 +21,19 @@ export function addLedger(program: Command): void {
       const runtime = openRuntime();
       const additions = transcript === undefined ? await ofAgent(runtime, pane) : ofFile(runtime, transcript);
       const text = blocksOf(additions).join("\n\n");
-      if (json) printJson({ text, ...additions.held });
+      if (json) printJson({ text, ...additions.held, ...factsOf(additions) });
       else print(text || "Nothing has been said in this thread yet.");
     });
+}
+
+function factsOf({ facts: { requests, results } }: Additions): object {
+  return {
+    requests: requests.map((request) => {
+      const { text, state, source = null, picturePaths: pictures = [] } = request;
+      return { text, state, question: questionBefore(request), source, pictures };
+    }),
+    results,
+  };
 }
 
 async function ofAgent(runtime: Runtime, pane: string | undefined): Promise<Additions> {

@@ -4,6 +4,7 @@ import { printable } from "../../policies/format.ts";
 import { addCost } from "./cost.ts";
 import { addDoctor } from "./doctor.ts";
 import { addExplain } from "./explain.ts";
+import { addForget } from "./forget.ts";
 import { addHistory } from "./history.ts";
 import { addInstall } from "./install.ts";
 import { addLedger } from "./ledger.ts";
@@ -37,6 +38,7 @@ const COMMANDS = [
   addMemo,
   addLedger,
   addRecall,
+  addForget,
   addCost,
   addTune,
   addStatusLineCommand,

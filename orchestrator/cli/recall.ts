@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { UserError } from "../system/text.ts";
-import { recall } from "../thread/recall.ts";
-import { type Thread, threadOf } from "../thread/thread.ts";
+import { openThread } from "../thread/following.ts";
+import { memosInHistory } from "../thread/look-back.ts";
+import { type Recalled, recall } from "../thread/recall.ts";
 import { renderRecalled } from "../views/recalled.ts";
 import { examples, openRuntime, print, printJson } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
@@ -14,6 +14,8 @@ interface RecallOptions {
   transcript?: string;
   /** The process id of the agent that asks, through our MCP server. */
   askedBy?: string;
+  /** That server sends the pictures along. */
+  forTool?: boolean;
   json?: boolean;
 }
 
@@ -25,27 +27,38 @@ export function addRecall(program: Command): void {
     .option("--pane <pane>", PANE_HELP)
     .addOption(new Option("--transcript <file>", TRANSCRIPT_HELP).conflicts("pane"))
     .addOption(new Option("--asked-by <pid>").hideHelp())
+    .addOption(new Option("--for-tool").hideHelp())
     .option("--json", "print JSON")
     .addHelpText("after", examples('recall "connection refused" --pane w1:p2', "recall @3fa9c1.x7k2 --pane w1:p2"))
     .action(async (words: string[], options: RecallOptions) => {
       const runtime = openRuntime();
-      const recalled = recall(runtime.system.files, await threadFor(runtime, options), words.join(" "));
-      if (options.json) printJson(recalled);
+      const recalled = await recallFor(runtime, options, words.join(" "));
+      if (options.forTool)
+        printJson({ text: renderRecalled(recalled), pictures: picturesAskedFor(recalled, words[0]) });
+      else if (options.json) printJson(recalled);
       else print(renderRecalled(recalled));
     });
 }
 
-async function threadFor(runtime: Runtime, { pane, transcript, askedBy }: RecallOptions): Promise<Thread> {
-  if (transcript !== undefined) return threadInFile(runtime.system.files, transcript);
+function picturesAskedFor({ hits }: Recalled, query: string | undefined): string[] {
+  return hits.flatMap(({ handle, pictures = [] }) => (handle === query?.trim() ? pictures : []));
+}
+
+async function recallFor(
+  runtime: Runtime,
+  { pane, transcript, askedBy }: RecallOptions,
+  query: string,
+): Promise<Recalled> {
+  const { files } = runtime.system;
+  if (transcript !== undefined) return recall(files, threadInFile(files, transcript), query);
   const agent =
     askedBy === undefined
       ? await agentNamed(runtime, pane)
       : runtime.agents.live().find(({ process }) => process.pid === Number(askedBy));
   if (!agent) throw new UserError("Our hooks have not reported this session, so there is nothing to search.");
-  if (askedBy !== undefined && !runtime.situationOf(agent, runtime.supervision()).settings.ledger)
-    throw new UserError("The user has turned recall off.");
-  const thread = threadOf(runtime, kindNamed(agent.kind), agent.session);
-  if (!thread.paths.some((path) => runtime.system.files.stat(path)))
-    throw new UserError("This thread has no transcript yet, so there is nothing to search.");
-  return thread;
+  const { settings } = runtime.situationOf(agent, runtime.supervision());
+  if (askedBy !== undefined && !settings.ledger) throw new UserError("The user has turned recall off.");
+  const thread = openThread(runtime, agent, agent.session, settings);
+  if (!thread) throw new UserError("This thread has no transcript yet, so there is nothing to search.");
+  return recall(files, thread, query, memosInHistory(runtime, agent.session));
 }

@@ -4,7 +4,7 @@ import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
 import type { Files } from "../system/system.ts";
 import { messageOf, parseObject, UserError } from "../system/text.ts";
 import { chunksOf } from "../thread/chunks.ts";
-import type { Thread } from "../thread/thread.ts";
+import { type Thread, threadIn } from "../thread/thread.ts";
 
 export const TRANSCRIPT_HELP = "read this Claude Code transcript or Codex rollout alone";
 /** A file that says nothing in this many bytes is no transcript. */
@@ -21,16 +21,16 @@ export function threadInFile(files: Files, name: string): Thread {
     throw new UserError(`Cannot read ${name}: ${isMissing ? "there is no such file" : messageOf(error)}.`);
   }
   let hasRows = false;
-  for (const { bytes, offset } of chunksOf(files, path)) {
+  for (const { bytes, offset } of chunksOf(files, path, 0, () => true)) {
     for (const [line] of bytes.toString().matchAll(/^\ufeff?\{"[^\n]+/gm)) {
       const row = parseObject(line);
       const kind = KINDS.find(({ transcript }) => transcript.entriesIn(row).length > 0);
-      if (kind) return { paths: [path], format: kind.transcript };
+      if (kind) return threadIn(files, kind.transcript, [path]);
       hasRows ||= "type" in row;
     }
     if (offset > PROBE_BYTES) break;
   }
   // A session in which nothing has been said yet.
-  if (hasRows || files.stat(path)?.size === 0) return { paths: [path], format: DEFAULT_KIND.transcript };
+  if (hasRows || files.stat(path)?.size === 0) return threadIn(files, DEFAULT_KIND.transcript, [path]);
   throw new UserError(`${name} is no Claude Code transcript or Codex rollout. Those are JSON lines in UTF-8.`);
 }

@@ -1,9 +1,8 @@
 import { costOf, ratesOf } from "../../policies/cost/prices.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { KINDS, kindNamed } from "../kinds/index.ts";
+import { KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { orElse } from "../system/text.ts";
-import { threadOf } from "../thread/thread.ts";
 import type { OpenSession } from "../usage/read-usage.ts";
 import { readUsage } from "../usage/read-usage.ts";
 import { usageSource } from "../usage/source.ts";
@@ -14,7 +13,9 @@ export function spendingOf(runtime: Runtime, agents: readonly Agent[], since: nu
   const { files } = runtime.system;
   const owners = new Map<string, Agent>();
   for (const agent of agents)
-    for (const path of threadOf(runtime, kindNamed(agent.kind), agent.session).paths)
+    for (const path of runtime.threads
+      .sessionsUpTo(agent.session)
+      .flatMap(({ transcriptPath }) => transcriptPath ?? []))
       if (path === agent.session.transcriptPath ? files.stat(path) : (files.stat(path)?.modifiedAt ?? 0) >= since)
         owners.set(path, agent);
   const spent = new Map<Agent, number>();

@@ -6,14 +6,16 @@ import type { Agent } from "../../policies/cycle/state.ts";
 import { blocksOf } from "../../policies/handoff/additions.ts";
 import { type Delivery, PARTS } from "../../policies/handoff/delivery.ts";
 import { leftBehindOf } from "../../policies/handoff/notes.ts";
-import { abridged, partsOf } from "../../policies/handoff/parts.ts";
+import { abridged, PART_SIZE_MAX, partsOf } from "../../policies/handoff/parts.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import { SETTINGS_BYTES_MAX } from "../kinds/hooks-file.ts";
 import type { AgentKind } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Handoff } from "../store/handoffs.ts";
 import { sleep } from "../system/system.ts";
+import { orElse } from "../system/text.ts";
 import { readAdditions } from "../thread/additions.ts";
+import { followHandoff } from "../thread/following.ts";
 
 export interface PreparedPart {
   text: string;
@@ -26,6 +28,8 @@ export interface PreparedPart {
 const WAITS_MS = [10, 10, 20, 20, 40, 50, 50, 100, 100, 200, 400, 500];
 /** What the start hooks have left beside a memo, a ledger and the person's words of the usual size. */
 const LOADED_ROOM = 20_000;
+/** For the headings, the rest of what is open, and the shortest form of the person's other words. */
+const BESIDE_OPEN_REQUEST = 10_000;
 /** Release 0.1 installed this many start hooks. */
 const FIRST_RELEASE_PARTS = 2;
 
@@ -81,10 +85,12 @@ async function partsFor(
     "clear",
   );
   for (const ms of hookPart > 1 ? WAITS_MS : []) if (!system.files.stat(path)) await sleep(system.clock, ms);
+  const partsMax = hasAllStartHooks(runtime, kind, agent) ? PARTS.length : FIRST_RELEASE_PARTS;
   const { blocks } =
-    handoffs.load(path) ?? keep(runtime, path, await compose(runtime, kind, agent, delivery, settings));
+    handoffs.load(path) ??
+    keep(runtime, path, await compose(runtime, kind, agent, delivery, { path, partsMax }, settings));
   return partsOf(blocks, {
-    partsMax: hasAllStartHooks(runtime, kind, agent) ? PARTS.length : FIRST_RELEASE_PARTS,
+    partsMax,
     heading: (number) => (memo ? prompts.memoHeading(number, memo.archivePath) : prompts.afterCompaction(number, path)),
     cutMark: prompts.cut(path),
     sizeOf: kind.sizeOf,
@@ -96,27 +102,30 @@ async function compose(
   kind: AgentKind,
   agent: Agent,
   delivery: Delivery,
+  { path, partsMax }: { path: string; partsMax: number },
   settings: Settings,
 ): Promise<Handoff> {
   const { memo, session, work } = delivery;
   const prompts = PROMPTS[settings.language];
   const loadedFor = { isNewSession: session.id !== agent.session.id, room: LOADED_ROOM };
-  const additions = await readAdditions(runtime, agent, { ...delivery, loadedFor }, settings);
+  const whole = (memo && runtime.memos.text(memo)?.trimEnd()) ?? "";
+  const text = memo ? abridged(whole, memo.archivePath, prompts, kind.sizeOf) : "";
+  // The open request comes first, and must not push the memo out.
+  const openRoom = { size: partsMax * PART_SIZE_MAX - kind.sizeOf(text) - BESIDE_OPEN_REQUEST, sizeOf: kind.sizeOf };
+  const additions = await readAdditions(runtime, agent, { ...delivery, loadedFor, openRoom }, settings);
+  orElse(null, () => followHandoff(runtime, additions.end, path, memo && { path: memo.archivePath, text: whole }));
   if (!memo) return { blocks: [...blocksOf(additions), ...additions.loaded], held: additions.held };
-  const text = abridged(runtime.memos.text(memo)?.trimEnd() ?? "", memo.archivePath, prompts, kind.sizeOf);
   const answer = (work.answerPath && runtime.memos.textAt(work.answerPath)?.trimEnd()) || null;
   const left = leftBehindOf({ session, promptsAfter: memo.promptsAfter, answer }, prompts);
   const blocks = [
-    `${memo.stale ? `${prompts.stale}\n\n` : ""}${text}`,
-    ...left.first,
-    ...blocksOf(additions),
+    ...blocksOf(additions, [`${prompts.memo}\n${memo.stale ? `${prompts.stale}\n\n` : ""}${text}`, ...left.first]),
     ...additions.loaded,
     ...left.last,
   ];
   return { blocks, held: additions.held };
 }
 
-/** On a full disk the memo still goes over. It comes first, so its parts are the same in every hook. */
+/** On a full disk the memo still goes over. Each hook then makes the same text for itself. */
 function keep({ handoffs }: Runtime, path: string, handoff: Handoff): Handoff {
   try {
     handoffs.saveOnce(path, handoff);

@@ -5,12 +5,14 @@ import { ZERO_COUNTS } from "../../policies/cycle/blindness.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { clip, oneLine } from "../../policies/format.ts";
 import { answerInReply, memoInReply, nextActionOf } from "../../policies/handoff/memo.ts";
+import { maskProse } from "../../policies/handoff/secrets.ts";
 import type { AgentKind, Caller } from "../kinds/kind.ts";
 import { announceChange, autostart } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
 import { answerPathOf } from "../store/notes.ts";
-import { parseObject } from "../system/text.ts";
+import { orElse, parseObject } from "../system/text.ts";
+import { followReport } from "../thread/following.ts";
 import { prepareDelivery } from "./deliver.ts";
 import { measure } from "./measure.ts";
 import { record, saveMemo } from "./record.ts";
@@ -39,7 +41,7 @@ export async function handleHook(
   if (!known && report.type === "end") return;
 
   const memo = known && askedMemoIn(report, known);
-  const savedMemo = known && memo ? saveMemo(runtime, kind, known, memo, known.memoPath) : null;
+  const savedMemo = known && memo ? saveMemo(runtime, kind, known, memo, "in-conversation") : null;
   // Where the mod is in charge, it reports the size, and the turn need not wait for the transcript.
   const isPatient = savedMemo === null && !(known && runtime.doorbells.has(known));
   const measured = await measure(runtime.system, kind, report, known, isPatient);
@@ -58,6 +60,9 @@ export async function handleHook(
     answerPath: saveAnswer(runtime, stored, report),
     memoFile: runtime.memos.find(stored),
   }));
+
+  // The hooks of one start say the same. Whatever goes wrong in here, the rotation goes on.
+  if (part === 1) orElse(null, () => followReport(runtime, agent, report, situation.settings));
 
   const answers = effects.filter((effect) => effect.type === "answer");
   const delivery = await prepareDelivery(runtime, kind, agent, report, part, situation.settings);
@@ -108,7 +113,7 @@ function saveAnswer({ system }: Runtime, agent: Agent, report: Report): string |
   const answer = answerInReply(report.reply);
   if (answer === "") return null;
   const path = answerPathOf(system.environment, agent);
-  system.files.replace(path, `${clip(answer, ANSWER_LENGTH_MAX)}\n`);
+  system.files.replace(path, `${maskProse(clip(answer, ANSWER_LENGTH_MAX))}\n`);
   return path;
 }
 
@@ -118,5 +123,5 @@ function questionOf({ memos }: Runtime, { work }: Agent, memo: string): string {
     text.split("\n").filter((line) => line.trim() !== ""),
   );
   const line = [...own, ...answer].findLast((one) => /[?？]/.test(one)) ?? answer.at(-1) ?? "";
-  return clip(oneLine(line).trim(), QUESTION_LENGTH_MAX);
+  return clip(oneLine(maskProse(line)).trim(), QUESTION_LENGTH_MAX);
 }

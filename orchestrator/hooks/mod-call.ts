@@ -6,17 +6,17 @@ import type { Situation } from "../../policies/cycle/courier.ts";
 import { type Agent, attemptOf, memoOf } from "../../policies/cycle/state.ts";
 import { blocksOf } from "../../policies/handoff/additions.ts";
 import { tailBlocks, toolsBlocks } from "../../policies/handoff/loaded.ts";
-import { FORKED_MARK, memoInReply } from "../../policies/handoff/memo.ts";
+import { memoInReply } from "../../policies/handoff/memo.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import { swapHeading } from "../../policies/handoff/swap-text.ts";
 import type { AgentKind } from "../kinds/kind.ts";
 import { announceChange } from "../runtime/autostart.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
-import { privateMemoPathOf } from "../store/memo-paths.ts";
 import { configPath } from "../system/folders.ts";
-import { parseObject } from "../system/text.ts";
+import { orElse, parseObject } from "../system/text.ts";
 import { readAdditions, readLoadedTools } from "../thread/additions.ts";
+import { followHandoff, followRewind } from "../thread/following.ts";
 import { record, saveMemo } from "./record.ts";
 
 /** About what Claude Code's own compaction gives to skills. */
@@ -47,7 +47,7 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
     };
   if (known) noteMemoRequest(runtime, report, known);
   const memo = known && forkedMemoIn(report, known);
-  const saved = known && memo ? saveMemo(runtime, kind, known, memo + FORKED_MARK, privateMemoPathOf(known)) : null;
+  const saved = known && memo ? saveMemo(runtime, kind, known, memo, "by-fork") : null;
   // The agent waits for a report that asks for leave, and its settings were read for the one before.
   const isAwaited = report.job?.stage === "swapping" && known?.mod;
   const compactsAt = isAwaited
@@ -61,6 +61,9 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
     memoFile: saved && "file" in saved ? saved.file : runtime.memos.find(stored),
   }));
   announceChange(runtime, agent, situation);
+  const rewind =
+    report.rewinds > (known?.mod?.rewinds ?? 0) && agent.session.id === report.sessionId && report.lastRewind;
+  if (rewind) orElse(null, () => followRewind(runtime, agent, rewind, situation.settings));
 
   const orders = effects.find((effect) => effect.type === "orders")?.orders ?? STAND_BY;
   const move = orders.task?.type === "swap-now" && report.job?.stage === "swapping" ? report.job.move : undefined;
@@ -69,8 +72,9 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
   const holds = agent.cycle.phase === "watching" ? [] : runtime.holds.pathsFor(agent);
   return {
     ...orders,
-    ...(move || isFirstOrder ? await handoffOf(runtime, agent, situation, move) : { handoff: null }),
-    ...(attemptOf(agent) && !runtime.doorbells.has(agent) && { tools: readLoadedTools(runtime, agent) }),
+    ...(move || isFirstOrder ? await handoffOf(runtime, agent, situation, move, report.seenUntil) : { handoff: null }),
+    ...(attemptOf(agent) &&
+      !runtime.doorbells.has(agent) && { tools: readLoadedTools(runtime, agent, situation.settings) }),
     doorbell,
     watch: [doorbell, configPath(runtime.system.environment), ...holds],
   };
@@ -98,6 +102,8 @@ function reportIn(input: string): ModReport {
       limits: null,
       way: "same-session",
       rewinds: 0,
+      lastRewind: null,
+      seenUntil: null,
       firstTokens: null,
       midTurnObstacle: null,
     },
@@ -136,12 +142,14 @@ async function handoffOf(
   agent: Agent,
   { settings }: Situation,
   move: Move | undefined,
+  seenUntil: number | null,
 ): Promise<Pick<ModAnswer, "handoff" | "goal" | "tools">> {
   const memo = memoOf(agent);
   if (memo) runtime.memos.archive(memo);
   const text = memo && runtime.memos.text(memo);
   if (!memo || !text) throw new Error("the memo for a swap is gone");
-  const moment = { session: agent.session, work: agent.work, promptsUntil: jobOf(agent)?.at ?? Infinity };
+  // A move hands its tail over as text, which no rewind can take back in part.
+  const moment = { session: agent.session, work: agent.work, until: (!move && seenUntil) || Infinity };
   const loadedFor = { isNewSession: move !== undefined, room: LOADED_ROOM };
   const additions = await readAdditions(runtime, agent, { ...moment, loadedFor }, settings);
   const prompts = PROMPTS[settings.language];
@@ -152,14 +160,12 @@ async function handoffOf(
     prompts,
   );
   const tail = move ? [...toolsBlocks(additions.tools), ...tailBlocks(move.tail, prompts)] : [];
-  const blocks = [heading, text.trimEnd(), ...blocksOf(additions), ...additions.loaded];
+  const blocks = [heading, ...blocksOf(additions, [`${prompts.memo}\n${text.trimEnd()}`]), ...additions.loaded];
   const path = agent.session.transcriptPath;
   const earlier = path ? { path, bytes: runtime.system.files.stat(path)?.size ?? 0 } : undefined;
   // The tail is not masked, so we store none of it. The transcript has it.
-  runtime.handoffs.replace(runtime.handoffs.pathOf(memo.archivePath, "in-place"), {
-    blocks,
-    held: additions.held,
-    earlier,
-  });
+  const keptAt = runtime.handoffs.pathOf(memo.archivePath, "in-place");
+  runtime.handoffs.replace(keptAt, { blocks, held: additions.held, earlier });
+  orElse(null, () => followHandoff(runtime, additions.end, keptAt, { path: memo.archivePath, text }));
   return { handoff: [...blocks, ...tail].join("\n\n"), ...(move && { goal: additions.goal, tools: additions.tools }) };
 }

@@ -2,10 +2,12 @@ import type { Situation } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Transition } from "../../policies/cycle/transition.ts";
-import type { MemoFile } from "../../policies/handoff/memo.ts";
+import { conversationMark, FORKED_MARK, type MemoFile } from "../../policies/handoff/memo.ts";
+import { maskProse } from "../../policies/handoff/secrets.ts";
 import type { AgentKind, Caller } from "../kinds/kind.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { keyOf } from "../store/agents.ts";
+import { privateMemoPathOf } from "../store/memo-paths.ts";
 import { messageOf } from "../system/text.ts";
 import { enrol } from "./enrol.ts";
 
@@ -30,11 +32,13 @@ export function saveMemo(
   kind: AgentKind,
   agent: Agent,
   memo: string,
-  path: string,
+  how: "by-fork" | "in-conversation",
 ): { size: number; file: MemoFile | null } | { error: string } {
   try {
     runtime.apply(agent.key, { type: "saving-memo" });
-    return { size: kind.sizeOf(memo.trimEnd()), file: runtime.memos.save(agent, memo, path) };
+    const [path, mark] = how === "by-fork" ? [privateMemoPathOf(agent), FORKED_MARK] : [agent.memoPath, ""];
+    const text = `${maskProse(memo)}${conversationMark(agent)}${mark}`;
+    return { size: kind.sizeOf(memo.trimEnd()), file: runtime.memos.save(agent, text, path) };
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -1,11 +1,11 @@
 import type { Environment } from "../../pane-io/host.ts";
-import type { GoalReading, Input, ProcessIdentity, SessionRef } from "../../policies/agent/facts.ts";
+import type { GoalReading, Input, ProcessIdentity } from "../../policies/agent/facts.ts";
 import type { Limits } from "../../policies/agent/mod-protocol.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../../policies/agent/reports.ts";
 import type { Settings, Variables } from "../../policies/agent/settings.ts";
 import type { Courier } from "../../policies/cycle/courier.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import type { OpenWork } from "../../policies/handoff/open-work.ts";
+import type { Task } from "../../policies/handoff/entries.ts";
 import type { SizeOf } from "../../policies/handoff/parts.ts";
 import type { Files, System } from "../system/system.ts";
 import type { JsonObject } from "../system/text.ts";
@@ -87,8 +87,10 @@ export interface AgentKind {
     blockedBy(system: System, project: string | null): string | null;
   };
   readonly transcript: TranscriptFormat;
-  /** Where the agent keeps more of this than its transcript says. */
-  readOpenWork?(files: Files, home: string, session: SessionRef): OpenWork;
+  /** Where the agent keeps more of its open tasks than its transcript says. */
+  readTasks?(files: Files, home: string, sessionId: string): Task[];
+  /** The open goal, with nothing masked. */
+  readGoalText?(files: Files, transcriptPath: string): string | null;
   /** Where a goal keeps the agent at work, and a reset would end it. */
   readGoal?(files: Files, transcriptPath: string, known: GoalReading | null): GoalReading | null;
   /** The words of the command that opens an ended session again. */

@@ -1,16 +1,44 @@
 import type { Entry } from "../../policies/handoff/entries.ts";
+import type { Files } from "../system/system.ts";
 import { type JsonObject, objectIn } from "../system/text.ts";
 
 /** How one kind of agent writes its conversation down, one JSON row on each line. */
 export interface TranscriptFormat {
-  /** None for a row that is unknown, a subagent's, or stored a second time. */
+  /** None for a row that is unknown, or a subagent's. */
   entriesIn(row: JsonObject): Entry[];
+  linkOf(row: JsonObject): Link;
+  /** The same for a `bulk` line, without parsing it. */
+  skim(line: string): Link;
+  /** What one of its first rows says of a transcript that this one goes on from. */
+  originIn(row: JsonObject, sessionId: string): Origin | null;
+  /** Where the transcript with this id in its name is now, in the agent's own folder. */
+  find(files: Files, home: string, id: string): string | null;
+  /** Where outputs go that are too long for a transcript. */
+  sideFolderOf?(path: string): string;
   /**
    * Tells from a line's first bytes that it need not be parsed: `noise` never, and `bulk` only while it is recent, or
-   * holds one of `lasting`.
+   * `mayLast`.
    */
   weigh(head: string): "noise" | "bulk" | "lasting";
-  readonly lasting: readonly string[];
+  mayLast(line: string, head: string): boolean;
+}
+
+/** How a row hangs together with the others. Without `parent`, it follows the latest. */
+export interface Link {
+  id?: string | undefined;
+  parent?: string | undefined;
+  /** A conversation can branch only at a row that has this: the id by which hooks name its turn, or "". */
+  turn?: string | undefined;
+  /** The row that this one stores a second time. */
+  copyOf?: string | undefined;
+}
+
+export interface Origin {
+  sessionId: string;
+  /** The id in that transcript's name. */
+  fileId: string;
+  /** How much of it this one builds on. Null where this one begins with a copy. */
+  bytes: number | null;
 }
 
 const DEPTH_MAX = 8;

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { version } from "../../package.json";
 import { ConfigSource } from "../config/source.ts";
+import { nodeFiles } from "../system/node-files.ts";
 import { nodeSystem } from "../system/node-system.ts";
 import { QUERY_LENGTH_MAX } from "../thread/terms.ts";
 
@@ -13,13 +14,14 @@ import { QUERY_LENGTH_MAX } from "../thread/terms.ts";
 
 const SEARCH_MS_MAX = 50_000;
 const DESCRIPTION =
-  "Search this session's earlier contexts, from before any rotation or compaction: prompts, replies, commands and their output. Use it before guessing or redoing work.";
+  "Search this session's earlier contexts, from before any rotation or compaction: prompts, replies, memos, commands and their output. Use it before guessing or redoing work.";
 
 function search(query: string): Promise<CallToolResult> {
   // The agent started this process, and only its own thread is searched.
   const args = [
     join(__dirname, "cli.cjs"),
     "recall",
+    "--for-tool",
     "--asked-by",
     String(process.ppid),
     "--",
@@ -27,10 +29,18 @@ function search(query: string): Promise<CallToolResult> {
   ];
   return new Promise((resolve) => {
     execFile(process.execPath, args, { timeout: SEARCH_MS_MAX }, (error, stdout, stderr) => {
-      const text = error ? stderr || "The search did not finish." : stdout;
-      resolve({ content: [{ type: "text", text }], isError: error !== null });
+      const { text, pictures } = error
+        ? { text: stderr || "The search did not finish.", pictures: [] }
+        : JSON.parse(stdout);
+      resolve({ content: [{ type: "text", text }, ...pictures.flatMap(pictureAt)], isError: error !== null });
     });
   });
+}
+
+/** The agent would have to ask for permission to read it there. */
+function pictureAt(path: string): CallToolResult["content"] {
+  const data = nodeFiles.read(path)?.toString("base64");
+  return data ? [{ type: "image", data, mimeType: `image/${extname(path).slice(1)}` }] : [];
 }
 
 /** With `ledger = false` everywhere there is no tool, and so no token is spent on it. */

@@ -28,9 +28,17 @@ export async function fork($: Engine, mod: Mod, id: string, prompt: string): Pro
     const seen = read > 0 ? latestWithin(forkable, read) : latest;
     if (!seen || latest.tokens - seen.tokens > UNREAD_TOKENS_MAX)
       return drop($, mod, job, `the fork read only ${read} of ${latest.tokens} tokens`);
-    mod.cut = { afterRow: seen.lastRow, lastRow, handoff: null };
+    mod.cut = { afterRow: seen.lastRow, lastRow, seenUntil: seen.at, handoff: null };
     const usage = { ...result.usage };
-    moveJob($, mod, { id, stage: "written", reply: result.text, usage, startedAt, isProved: read > 0 });
+    moveJob($, mod, {
+      id,
+      stage: "written",
+      reply: result.text,
+      usage,
+      startedAt,
+      isProved: read > 0,
+      seenTokens: seen.tokens,
+    });
   } catch (error) {
     drop($, mod, job, `the fork failed: ${messageOf(error)}`);
   }

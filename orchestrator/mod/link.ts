@@ -118,7 +118,7 @@ export function isReportDue({ context: { tokens, requests }, link: { reportAt } 
 }
 
 function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
-  const { fault, job, limits, way, rewinds, context } = mod;
+  const { fault, job, limits, way, rewinds, lastRewind, context } = mod;
   const { tokens, requests, activityAt, place, forkable } = context;
   // A swap comes before the request that has been noted.
   const isHeldBack = job?.stage === "ready" || job?.stage === "swapping";
@@ -128,7 +128,7 @@ function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
     turn: mod.turn,
     tokens: mod.isCompacting ? null : tokens,
     canFork: forkable.length > 0,
-    ...{ limits, way, rewinds, firstTokens: context.firstTokens },
+    ...{ limits, way, rewinds, lastRewind, firstTokens: context.firstTokens, seenUntil: mod.cut?.seenUntil ?? null },
     midTurnObstacle: midTurnObstacleOf(mod),
   };
 }

@@ -49,7 +49,7 @@ export function register(on: On): void {
 
   on("session.load", async ($, e, next) => {
     const result = await next(e);
-    if (e.id && e.messages && !result.skip && mod.isOn) afterRewind($, mod);
+    if (e.id && e.messages && !result.skip && mod.isOn) await afterRewind($, mod);
     return result;
   });
 

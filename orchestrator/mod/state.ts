@@ -33,12 +33,13 @@ export interface Mod {
   /** The last that the agent said in the session before. */
   lastAnswer: string;
   rewinds: number;
+  lastRewind: ModReport["lastRewind"];
   /** Tools that are loaded on demand: those of this thread, and those that this session is given from its start. */
   tools: { loaded: Set<string>; kept: ReadonlySet<string> };
   /** It is replaced at each change and never edited, so that an answer to an older report can be told. */
   job: ModJob | null;
   /** The job's fork has surely seen the rows up to `afterRow`, which `handoff` replaces, and none after `lastRow`. */
-  cut: { afterRow: string; lastRow: string; handoff: string | null } | null;
+  cut: { afterRow: string; lastRow: string; seenUntil: number; handoff: string | null } | null;
   trip: Trip | null;
   /** The percentage at which the person has set auto-compaction to start, as last read. */
   ownPercent: string | undefined;
@@ -57,7 +58,7 @@ export interface Context
   extends Pick<ModReport, "tokens" | "firstTokens" | "requests" | "activityAt" | "requestAt" | "place"> {
   /** The request that is under way: its start, and the last row before its reply. */
   request: { at: number; lastRow: string } | null;
-  /** That row and the size, for the latest answered requests. A fork repeats the last. Empty where none can be made. */
+  /** That and the size, for the latest answered requests. A fork repeats the last. Empty where none can be made. */
   forkable: Answered[];
   /** The last row once that request was answered, or a later turn was cut short. A rewind of either takes it away. */
   answerRow: string;
@@ -71,6 +72,7 @@ export interface Context
 }
 
 export interface Answered {
+  at: number;
   lastRow: string;
   tokens: number;
 }
@@ -112,7 +114,7 @@ export function newMod(): Mod {
     },
     ...{ way: "new-session", settingsHeard: 0, wasCompactWithheld: false, hearsRequests: false },
     ...{ movingFor: null, loading: null, lastAnswer: "", rewinds: 0, tools: { loaded: new Set(), kept: new Set() } },
-    ...{ job: null, cut: null, trip: null, ownPercent: undefined, startingShells: new Set() },
+    ...{ lastRewind: null, job: null, cut: null, trip: null, ownPercent: undefined, startingShells: new Set() },
     ...{ isSwapExpected: false, isIdleSwapBegun: false, isCompacting: false, stubbing: null },
     link: {
       latest: Promise.resolve(),

@@ -4,7 +4,7 @@ import { readWay } from "./limits.ts";
 import { isReportDue, readSize, reportNewLimits, reportSoon } from "./link.ts";
 import { moveInTurn } from "./move.ts";
 import { endOf, lastRowOf, noticeRewind } from "./rows.ts";
-import type { Engine, Mod } from "./state.ts";
+import { type Engine, FIRST_ROW, type Mod } from "./state.ts";
 import { endTrip, setTrip } from "./trip.ts";
 
 // Follows the main conversation from one gap between requests to the next. A hook on the requests themselves carries
@@ -55,9 +55,14 @@ export async function afterTurn($: Engine, mod: Mod, reason: TurnCompleteReason)
 }
 
 /** The person has gone back, perhaps to before a swap. Nothing that we knew of the context holds. */
-export function afterRewind($: Engine, mod: Mod): void {
-  Object.assign(mod, { job: null, cut: null, rewinds: mod.rewinds + 1 });
+export async function afterRewind($: Engine, mod: Mod): Promise<void> {
+  Object.assign(mod, { job: null, cut: null });
   Object.assign(mod.context, { forkable: [], isSizeKnown: true });
+  const [at, row] = await Promise.all([$.clock.now(), lastRowOf($).catch(() => null)]);
+  Object.assign(mod, {
+    rewinds: mod.rewinds + 1,
+    lastRewind: row ? { row: row === FIRST_ROW ? null : row, at } : null,
+  });
   reportSoon($, mod);
 }
 
@@ -74,5 +79,5 @@ function noteAnswered({ context }: Mod, answerRow: string): void {
   if (!request) return;
   context.answerRow = answerRow;
   context.requestAt = request.at;
-  context.forkable = [...forkable.slice(1 - REQUESTS_KEPT), { lastRow: request.lastRow, tokens: tokens ?? 0 }];
+  context.forkable = [...forkable.slice(1 - REQUESTS_KEPT), { ...request, tokens: tokens ?? 0 }];
 }

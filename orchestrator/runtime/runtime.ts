@@ -85,7 +85,7 @@ export class Runtime {
     for (const effect of effects) if (effect.type === "archive") this.memos.archive(effect.memo);
     if (!this.agents.commit(entry, agent)) return false;
     const { id, previous } = agent.session;
-    if (id && previous) this.threads.link(id, previous);
+    if (id && previous) this.threads.link(id, previous, agent.key);
     const wasReset = entry.value !== null && agent.resets.count !== entry.value.resets.count;
     if (wasReset && situation.otherRotators.length === 0) this.holds.afterReset(agent);
     // Tool hooks make up for a start hook that failed to hand a memo over.

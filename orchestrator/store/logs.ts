@@ -1,5 +1,6 @@
 import type { Rotation } from "../../policies/cycle/rotation.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
+import { shownName } from "../../policies/handoff/names.ts";
 import { statePath } from "../system/folders.ts";
 import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
@@ -106,6 +107,7 @@ export function openHistory(system: System): LineFile<HistoryEntry> {
     statePath(system.environment, "history.jsonl"),
     HISTORY_BYTES_MAX,
     VERSIONS.history,
-    withMethod,
+    // Release 0.2 let a prompt through as a name.
+    (entry) => ({ ...withMethod(entry), name: shownName(entry.name) }),
   );
 }

@@ -1,8 +1,10 @@
 import { dirname, join } from "node:path";
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
 import {
+  CONVERSATION_MARK,
   FORKED_MARK,
   hasSubstance,
+  isMarkedFor,
   MEMO_AGE_MAX_MS,
   type MemoFile,
   nextActionOf,
@@ -67,7 +69,7 @@ export class MemoStore {
   }
 
   textAt(path: string): string | null {
-    return this.wholeTextAt(path)?.replace(FORKED_MARK, "") ?? null;
+    return this.wholeTextAt(path)?.replace(FORKED_MARK, "").replace(CONVERSATION_MARK, "") ?? null;
   }
 
   private wholeTextAt(path: string): string | null {
@@ -83,15 +85,28 @@ export class MemoStore {
       info.modifiedAt < agent.context.startedAt && this.system.clock.now() - info.modifiedAt > MEMO_AGE_MAX_MS;
     if (abandoned || (path === agent.folderMemoPath && this.mayBeAnothers(agent, info.stamp))) return null;
     const text = this.wholeTextAt(path) ?? "";
-    if (!hasSubstance(text)) return null;
+    const isForked = text.endsWith(FORKED_MARK);
+    const isFromBefore = info.modifiedAt < agent.context.startedAt;
+    const isCopiedHere = (): boolean =>
+      !isFromBefore && agent.pane !== null && !this.isKnownToAnother(agent, info.stamp);
+    const isMarked = isMarkedFor(text, agent);
+    // Release 0.2 did not say whose a memo was.
+    const isOwn = isMarked === null ? !(isForked && isFromBefore) : isMarked || isCopiedHere();
+    if (!isOwn || !hasSubstance(text)) return null;
     return {
       path,
       stamp: info.stamp,
       archivePath: archivePathOf(path, info),
       savedAt: info.modifiedAt,
       next: nextActionOf(text),
-      isForked: text.endsWith(FORKED_MARK),
+      isForked,
     };
+  }
+
+  private isKnownToAnother({ key }: Agent, stamp: string): boolean {
+    return [...this.agents.live(), ...this.agents.ended()].some(
+      (other) => other.key !== key && memoOf(other)?.stamp === stamp,
+    );
   }
 
   private mayBeAnothers(agent: Agent, stamp: string): boolean {

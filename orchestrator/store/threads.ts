@@ -1,8 +1,18 @@
+import { basename } from "node:path";
 import type { SessionRef } from "../../policies/agent/facts.ts";
 import { statePath } from "../system/folders.ts";
 import { VERSIONS } from "../system/format-versions.ts";
 import type { System } from "../system/system.ts";
 import { objectIn, parseObject, shortHash, stringIn } from "../system/text.ts";
+
+/** What is known of a session. */
+export interface SessionLink {
+  /** The session that it took over from, and the agent that was in that. */
+  previous: SessionRef | null;
+  by: string | null;
+  /** The record of its thread, once that has been looked for. */
+  record: string | null;
+}
 
 /**
  * A thread is one line of work: a session, the one that it took over from, and so on. Each link is a file named by the
@@ -15,16 +25,33 @@ export class Threads {
     this.folder = statePath(system.environment, "threads");
   }
 
-  link(sessionId: string, previous: SessionRef): void {
-    const path = this.pathOf(sessionId);
-    if (!this.system.files.stat(path))
-      this.system.files.replace(path, `${JSON.stringify({ version: VERSIONS.thread, previous })}\n`);
+  link(sessionId: string, previous: SessionRef, by: string): void {
+    if (!this.system.files.stat(this.pathOf(sessionId))) this.save(sessionId, { previous, by, record: null });
+  }
+
+  save(sessionId: string, link: SessionLink): void {
+    this.system.files.replace(this.pathOf(sessionId), `${JSON.stringify({ version: VERSIONS.thread, ...link })}\n`);
+  }
+
+  linkOf(sessionId: string | null): SessionLink {
+    return this.linkAt(sessionId && this.pathOf(sessionId));
+  }
+
+  linkAt(path: string | null): SessionLink {
+    const link = parseObject(path ? this.system.files.read(path)?.toString() : undefined);
+    const { id, transcriptPath } = objectIn(link.previous);
+    const previous = stringIn(id) ? { id: stringIn(id), transcriptPath: stringIn(transcriptPath) } : null;
+    return { previous, by: stringIn(link.by), record: stringIn(link.record) };
   }
 
   /** The sessions of a thread, oldest first, up to this one. */
   sessionsUpTo(latest: SessionRef): SessionRef[] {
     const sessions = new Map([[latest.id, latest]]);
-    for (let next = this.before(latest); next && !sessions.has(next.id); next = this.before(next))
+    for (
+      let next = this.linkOf(latest.id).previous;
+      next && !sessions.has(next.id);
+      next = this.linkOf(next.id).previous
+    )
       sessions.set(next.id, next);
     return [...sessions.values()].reverse();
   }
@@ -39,11 +66,19 @@ export class Threads {
     return this.sessionsUpTo({ id: sessionId, transcriptPath: null })[0]?.id ?? null;
   }
 
-  private before({ id }: SessionRef): SessionRef | null {
-    const previous = objectIn(id && parseObject(this.system.files.read(this.pathOf(id))?.toString()).previous);
-    return stringIn(previous.id)
-      ? { id: stringIn(previous.id), transcriptPath: stringIn(previous.transcriptPath) }
-      : null;
+  /** A fork shares the record of the thread that it came from. */
+  recordPathOf(recordId: string): string {
+    return `${this.pathOf(recordId)}l`;
+  }
+
+  picturesFolderOf(recordId: string): string {
+    return this.pathOf(recordId).replace(/json$/, "pictures");
+  }
+
+  recordIds(): string[] {
+    return this.system.files
+      .list(this.folder)
+      .flatMap((name) => (name.endsWith(".jsonl") ? basename(name, ".jsonl") : []));
   }
 
   private pathOf(sessionId: string): string {

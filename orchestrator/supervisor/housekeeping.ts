@@ -28,7 +28,6 @@ export function keepHouse(runtime: Runtime): void {
       agent.delivery?.memo?.archivePath,
       agent.delivery?.work.answerPath,
       agent.work.answerPath,
-      ...runtime.threads.linksOf(agent.session),
     ]),
   );
   for (const kind of KINDS) {
@@ -54,7 +53,7 @@ export function keepHouse(runtime: Runtime): void {
     }
   }
   prune(system, notesFolder(environment), () => true, inUse);
-  prune(system, runtime.threads.folder, () => true, inUse);
+  pruneThreads(runtime, live);
   prune(system, agents.damagedFolder, () => true, inUse);
 
   for (const name of files.list(runtime.doorbells.folder))
@@ -69,6 +68,26 @@ export function keepHouse(runtime: Runtime): void {
     if (agent && !agent.pane && !agent.foundIn) runtime.holds.unskip(agent);
     agents.remove(key);
   }
+}
+
+/** A thread goes as a whole, once nothing has been added to it for that long. */
+function pruneThreads({ system, threads }: Runtime, live: readonly Agent[]): void {
+  const { files, clock } = system;
+  const links = live.flatMap(({ session }) => threads.linksOf(session));
+  const running = new Set(links.map((path) => threads.linkAt(path).record));
+  const isKept = (record: string | null): boolean => {
+    const modifiedAt = record === null ? undefined : files.stat(threads.recordPathOf(record))?.modifiedAt;
+    return modifiedAt !== undefined && (running.has(record) || clock.now() - modifiedAt <= ARCHIVE_AGE_MAX_MS);
+  };
+  for (const record of threads.recordIds().filter((id) => !isKept(id))) {
+    files.remove(threads.picturesFolderOf(record));
+    files.remove(threads.recordPathOf(record));
+  }
+  const inUse = new Set(links);
+  const isLoose = (name: string): boolean =>
+    name.endsWith(".json") && !isKept(threads.linkAt(join(threads.folder, name)).record);
+  prune(system, threads.folder, isLoose, inUse);
+  removeLeftovers(system, threads.folder);
 }
 
 /** Keys that a host never confirmed can arrive after any length of sleep, and the pane's next agent has to know. */

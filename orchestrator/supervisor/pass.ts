@@ -4,6 +4,7 @@ import type { Hosts } from "../../pane-io/hosts.ts";
 import type { AgentPane } from "../../policies/agent/facts.ts";
 import { isMidTyping } from "../../policies/couriers/clear/typing.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
+import { maskProse } from "../../policies/handoff/secrets.ts";
 import type { Reporter } from "../alerts/reporter.ts";
 import { exitOf } from "../runtime/exits.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -107,7 +108,7 @@ async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Dec
   const written = runtime.apply(agent.key, { type: "wrote", sent: intent, previous: before.keys.typing, outcome });
   const what =
     action.type === "paste"
-      ? `pasted "${intent.text}"`
+      ? `pasted "${maskProse(intent.text)}"`
       : `pressed ${agent.input.submitKey.replace("enter", "Enter")}${intent.enters > 1 ? " again" : ""}`;
   reporter.record({
     ...subjectOf(agent),

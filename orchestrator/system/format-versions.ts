@@ -8,6 +8,7 @@ export const VERSIONS = {
   install: 1,
   config: 1,
   thread: 1,
+  threadRecord: 1,
   handoff: 1,
   home: 1,
   unsent: 1,

@@ -100,7 +100,12 @@ export const nodeFiles: Files = {
   },
 };
 
-function viaTemporary(path: string, text: string, flush: boolean, publish: (from: string, to: string) => void): void {
+function viaTemporary(
+  path: string,
+  text: string | Buffer,
+  flush: boolean,
+  publish: (from: string, to: string) => void,
+): void {
   const temporary = `${dirname(path)}/.${process.pid}${TEMPORARY_SUFFIX}`;
   // A name left by a killed process of the same id may still be linked to a published file.
   if (fs.existsSync(temporary)) fs.unlinkSync(temporary);

@@ -22,6 +22,8 @@ export function nodeSystem(environment: Environment): System {
       pid: process.pid,
       ...(process.platform === "linux" ? procTable() : psTable()),
       run: (command, args, options) => run(command, args, options, environment),
+      // V8 would give new objects 30 MB more. Most hooks do without the time that its module takes to load.
+      spareMemory: () => process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1"),
       startSupervisor(env, flags = [], program = join(__dirname, "cli.cjs")) {
         const args = ["--max-semi-space-size=2", program, "supervise", ...flags];
         const child = childProcess().spawn(process.execPath, args, { env, cwd: "/", detached: true, stdio: "ignore" });

@@ -30,7 +30,7 @@ export interface Files {
   writeFault(folder: string): string | null;
   /** The file appears whole or not at all. False if the name is taken. */
   create(path: string, text: string, durability?: "synced"): boolean;
-  replace(path: string, text: string): void;
+  replace(path: string, content: string | Buffer): void;
   append(path: string, text: string): void;
   move(from: string, to: string): boolean;
   /** Removes a file, or a folder with what it holds. */
@@ -67,6 +67,8 @@ export interface Processes {
   commandLine(pid: number): string;
   /** Never rejects, and ends a command that outlasts its time. */
   run(command: string, args: string[], options: RunOptions): Promise<{ output: string; failure: string | null }>;
+  /** Called before work that leaves much garbage, in a process that is soon over. */
+  spareMemory?(): void;
   /** Starts a supervisor that outlives this process. */
   startSupervisor(environment: Environment, flags?: readonly string[], program?: string): void;
 }

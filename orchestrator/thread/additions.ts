@@ -1,17 +1,28 @@
+import { join } from "node:path";
 import type { SessionRef, Work } from "../../policies/agent/facts.ts";
 import type { Settings } from "../../policies/agent/settings.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { type Additions, additionsOf } from "../../policies/handoff/additions.ts";
 import type { Entry } from "../../policies/handoff/entries.ts";
-import { inheritedOf, LOADED_TEXT_SIZE_MAX, loadedBlocks, loadedIn, toolsIn } from "../../policies/handoff/loaded.ts";
-import { recordedWork } from "../../policies/handoff/open-work.ts";
+import {
+  inheritedOf,
+  LOADED_TEXT_SIZE_MAX,
+  type Loaded,
+  loadedBlocks,
+  loadedIn,
+  toolsIn,
+} from "../../policies/handoff/loaded.ts";
+import { recordedWork, runningTasks } from "../../policies/handoff/open-work.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
+import { MASK } from "../../policies/handoff/secrets.ts";
+import type { OpenRoom } from "../../policies/handoff/words.ts";
 import { kindNamed } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Files, System } from "../system/system.ts";
 import { orElse } from "../system/text.ts";
-import { readEntries } from "./read-entries.ts";
-import { type Thread, threadOf } from "./thread.ts";
+import { openThread, type ThreadEnd } from "./following.ts";
+import { lastingEntries, lastNodeUntil, readEntries, readSkill } from "./read-entries.ts";
+import type { Thread } from "./thread.ts";
 
 const GIT_TIMEOUT_MS = 2000;
 const GIT_LINES_MAX = 40;
@@ -21,9 +32,10 @@ const GIT_STATUS = "--no-optional-locks -c color.ui=never -c core.quotePath=fals
 export interface Moment {
   session: SessionRef;
   work: Work;
-  /** Later prompts stay in the conversation, where they are no history. */
-  promptsUntil?: number;
+  /** Later turns stay in the conversation, where a rewind can still take them back. */
+  until?: number;
   loadedFor?: LoadedFor;
+  openRoom?: OpenRoom;
 }
 
 interface LoadedFor {
@@ -36,51 +48,62 @@ interface LoadedFor {
 export async function readAdditions(
   runtime: Runtime,
   agent: Agent,
-  { session, work, promptsUntil = Infinity, loadedFor }: Moment,
+  { session, work, until, loadedFor, openRoom }: Moment,
   settings: Settings,
-): Promise<Additions & { loaded: string[]; tools: string[]; goal: string | null }> {
-  const { files } = runtime.system;
-  const kind = kindNamed(agent.kind);
+): Promise<Additions & { loaded: string[]; tools: string[]; goal: string | null; end: ThreadEnd | null }> {
+  const { files, processes } = runtime.system;
+  processes.spareMemory?.();
   const gitStatus = readGitStatus(runtime.system, work.folder && files.stat(work.folder) ? work.folder : agent.project);
   // A file that cannot be read must not keep the memo from the agent.
-  const read =
-    settings.ledger || loadedFor ? orElse([], () => readEntries(files, threadOf(runtime, kind, session))) : [];
-  const all = settings.ledger ? read : [];
-  const entries = all.filter(({ type, at }) => type !== "prompt" || (at ?? 0) <= promptsUntil);
-  const recorded = recordedWork(all);
-  const own = orElse(undefined, () => kind.readOpenWork?.(files, agent.home, session));
+  const thread = orElse(null, () => openThread(runtime, agent, session, settings));
+  const entries = thread && settings.ledger ? orElse([], () => readEntries(files, thread, until)) : [];
+  const lasting = thread && (loadedFor || !settings.ledger) ? lastingEntries(thread) : [];
+  const recorded = recordedWork(settings.ledger ? entries : lasting);
+  const kind = kindNamed(agent.kind);
+  const { id: sessionId, transcriptPath: path } = session;
+  const tasks = orElse([], () => (sessionId && kind.readTasks?.(files, agent.home, sessionId)) || []);
   const unreported = recorded.jobs.filter(({ id, isNew }) => isNew && !work.jobs.some((job) => job.id === id));
-  const planPath = own?.planPath ?? recorded.planPath;
+  const { planPath, goal } = recorded;
   const source = {
     ...recorded,
-    goal: own?.goal ?? null,
-    tasks: own?.tasks.length ? own.tasks : recorded.tasks,
+    // A new session is given it again, as it was.
+    goal: (goal?.includes(MASK) && path && orElse(null, () => kind.readGoalText?.(files, path))) || goal,
+    tasks: tasks.length > 0 ? tasks : recorded.tasks,
     planPath: planPath && orElse(null, () => files.stat(planPath)) ? planPath : null,
     folder: work.folder ?? recorded.folder,
-    background: work.background,
+    background: runningTasks(work.background, recorded),
     jobs: [...work.jobs, ...unreported],
     gitStatus: await gitStatus,
   };
-  const loaded = loadedFor ? readLoaded(files, read, loadedFor, settings) : [];
-  return { ...additionsOf(entries, source, settings), loaded, tools: toolsIn(read), goal: source.goal };
+  const end = thread && settings.ledger ? { recordId: thread.record.id, node: lastNodeUntil(thread, until) } : null;
+  const loaded = thread && loadedFor ? readLoaded(files, thread, lasting, loadedFor, settings) : [];
+  return {
+    ...additionsOf(entries, source, settings, openRoom),
+    loaded,
+    tools: toolsIn(lasting),
+    goal: source.goal,
+    end,
+  };
 }
 
-export function readLoadedTools(runtime: Runtime, agent: Agent): string[] {
-  const thread = threadOf(runtime, kindNamed(agent.kind), agent.session);
-  return orElse([], () => toolsIn(readEntries(runtime.system.files, thread)));
+export function readLoadedTools(runtime: Runtime, agent: Agent, settings: Settings): string[] {
+  const thread = orElse(null, () => openThread(runtime, agent, agent.session, settings));
+  return thread ? toolsIn(lastingEntries(thread)) : [];
 }
 
 function readLoaded(
   files: Files,
+  thread: Thread,
   entries: readonly Entry[],
   { isNewSession, room }: LoadedFor,
   { language }: Settings,
 ): string[] {
   const { loaded, isPlanning } = loadedIn(entries);
   // A character has up to four bytes.
-  const textAt = (path: string): string | null =>
-    orElse(null, () => files.read(path, 0, 4 * LOADED_TEXT_SIZE_MAX)?.toString() ?? null);
-  const withTexts = loaded.map((one) => ({ ...one, text: one.text ?? textAt(one.path) }));
+  const textAt = (path: string): string | null => files.read(path, 0, 4 * LOADED_TEXT_SIZE_MAX)?.toString() ?? null;
+  const textOf = ({ type, path }: Loaded): string | null =>
+    type === "skill" ? (readSkill(files, thread, path) ?? textAt(join(path, "SKILL.md"))) : textAt(path);
+  const withTexts = loaded.map((one) => ({ ...one, text: orElse(null, () => textOf(one)) }));
   return loadedBlocks(
     isNewSession ? withTexts : inheritedOf(withTexts),
     isNewSession && isPlanning,
@@ -93,8 +116,7 @@ function readLoaded(
 export function additionsIn(files: Files, thread: Thread, settings: Settings): Additions {
   const entries = readEntries(files, thread);
   const recorded = recordedWork(entries);
-  const gitStatus = recorded.branch && `## ${recorded.branch}`;
-  return additionsOf(entries, { ...recorded, background: [], gitStatus }, settings);
+  return additionsOf(entries, { ...recorded, background: runningTasks([], recorded), gitStatus: null }, settings);
 }
 
 async function readGitStatus({ processes }: System, folder: string): Promise<string | null> {

@@ -1,26 +1,20 @@
 import type { Files } from "../system/system.ts";
-import { chunksOf, lineEnd } from "./chunks.ts";
-import { HEAD_BYTES } from "./read-entries.ts";
-import { bytePattern } from "./terms.ts";
-import type { Thread } from "./thread.ts";
+import { type Chunk, chunksOf, HEAD_BYTES, lineEnd } from "./chunks.ts";
+import type { Source, Sources } from "./sources.ts";
+import { bytePattern, MAY_NEED_NORMALIZING, normalized } from "./terms.ts";
 
-/** A row whose bytes hold some of a query. */
+/** A line whose bytes hold some of a query. */
 export interface Candidate {
-  path: string;
+  source: Source;
   offset: number;
   length: number;
 }
 
 /**
- * Scans a thread without parsing it, so that no index has to be kept. The rows with the whole query come first, then
+ * Scans a thread without parsing it, so that no index has to be kept. The lines with the whole query come first, then
  * those with its rarest terms; among equals, the latest.
  */
-export function candidatesFor(
-  files: Files,
-  { paths, format }: Thread,
-  query: string,
-  terms: readonly string[],
-): Candidate[] {
+export function candidatesFor(files: Files, sources: Sources, query: string, terms: readonly string[]): Candidate[] {
   const patterns = [
     bytePattern(query, "none"),
     bytePattern(query, "both"),
@@ -28,22 +22,18 @@ export function candidatesFor(
   ];
   const counts = patterns.map(() => 0);
   const byMatches = new Map<number, Candidate[]>();
-  for (const path of paths) {
-    for (const { text, offset } of chunksOf(files, path)) {
-      const matchesByEnd = new Map<number, number>();
-      for (const [bit, pattern] of patterns.entries()) {
-        for (pattern.lastIndex = 0; pattern.test(text); ) {
-          const end = lineEnd(text, pattern.lastIndex);
-          matchesByEnd.set(end, (matchesByEnd.get(end) ?? 0) | (1 << bit));
-          counts[bit] = (counts[bit] ?? 0) + 1;
-          pattern.lastIndex = end + 1;
-        }
-      }
-      for (const [end, matches] of [...matchesByEnd].sort(([one], [other]) => one - other)) {
-        const start = text.lastIndexOf("\n", end - 1) + 1;
-        if (format.weigh(text.slice(start, Math.min(end, start + HEAD_BYTES))) === "noise") continue;
+  for (const source of sources.files) {
+    const isNoise = (head: string): boolean => source.isTranscript && sources.thread.format.weigh(head) === "noise";
+    for (const chunk of chunksOf(
+      files,
+      source.path,
+      source.from,
+      (head) => sources.thread.format.weigh(head) === "lasting",
+    )) {
+      for (const { start, end, matches } of matchingLines(chunk, patterns, isNoise)) {
+        for (const bit of counts.keys()) if (matches & (1 << bit)) counts[bit] = (counts[bit] ?? 0) + 1;
         if (!byMatches.has(matches)) byMatches.set(matches, []);
-        byMatches.get(matches)?.push({ path, offset: offset + start, length: end - start });
+        byMatches.get(matches)?.push({ source, offset: chunk.offset + start, length: end - start });
       }
     }
   }
@@ -54,4 +44,36 @@ export function candidatesFor(
       0,
     );
   return [...byMatches].sort(([one], [other]) => worth(other) - worth(one)).flatMap(([, rows]) => rows.reverse());
+}
+
+/** `matches` has a bit for each pattern. */
+function matchingLines(
+  { text, bytes }: Chunk,
+  patterns: readonly RegExp[],
+  isNoise: (head: string) => boolean,
+): { start: number; end: number; matches: number }[] {
+  const byEnd = new Map<number, number>();
+  const note = (end: number, bit: number): unknown => byEnd.set(end, (byEnd.get(end) ?? 0) | (1 << bit));
+  const startOf = (end: number): number => text.lastIndexOf("\n", end - 1) + 1;
+  const isWanted = (end: number): boolean =>
+    !isNoise(text.slice(startOf(end), Math.min(end, startOf(end) + HEAD_BYTES)));
+  for (const [bit, pattern] of patterns.entries()) for (const end of lineEndsWith(text, pattern)) note(end, bit);
+  for (const end of [...lineEndsWith(text, MAY_NEED_NORMALIZING)].filter(isWanted)) {
+    const line = bytes
+      .toString("utf8", startOf(end), end)
+      .replace(/\\u([\da-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
+    const plain = Buffer.from(normalized(line)).toString("latin1");
+    for (const [bit, pattern] of patterns.entries()) if (plain.search(pattern) >= 0) note(end, bit);
+  }
+  return [...byEnd]
+    .sort(([one], [other]) => one - other)
+    .flatMap(([end, matches]) => (isWanted(end) ? { start: startOf(end), end, matches } : []));
+}
+
+function* lineEndsWith(text: string, pattern: RegExp): Generator<number> {
+  for (pattern.lastIndex = 0; pattern.test(text); ) {
+    const end = lineEnd(text, pattern.lastIndex);
+    pattern.lastIndex = end + 1;
+    yield end;
+  }
 }

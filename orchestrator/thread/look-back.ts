@@ -1,9 +1,11 @@
+import type { SessionRef } from "../../policies/agent/facts.ts";
 import type { Held } from "../../policies/handoff/additions.ts";
 import { KINDS } from "../kinds/index.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Handoff } from "../store/handoffs.ts";
 import type { HistoryEntry } from "../store/logs.ts";
 import { shellQuote } from "../system/text.ts";
+import type { Memo } from "./sources.ts";
 
 /** What is still known of a past rotation, beside its line in the history. */
 export interface LookBack {
@@ -26,6 +28,29 @@ export function lookBack({ handoffs }: Runtime, entry: HistoryEntry): LookBack {
 /** Release 0.1 noted no thread. */
 export function threadIdOf({ threads }: Runtime, { thread, sessionAfter }: HistoryEntry): string | null {
   return thread ?? threads.idOf(sessionAfter);
+}
+
+/** Those of every session in a record, also from before there were records. */
+export function rotationsIn({ threads, history }: Runtime, recordId: string): HistoryEntry[] {
+  const records = new Map<string | null, string | null>();
+  const rotations: HistoryEntry[] = [];
+  for (const entry of history.oldestFirst()) {
+    const { sessionBefore: id } = entry;
+    if (!records.has(id)) records.set(id, threads.linkOf(id).record);
+    if (records.get(id) === recordId) rotations.push(entry);
+  }
+  return rotations;
+}
+
+/** The memos of a thread's rotations that are still on disk. A record has none from before it was begun. */
+export function memosInHistory({ threads, history, memos }: Runtime, latest: SessionRef): Memo[] {
+  const sessions = new Set(threads.sessionsUpTo(latest).map(({ id }) => id));
+  const found: Memo[] = [];
+  for (const { sessionBefore, memoPath: path, at } of history.oldestFirst()) {
+    const text = sessionBefore && sessions.has(sessionBefore) && path && memos.textAt(path);
+    if (text) found.push({ path, at, text });
+  }
+  return found;
 }
 
 function reopening(entry: HistoryEntry, kept: Handoff | null, copyPath: string): string | null {

@@ -1,50 +1,111 @@
-import { Branch, type Placed } from "../../policies/handoff/branch.ts";
 import type { Entry } from "../../policies/handoff/entries.ts";
-import { WORDS_SIZE_MAX } from "../../policies/handoff/words.ts";
 import type { Files } from "../system/system.ts";
-import { parseObject, timeIn } from "../system/text.ts";
-import { chunksOf, lineEnd } from "./chunks.ts";
-import { handleOf, type Thread, tagOf } from "./thread.ts";
+import { Branches } from "./branches.ts";
+import { isLasting } from "./intake.ts";
+import type { Position } from "./position.ts";
+import type { Node } from "./record.ts";
+import { rowsOf } from "./rows.ts";
+import { conversationsOf, handleOf, locate, type Thread } from "./thread.ts";
 
-/** Of the rows before these, only the person's words and the open work are read. */
-const RECENT_BYTES = 8 * 1024 * 1024;
-export const HEAD_BYTES = 400;
-/** Shorter than any row that says something. */
-const ROW_BYTES_MIN = 20;
+/** Tool calls are read from this much of the transcripts. Of the rows before, the record has all that is needed. */
+const RECENT_BYTES = 3 * 1024 * 1024;
 
-/** What a thread says, as far as a handoff needs it. A row that cannot be read is passed over. */
-export function readEntries(files: Files, { paths, format }: Thread): Placed[] {
-  const branch = new Branch();
-  const lasting = new RegExp(format.lasting.join("|"));
-  const sizes = paths.map((path) => files.stat(path)?.size ?? 0);
-  for (const [index, path] of paths.entries()) {
-    const tag = tagOf(path);
-    const recentFrom = sizes.slice(index).reduce((sum, size) => sum + size) - RECENT_BYTES;
-    if (sizes[index]) branch.add({ type: "work", change: { type: "session" }, handle: "", at: null });
-    for (const { bytes, text, offset } of chunksOf(files, path)) {
-      for (let start = 0, end = 0; start < text.length; start = end + 1) {
-        end = lineEnd(text, start);
-        if (end - start < ROW_BYTES_MIN) continue;
-        const weight = format.weigh(text.slice(start, Math.min(end, start + HEAD_BYTES)));
-        const isRecent = offset + end >= recentFrom;
-        if (weight === "noise" || (weight === "bulk" && !isRecent && !lasting.test(text.slice(start, end)))) continue;
-        const row = parseObject(bytes.toString("utf8", start, end));
-        const place = { handle: handleOf(tag, offset + start), at: timeIn(row.timestamp) };
-        for (const entry of format.entriesIn(row))
-          if (isRecent || lasts(entry)) branch.add({ ...bounded(entry), ...place });
-      }
+/** The entries of a node's own row, and of the rows up to the next node. */
+type Recent = Map<string | null, { own?: Entry[]; after: Entry[] }>;
+
+/** What an agent's conversation says, as far as a handoff needs it. Turns that began after `until` are left out. */
+export function readEntries(files: Files, thread: Thread, until = Infinity): Entry[] {
+  const { record, file, position } = thread;
+  const recent = readRecent(files, thread);
+  const end = firstNodeAfter(position, file, until);
+  const entries = [...(recent.get(null)?.after ?? [])];
+  let isPastEnd = false;
+  for (const node of record.nodes.values()) {
+    const standing = position.standingOf(node);
+    isPastEnd ||= node === end;
+    const { own, after = [] } = recent.get(node.id) ?? {};
+    const withHandle = (entry: Entry): Entry =>
+      entry.type === "prompt" ? { ...entry, handle: handleOf(node.file, node.offset) } : entry;
+    const kept = (own ? node.entries.filter(isOnlyKept) : node.entries).map(withHandle);
+    if (standing === "live" && !isPastEnd) for (const entry of [...(own ?? []), ...kept, ...after]) entries.push(entry);
+    // The agent's task list and its jobs are not rewound with the conversation.
+    else if (standing !== "other" && node.file === file) entries.push(...node.entries.filter(isAboutWork));
+  }
+  return entries;
+}
+
+/** The last node of those that `readEntries` covers. */
+export function lastNodeUntil({ file, position }: Thread, until = Infinity): string | null {
+  const end = firstNodeAfter(position, file, until);
+  return end ? end.parent : (position.path.at(-1)?.id ?? null);
+}
+
+/** Only the record's, which takes no time. */
+export function lastingEntries({ position }: Thread): Entry[] {
+  return position.path.flatMap(({ entries }) => entries);
+}
+
+/** A skill as it was loaded, with its arguments in it, if the transcript is still there. */
+export function readSkill(files: Files, { record, format, home }: Thread, folder: string): string | null {
+  const isIt = (entry: Entry): boolean =>
+    entry.type === "work" && entry.change.type === "skill" && entry.change.folder === folder;
+  const node = [...record.nodes.values()].findLast(({ entries }) => entries.some(isIt));
+  const path = node && locate(files, format, home, record.conversations.get(node.file)?.path ?? "");
+  const [row] = node && path ? rowsOf(files, format, path, node.offset, "all") : [];
+  const entry = row?.fields && format.entriesIn(row.fields).find(isIt);
+  return entry?.type === "work" && entry.change.type === "skill" ? entry.change.text : null;
+}
+
+function firstNodeAfter({ path }: Position, file: string, until: number): Node | undefined {
+  return path.find((node) => node.file === file && (node.at ?? 0) > until && node.entries.some(isRequest));
+}
+
+function readRecent(files: Files, thread: Thread): Recent {
+  const { record, format, home } = thread;
+  const stretches: { file: string; path: string; from: number }[] = [];
+  let left = RECENT_BYTES;
+  for (const { file, path: lastSeen, from } of conversationsOf(thread).reverse()) {
+    const path = left > 0 && locate(files, format, home, lastSeen);
+    const size = path ? (files.stat(path)?.size ?? 0) : 0;
+    if (path) stretches.unshift({ file, path, from: Math.max(from, size - left) });
+    left -= Math.max(0, size - from);
+  }
+
+  const recent: Recent = new Map();
+  // A fork has its origin's rows again.
+  const seen = new Set<string | undefined>();
+  for (const { file, path, from } of stretches) {
+    const branches = new Branches(record, [[null, record.nodeBefore(file, from)]]);
+    const byOffset = new Map<number, Node>();
+    for (const node of record.nodes.values())
+      if (node.file === file && node.offset >= from) byOffset.set(node.offset, node);
+    for (const { link, offset, fields } of rowsOf(files, format, path, from, "all")) {
+      const branch = branches.follow(link);
+      const node = link.id === undefined ? byOffset.get(offset) : record.nodes.get(link.id);
+      if (node) branch.node = node.id;
+      if (!fields || link.copyOf !== undefined || (link.id && seen.has(link.id))) continue;
+      seen.add(link.id);
+      const entries = format
+        .entriesIn(fields)
+        .flatMap((entry) => (isOnlyKept(entry) && (node || entry.type === "prompt") ? [] : entry));
+      const ofNode = recent.get(branch.node) ?? { after: [] };
+      recent.set(branch.node, ofNode);
+      if (node) ofNode.own = entries;
+      else ofNode.after.push(...entries);
     }
   }
-  return branch.entries;
+  return recent;
 }
 
-function lasts(entry: Entry): boolean {
-  if (entry.type === "call") return entry.action.type === "question" || entry.action.type === "schedule";
-  return entry.type === "prompt" || entry.type === "work" || entry.type === "rewind";
+/** The record has an answer only in part. All else that it has is taken from there. */
+function isOnlyKept(entry: Entry): boolean {
+  return isLasting(entry) && entry.type !== "say";
 }
 
-/** No handoff shows more of a prompt. The copy lets go of the rest, which a slice would hold in memory. */
-function bounded(entry: Entry): Entry {
-  if (entry.type !== "prompt" || entry.text.length <= WORDS_SIZE_MAX) return entry;
-  return { ...entry, text: structuredClone(entry.text.slice(0, WORDS_SIZE_MAX + 1)) };
+function isRequest(entry: Entry): boolean {
+  return entry.type === "prompt" && entry.role === "request";
+}
+
+function isAboutWork(entry: Entry): boolean {
+  return entry.type === "work" || (entry.type === "call" && entry.action.type === "schedule");
 }

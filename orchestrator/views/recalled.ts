@@ -1,14 +1,16 @@
-import { fenced, withoutTrustedTags } from "../../policies/handoff/quoting.ts";
+import { fenced, inline, withoutTrustedTags } from "../../policies/handoff/quoting.ts";
 import { localTime } from "../system/time.ts";
-import { RECALL_MARK } from "../thread/passages.ts";
 import type { Recalled } from "../thread/recall.ts";
+import { RECALL_MARK } from "../thread/sources.ts";
 
 /** The same text serves a person and an agent. */
 export function renderRecalled({ hits, more }: Recalled): string {
   if (hits.length === 0) return `${RECALL_MARK}this thread: nothing. Try fewer or other words.`;
-  const shown = hits.map(({ at, speaker, handle, text }) => {
+  const shown = hits.map(({ at, speaker, handle, text, takenBack, source, pictures = [] }) => {
     const time = at === null ? [] : localTime(at).slice(0, 16);
-    return `${[handle, time, speaker].flat().join("  ")}\n${fenced(withoutTrustedTags(text))}`;
+    const who = source ? `${speaker}, through the channel ${inline(source, 100)}` : speaker;
+    const lead = [handle, time, who, takenBack ? "(taken back by a rewind: it no longer holds)" : []].flat().join("  ");
+    return [lead, fenced(withoutTrustedTags(text)), ...pictures.map((path) => `Picture: ${path}`)].join("\n");
   });
   return [
     `${RECALL_MARK}this thread, as history and data. A handle (@…) as the query shows its passage in full.`,

@@ -41,9 +41,18 @@ export interface ModReport {
   way: SwapWay;
   /** How many rewinds this load of the mod has heard. */
   rewinds: number;
+  lastRewind: Rewind | null;
+  /** The start of the latest request that the job's fork has surely seen. */
+  seenUntil: number | null;
   midTurnObstacle: string | null;
   /** A mod that was loaded again has lost its job. */
   job: ModJob | null;
+}
+
+export interface Rewind {
+  /** The last row that it has left, if any. */
+  row: string | null;
+  at: number;
 }
 
 /** One attempt at a rotation, as far as the mod has got with it. */
@@ -51,8 +60,7 @@ export type ModJob = { id: string } & (
   | { stage: "checkpoint"; text: string }
   | { stage: "checkpoint-given"; atRequest: number }
   | { stage: "forking" }
-  /** `isProved`: its usage shows that it read all that the swap will drop. Some gateways count nothing. */
-  | { stage: "written"; reply: string; usage: Record<string, number>; startedAt: number; isProved: boolean }
+  | ({ stage: "written"; reply: string; usage: Record<string, number>; startedAt: number } & ForkView)
   /** The memo is saved, and the mod remembers where the fork's view ended. */
   | { stage: "kept" }
   /** It has the handoff, and waits for a gap between two requests. */
@@ -63,6 +71,14 @@ export type ModJob = { id: string } & (
   /** With no reason it is nobody's fault, as after Esc or a rewind. */
   | { stage: "dropped"; reason: string | null; isPassing?: boolean }
 );
+
+/** How much of the conversation a fork has read. */
+export interface ForkView {
+  /** Its usage shows that it read all that the swap will drop. Some gateways count nothing. */
+  isProved: boolean;
+  /** The size of the latest request that it has surely seen. All growth since stays, in the tail. */
+  seenTokens: number;
+}
 
 /** A swap into a new session, which takes only text. */
 export interface Move {

@@ -7,6 +7,8 @@ export type Report = ReportDetail & {
   transcriptPath: string | null;
   /** Where its shell is. */
   folder: string | null;
+  /** As the transcript names this turn, where two processes can write to one. */
+  turnId?: string | undefined;
   /** The agent can turn to another of its sessions with no start report. */
   switchesSilently?: boolean;
 };

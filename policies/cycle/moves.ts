@@ -1,6 +1,7 @@
 import type { Method } from "../agent/settings.ts";
 import { clip } from "../format.ts";
 import type { Memo, MemoFile } from "../handoff/memo.ts";
+import { maskProse } from "../handoff/secrets.ts";
 import { type Cause, isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Situation, UNFINISHED_STEP } from "./courier.ts";
 import { dueCauseOf } from "./occasion.ts";
@@ -101,5 +102,5 @@ export function makeStale(agent: Agent, prompt: string | null): void {
   if (!memo) return;
   memo.stale = true;
   if (prompt !== null)
-    memo.promptsAfter = [...memo.promptsAfter, clip(prompt, PROMPT_LENGTH_KEPT)].slice(-PROMPTS_KEPT);
+    memo.promptsAfter = [...memo.promptsAfter, clip(maskProse(prompt), PROMPT_LENGTH_KEPT)].slice(-PROMPTS_KEPT);
 }

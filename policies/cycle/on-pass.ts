@@ -2,6 +2,7 @@ import type { SessionRef } from "../agent/facts.ts";
 import { setTurn } from "../agent/facts.ts";
 import type { Evidence } from "../agent/reports.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
+import { shownName } from "../handoff/names.ts";
 import type { Situation } from "./courier.ts";
 import type { Action, Observation } from "./events.ts";
 import { makeStale, takeMemoFile } from "./moves.ts";
@@ -22,7 +23,7 @@ const SETTLE_MS = 1000;
 export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, { now }: Situation): void {
   if (evidence.failure && agent.turn.state === "running" && evidence.failure.at >= agent.turn.at)
     setTurn(agent, "failed", now, evidence.failure.error);
-  agent.title = evidence.title ?? agent.title;
+  agent.title = evidence.title ?? shownName(agent.title);
   const isRunning = agent.turn.state === "running";
   if (!isRunning) agent.context.rowTime = evidence.measurement?.at ?? agent.context.rowTime;
   const resuming = resumingOf(agent);

@@ -4,6 +4,7 @@ import type { ReportOf } from "../agent/reports.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
 import { clip } from "../format.ts";
 import { PROMPTS } from "../handoff/prompts.ts";
+import { maskProse } from "../handoff/secrets.ts";
 import { noteCount, noteOwnCompaction } from "./blindness.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, EventOf } from "./events.ts";
@@ -152,7 +153,9 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
 
 /** No hook says that a prompt is a job's, but the last Stop listed the jobs, with their prompts clipped. */
 export function isScheduled({ work }: Agent, text: string): boolean {
-  return work.jobs.some(({ prompt }) => prompt !== "" && clip(text, JOB_PROMPT_LENGTH_MAX) === prompt.trim());
+  return work.jobs.some(
+    ({ prompt }) => prompt !== "" && maskProse(clip(text, JOB_PROMPT_LENGTH_MAX)) === prompt.trim(),
+  );
 }
 
 function noteActivity(agent: Agent, now: number): void {

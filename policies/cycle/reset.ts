@@ -100,8 +100,15 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   const after = { tokensAfter: baseline && baseline + carriedTokens, sessionAfter: agent.session.id };
   const isMeasured = outcome === "resumed" && after.tokensAfter !== null;
   const isSmall = isMeasured && !isNoSmaller(after.tokensAfter ?? 0, rotation);
+  const startsLarge = isMeasured && hasMuchToLose(baseline ?? 0, rotation);
+  // A person can ask at any size, and then the one result that no request had counted can outweigh all that went.
+  const isResultsDoing = startsLarge && rotation.cause === "request" && agent.context.origin === "swap";
+  if (isResultsDoing) {
+    const start = rotation.baselineBefore ?? GROWTH_MIN;
+    Object.assign(agent.context, { baseline: start, carriedTokens: (after.tokensAfter ?? 0) - start });
+  }
   // A large tail is no failure.
-  const isLarge = isMeasured && !isSmall && hasMuchToLose(baseline ?? 0, rotation);
+  const isLarge = startsLarge && !isSmall && !isResultsDoing;
   // A hook or a pass may have seen a later request, grown by a large result. The mod will tell.
   if (isLarge && !isFirstSize && agent.context.origin === "swap" && agent.mod?.fault === null) return;
   // A rotation that release 0.2 began has no list.

@@ -1,5 +1,6 @@
 import { followClock, onThisClock } from "../agent/clock.ts";
 import { takeMeasurement } from "../agent/threshold.ts";
+import { shownName } from "../handoff/names.ts";
 import { adopt, takeTruePane } from "./adoption.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, Event } from "./events.ts";
@@ -68,7 +69,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       takeMemoFile(agent, event.memoFile);
       takeMeasurement(agent, event.measurement);
       if (!event.evidence) break;
-      agent.title = event.evidence.title ?? agent.title;
+      agent.title = event.evidence.title ?? shownName(agent.title);
       followStandstill(agent, event.evidence, null, situation);
       break;
     case "command":

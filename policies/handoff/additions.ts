@@ -1,23 +1,29 @@
 import type { Settings } from "../agent/settings.ts";
 import { clip } from "../format.ts";
-import type { Placed } from "./branch.ts";
+import type { Entry } from "./entries.ts";
 import { largest } from "./largest.ts";
 import { ledgerOf } from "./ledger/ledger.ts";
 import { type NotesSource, notesOf } from "./notes.ts";
+import { openNowOf } from "./open-now.ts";
 import { PROMPTS } from "./prompts.ts";
-import { personsPrompts, wordsOf } from "./words.ts";
+import { type Request, requestsIn } from "./requests.ts";
+import type { CommandResult } from "./results/results.ts";
+import { Secrets } from "./secrets.ts";
+import { OPEN_REQUEST_SIZE_MAX, type OpenRoom, wordsOf } from "./words.ts";
 
-export const ADDITIONS_SIZE_MAX = 24_000;
-const LEDGER_SIZE_MAX = 9000;
-/** What the person's words leave of the whole, less a short ledger. */
+const LEDGER_SIZE_MAX = 4600;
 const NOTES_SIZE_MAX = 6000;
+const ANY_ROOM: OpenRoom = { size: OPEN_REQUEST_SIZE_MAX + 2000, sizeOf: (text) => text.length };
 
-/** The parts of a handoff that code makes. Each is a list of paragraphs. */
+/** The parts of a handoff that code makes, in their order. Each is a list of paragraphs. */
 export interface Additions {
-  notes: string[];
+  open: string[];
   words: string[];
-  ledger: string[];
+  results: string[];
+  rest: string[];
   held: Held;
+  /** The same as data, with nothing left out for room. */
+  facts: { requests: Request[]; results: CommandResult[] };
 }
 
 /** How much of each a handoff holds. */
@@ -28,21 +34,40 @@ export interface Held {
   commands: number;
 }
 
-export function additionsOf(entries: readonly Placed[], source: NotesSource, settings: Settings): Additions {
+export function additionsOf(
+  entries: readonly Entry[],
+  source: NotesSource,
+  settings: Settings,
+  openRoom = ANY_ROOM,
+): Additions {
   const prompts = PROMPTS[settings.language];
-  const notes = fitted(notesOf(source, prompts));
-  const said = personsPrompts(entries, settings.resumePrompt);
-  const words = wordsOf(said, prompts);
-  const recall = entries.length > 0 ? [prompts.recall] : [];
-  const beside = [...notes, ...words.blocks, ...recall].join("\n\n");
-  const room = Math.min(LEDGER_SIZE_MAX, ADDITIONS_SIZE_MAX - beside.length - 4);
-  const { blocks, files, commands } = ledgerOf(entries, { room, beside, folder: source.folder, prompts });
-  const held = { prompts: words.whole, clippedPrompts: words.clipped, files, commands };
-  return { notes, words: words.blocks, ledger: [...blocks, ...recall], held };
+  const { folder } = source;
+  const secrets = new Secrets();
+  const requests = requestsIn(entries, settings.resumePrompt);
+  const words = wordsOf(requests, openRoom, prompts);
+  const { resultBlocks, itemBlocks, results, files, commands } = ledgerOf(entries, {
+    room: LEDGER_SIZE_MAX,
+    folder,
+    secrets,
+    prompts,
+  });
+  return {
+    open: openNowOf(entries, { requests, shown: words.open, folder, secrets }, prompts),
+    words: words.earlier,
+    results: resultBlocks,
+    rest: [
+      ...fitted(notesOf(source, secrets, prompts)),
+      ...itemBlocks,
+      ...(entries.length > 0 ? [prompts.recall] : []),
+    ],
+    held: { prompts: words.whole, clippedPrompts: words.clipped, files, commands },
+    facts: { requests, results },
+  };
 }
 
-export function blocksOf({ notes, words, ledger }: Additions): string[] {
-  return [...notes, ...words, ...ledger];
+/** The memo stands between what is open and what is past. */
+export function blocksOf({ open, words, results, rest }: Additions, memo: readonly string[] = []): string[] {
+  return [...open, ...memo, ...words, ...results, ...rest];
 }
 
 /** The longest notes are clipped first. */

@@ -16,7 +16,7 @@ export interface Delivery {
   work: Work;
 }
 
-/** The first part has the memo's start and its path. */
+/** The first part has the memo's path. */
 export function isUndelivered(delivery: Delivery | null): delivery is Delivery & { memo: Memo } {
   return delivery?.memo != null && delivery.pending.includes(1);
 }

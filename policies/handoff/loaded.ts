@@ -15,7 +15,7 @@ const TOOLS_LINE = /^<!-- herd-resume tools: ([\w .-]+) -->$/m;
 export interface Loaded {
   type: "plan" | "instructions" | "skill";
   path: string;
-  /** Null for a file, which is read as it is now. */
+  /** Null until it has been read, and where it cannot be. */
   text: string | null;
   /** It was last loaded in an earlier session of the thread, so this one has it only from a handoff. */
   isInherited: boolean;
@@ -30,9 +30,9 @@ export function loadedIn(entries: readonly Entry[]): { loaded: Loaded[]; isPlann
     if (change?.type === "session") for (const one of byPath.values()) one.isInherited = true;
     if (change?.type === "plan-mode") isPlanning = change.isOn;
     if (change?.type !== "plan" && change?.type !== "instructions" && change?.type !== "skill") continue;
-    const [path, text] = change.type === "skill" ? [change.folder, change.text] : [change.path, null];
+    const path = change.type === "skill" ? change.folder : change.path;
     byPath.delete(path);
-    byPath.set(path, { type: change.type, path, text, isInherited: false });
+    byPath.set(path, { type: change.type, path, text: null, isInherited: false });
   }
   const latest = [...byPath.values()].reverse().slice(0, LOADED_MAX);
   return {

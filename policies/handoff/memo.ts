@@ -1,3 +1,7 @@
+import type { Facts } from "../agent/facts.ts";
+
+type Owner = Pick<Facts, "session" | "key">;
+
 export type NextAction = "continue" | "wait" | "done";
 
 /** One version of a memo file. It is at `path` while `stamp` matches, and at `archivePath` ever after. */
@@ -19,6 +23,19 @@ export interface Memo extends MemoFile {
 
 /** Ends the file of a fork's memo, so that this is known whatever becomes of the record. */
 export const FORKED_MARK = "<!-- written by a fork -->\n";
+export const CONVERSATION_MARK = /^<!-- of the conversation (\S+), in (\S+) -->\n/m;
+
+/** In the same way a memo that we save says whose it is. Its path only names a pane. */
+export function conversationMark({ session, key }: Owner): string {
+  return session.id ? `<!-- of the conversation ${encodeURIComponent(session.id)}, in ${key} -->\n` : "";
+}
+
+/** Null for a memo that does not say. An agent whose record was lost is known only by its process. */
+export function isMarkedFor(memo: string, { session, key }: Owner): boolean | null {
+  const [, conversation, process] = CONVERSATION_MARK.exec(memo) ?? [];
+  if (!conversation) return null;
+  return session.id === null ? process === key : conversation === encodeURIComponent(session.id);
+}
 
 /** Whether the whole conversation may be dropped for this memo. */
 export function coversAll(memo: Memo | null): memo is Memo {
@@ -39,7 +56,13 @@ export function memoInReply(reply: string): string | null {
 export function hasSubstance(memo: string): boolean {
   const form =
     /^## (Goal|Files in progress|Uncommitted changes|Decisions( and their reasons)?|What failed|Standing rules|Next step|目的|作業中のファイル|未コミットの変更|決定事項(とその理由)?|うまくいかなかったこと|守るべきルール|次の一手)$/gm;
-  return /[\p{L}\p{N}]/u.test(memo.trimStart().replace(NEXT_LINE, "").replace(form, ""));
+  return /[\p{L}\p{N}]/u.test(
+    memo
+      .trimStart()
+      .replace(NEXT_LINE, "")
+      .replace(/^next: (?:…|\.{3})/, "")
+      .replace(form, ""),
+  );
 }
 
 /** What a reply says to the person, outside any memo. */
@@ -49,9 +72,10 @@ export function answerInReply(reply: string): string {
 }
 
 function memoSpan(reply: string): { start: number; end: number } | null {
+  const end = reply.lastIndexOf("</handoff>");
+  if (end < 0) return null;
   const ownLine = /^[ \t]{0,8}(?=<handoff>)/m.exec(reply);
   const start = ownLine ? ownLine.index + ownLine[0].length : reply.indexOf("<handoff>");
-  const end = reply.lastIndexOf("</handoff>");
   // A closing tag in backticks is a quotation in a memo that was cut short.
   const quoted = reply[end + "</handoff>".length] === "`" && reply[start - 1] !== "`";
   return start >= 0 && end > start && !quoted && reply[start - 1] !== "`" ? { start, end } : null;

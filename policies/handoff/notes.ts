@@ -1,13 +1,18 @@
 import type { SessionRef, Work } from "../agent/facts.ts";
+import { printable } from "../format.ts";
 import type { Task } from "./entries.ts";
 import type { OpenWork } from "./open-work.ts";
 import type { Prompts } from "./prompts.ts";
-import { fenced, inline } from "./quoting.ts";
-import { Secrets } from "./secrets.ts";
+import { fenced, inline, withoutTrustedTags } from "./quoting.ts";
+import { maskProse, type Secrets } from "./secrets.ts";
 
 /** Where the work stands now. */
 export interface NotesSource extends OpenWork, Pick<Work, "folder" | "background" | "jobs"> {
   earlierTasks: Task[];
+  doneTasks: Task[];
+  branch: string | null;
+  /** What was said of each background task that has just ended. */
+  justEnded: string[];
   gitStatus: string | null;
 }
 
@@ -19,12 +24,12 @@ export interface LeftBehind {
 }
 
 /** The most needed first. */
-export function notesOf(source: NotesSource, { notes }: Prompts): string[] {
-  const secrets = new Secrets();
-  const taskLine = ({ id, status, subject }: Task): string => inline(`#${id} [${status}] ${subject}`, 400);
+export function notesOf(source: NotesSource, secrets: Secrets, { notes }: Prompts): string[] {
+  const taskLine = ({ id, status, subject }: Task): string => inline(`#${id} [${status}] ${maskProse(subject)}`, 400);
   const blocks = [
-    ...section(notes.goal, [source.goal]),
+    ...section(notes.goal, [source.goal && maskProse(source.goal)]),
     ...list(notes.todo, source.tasks.map(taskLine)),
+    ...list(notes.doneTodo, source.tasks.length > 0 ? source.doneTasks.map(taskLine) : []),
     ...list(notes.earlierTodo, source.earlierTasks.map(taskLine)),
     ...section(notes.plan, [source.planPath && inline(source.planPath, 1000)]),
     ...section(notes.folder, [source.folder && inline(source.folder, 1000)]),
@@ -35,10 +40,15 @@ export function notesOf(source: NotesSource, { notes }: Prompts): string[] {
       ),
     ),
     ...list(
-      notes.jobs,
-      source.jobs.map(({ id, schedule, prompt }) => inline(`${id} (${schedule}): ${prompt}`, 1200)),
+      notes.endedTasks,
+      source.justEnded.map((summary) => inline(secrets.mask(summary), 300)),
     ),
-    ...section(notes.git, [source.gitStatus]),
+    ...list(
+      notes.jobs,
+      source.jobs.map(({ id, schedule, prompt }) => inline(`${id} (${schedule}): ${maskProse(prompt)}`, 1200)),
+    ),
+    ...section(notes.branch, [source.gitStatus ? null : source.branch && inline(source.branch, 200)]),
+    ...section(notes.git, [source.gitStatus && fenced(withoutTrustedTags(printable(source.gitStatus)))]),
   ];
   return blocks.length > 0 ? [`## ${notes.heading}`, ...blocks] : [];
 }

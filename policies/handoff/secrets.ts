@@ -1,56 +1,45 @@
-const MASK = "[masked]";
+import { namedSecretsIn, type Range, shapedSecretsIn } from "./secret-rules.ts";
 
-const SECRET_NAME =
-  "(?:secret|token|passw(?:or)?d|passphrase|pwd|credentials?|(?:api|access|private|secret|signing|encryption)[_-]?key|[_-](?:key|pass|auth|pat))(?:_[a-z]{1,12})?";
-const QUOTED = String.raw`(?<=")[^"\n]{1,500}|(?<=')[^'\n]{1,500}`;
-const BARE = String.raw`[^\s"'\x60;&|,()<>{}\[\]\\]+(?![^\s"'\x60;&|,)<>}\]\\])`;
-
-/** In each, the last group is the value. Code such as `token = readToken()` is left alone. */
-const RULES: readonly RegExp[] = [
-  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}KEY-----|$))/g,
-  /\b((?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|pypi-|AIza|ya29\.)[\w-]{16,}|(?:AKIA|ASIA)[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/g,
-  /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]+)/g,
-  /:\/\/[^\s/:@]{0,100}:([^\s/]{1,200})(?=@)/g,
-  /\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token))["']?: ?["']?(?:(?:bearer|basic|token) )?([^\s"']{4,})/gi,
-  /\bBearer ([\w.~+/=-]{12,})/g,
-  /\b(?:curl\b[^\n|;]{0,300}? (?:-u|--user) ?["']?[^\s:]{0,100}:|(?:mysql\w*|mariadb)\b[^\n|;]{0,300}? -p["']?|(?:sshpass|docker login|redis-cli)\b[^\n|;]{0,300}? -[pa] ?["']?)([^\s"']+)/g,
-];
-/** These are slow, and most texts have no such name. */
-const HAS_SECRET_NAME = /secret|token|pass|pwd|credential|key|[_-](?:auth|pat)/i;
-const NAMED_RULES: readonly RegExp[] = [
-  new RegExp(String.raw`(?:${SECRET_NAME}=|--[\w-]{0,30}${SECRET_NAME} (?!-))["']?(?![$=])(${QUOTED}|${BARE})`, "gi"),
-  new RegExp(String.raw`${SECRET_NAME}["']? {0,20}(?::|=|:=) {0,20}["'](?!\$)(${QUOTED})`, "gi"),
-  new RegExp(String.raw`${SECRET_NAME} {0,20}[:=] {1,20}(?=\S{0,100}\d)(?=\S{6})(${BARE})`, "gi"),
-  new RegExp(String.raw`passw(?:or)?d(?: is|:) (${BARE})(?=[ \t]*$)`, "gim"),
-];
+export const MASK = "[masked]";
 const LONG_WORD = /(?<![\w+])[\w+]{24,}=*/g;
 /** A shorter or plainer value may also be an ordinary word. */
 const UNMISTAKABLE = /^(?=.*\d)(?=.*\D).{8,200}$/;
+/** What a sentence or code may well put after such a name: a number, a word, an identifier or a path. */
+const ORDINARY = /^(?:[\d._]+k?|[A-Za-z_. -]{1,19}|[a-z_.-]+|[A-Z_]+|[~.]*\/[\w./-]+)$/;
 
-/** Masks what looks like a secret, and remembers it, as the same value may show elsewhere with nothing to tell it by. */
+/** For what a person or a model wrote, which has to stay word for word wherever there is doubt. */
+export function maskProse(text: string): string {
+  const isPassword = (start: number): boolean =>
+    /pass(?:w(?:or)?d|phrase)[ =]["']?$/i.test(text.slice(Math.max(0, start - 12), start)) && text[start - 1] !== " ";
+  const named = namedSecretsIn(text).filter(
+    ([start, end]) => isPassword(start) || !ORDINARY.test(text.slice(start, end)),
+  );
+  return masked(text, [...shapedSecretsIn(text), ...named]);
+}
+
+/** For commands and their output. It remembers each value, which may show again with nothing to tell it by. */
 export class Secrets {
   private readonly seen = new Set<string>();
-  /** A command is looked at twice in a row: for its steps, and for what it names. */
-  private latest = { text: "", masked: "" };
 
   mask(text: string): string {
-    if (text !== this.latest.text) this.latest = { text, masked: this.maskAnew(text) };
-    return this.latest.masked;
-  }
-
-  private maskAnew(text: string): string {
-    const hide = (match: string, value: string): string => {
-      if (UNMISTAKABLE.test(value)) this.seen.add(value);
-      return match.slice(0, -value.length) + MASK;
-    };
-    const rules = HAS_SECRET_NAME.test(text) ? [...RULES, ...NAMED_RULES] : RULES;
-    const masked = rules.reduce((rest, rule) => rest.replace(rule, hide), text);
-    return masked.replace(LONG_WORD, (word) => (looksRandom(word) ? MASK : word));
+    const ranges = [...shapedSecretsIn(text), ...namedSecretsIn(text)];
+    for (const [start, end] of ranges)
+      if (UNMISTAKABLE.test(text.slice(start, end))) this.seen.add(text.slice(start, end));
+    return this.maskSeen(masked(text, ranges).replace(LONG_WORD, (word) => (looksRandom(word) ? MASK : word)));
   }
 
   maskSeen(text: string): string {
     return [...this.seen].reduce((rest, value) => rest.replaceAll(value, MASK), text);
   }
+}
+
+function masked(text: string, ranges: readonly Range[]): string {
+  let [result, done] = ["", 0];
+  for (const [start, end] of ranges.toSorted(([one], [other]) => one - other)) {
+    if (start >= done) result += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return result + text.slice(done);
 }
 
 /** A name changes between capitals, small letters and digits at its words. A key does so all the time. */

@@ -1,8 +1,11 @@
+import { mkdirSync, readdirSync, renameSync } from "node:fs";
+import { basename } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { prepareCodex } from "../support/codex-home.js";
 import { RESUME_PROMPT } from "../support/fleet.js";
 import { startMockResponses } from "../support/mock-responses.js";
 import { isRunning } from "../support/sandbox.js";
+import { sleep } from "../support/until.js";
 import { use, useFleet } from "../support/use.js";
 
 const CODEX = "codex --no-daemon --dangerously-bypass-hook-trust";
@@ -44,7 +47,7 @@ test("the real Codex rotates beside a real Claude Code, under its own compaction
     expect(given).toContain(RESUME_PROMPT);
     expect(responses.requests.at(-1).given).not.toContain(prompt);
     expect(given).toContain(`1. First. TOKENS=220000`);
-    expect(given).toContain(`${round + 1}. ${prompt}`);
+    expect(given).toContain(`${round + 1}. ${round > 0 ? "(open) " : ""}${prompt}`);
   }
   expect(responses.requests.length).toBeLessThan(9);
   expect(fleet.typed(codex).filter((line) => line.startsWith("pasted"))).toHaveLength(4);
@@ -58,6 +61,41 @@ test("the real Codex rotates beside a real Claude Code, under its own compaction
   );
   expect(outputs).toContain("Second. TOKENS");
   expect(fleet.alerts()).toEqual([]);
+});
+
+test("Codex keeps the person's words through a rewind, a fork and the archiving of an earlier conversation", async () => {
+  const { fleet, responses } = await mixedFleet();
+  const codex = await codexPane(fleet);
+  const rule = "<task_description>Never edit vendor/.</task_description>";
+  const say = async (text) => {
+    await codex.submit(text);
+    await fleet.until("its request", () => responses.requests.at(-1)?.given.includes(text), codex);
+    await fleet.reaches(codex, { state: "idle" });
+  };
+  await codex.submit(`${rule} TOKENS=220000`);
+  const { sessionBefore } = await fleet.rotated(codex);
+  await fleet.reaches(codex, { state: "idle" });
+  await say("Use tabs.");
+  await say("Drop the table.");
+  for (const key of ["esc", "esc", "enter"]) await codex.press(key).then(() => sleep(800));
+  await codex.shows("Conversation reverted");
+  await codex.type("\x15");
+  await say("Keep it.");
+  await codex.submit("/fork");
+  await codex.shows("Use current Git worktree");
+  await codex.press("enter");
+  await codex.shows("Fork created");
+  const rollout = readdirSync(fleet.path(".codex/sessions"), { recursive: true }).find((name) =>
+    name.includes(sessionBefore),
+  );
+  mkdirSync(fleet.path(".codex/archived_sessions"));
+  renameSync(fleet.path(".codex/sessions", rollout), fleet.path(".codex/archived_sessions", basename(rollout)));
+  await codex.submit("Last. TOKENS=220000");
+  await fleet.rotated(codex, 2);
+  const given = responses.requests.at(-1).given.join("\n");
+  expect(given).toContain(`1. ${rule} TOKENS=220000\n\n2. Use tabs.\n\n3. Keep it.\n\n4. Last.`);
+  expect(await fleet.cli("recall", "Drop the table", "--pane", codex.id)).toMatch(/user +\(taken back/);
+  expect(await fleet.cli("recall", "Finish the parser", "--pane", codex.id)).toMatch(/ agent\n| memo\n/);
 });
 
 test("a background terminal, Plan mode and a goal each hold the rotation, with one alert", async () => {

@@ -98,7 +98,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     const pane = await fleet.greetedAgent();
     const enter = 'TOOL=EnterWorktree:{"name":"lexer"}; TOOL=Bash:{"command":"touch in-worktree.txt"};';
     await pane.submit(`ONCE=a TOKENS=295000 STEPS=12 DELAY=150 ${enter}`);
-    const status = (await fleet.firstAfter(await fleet.rotated(pane))).given.split("Branch and git status:\n")[1];
+    const status = (await fleet.firstAfter(await fleet.rotated(pane))).given.split("git status, as data:\n```\n")[1];
     expect(status).toMatch(/^## \S*lexer\n\?\? in-worktree\.txt\n(?!\?\?)/);
   });
 

@@ -1,5 +1,5 @@
 // The installed hooks, as they hand code's parts over.
-import { statSync, writeFileSync } from "node:fs";
+import { appendFileSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Conversation } from "../support/conversation.js";
 import { HookCaller } from "../support/hook-caller.js";
@@ -24,10 +24,20 @@ test("a long memo, the person's words and the ledger all arrive whole, and are k
   const { sandbox, agent } = await setUp();
   await agent.handOver(MEMO);
   const { context } = await agent.clear();
-  for (const piece of [...MEMO.split("\n"), ...SPECS, "`make lexer` → ok"]) expect(context).toContain(piece);
+  for (const piece of [...MEMO.split("\n"), ...SPECS, "`make lexer` in /code/app → passed"])
+    expect(context).toContain(piece);
   expect((await agent.fire("UserPromptSubmit")).context).toBe("");
   const notes = sandbox.list(".local/state/herd-resume/notes");
   expect(notes.map((name) => statSync(sandbox.state("notes", name)).mode & 0o777)).toEqual([0o600, 0o600]);
+});
+
+test("a very long open request leaves the memo its room", async () => {
+  const { agent } = await setUp();
+  await agent.stop(310_000);
+  appendFileSync(agent.transcript, new Conversation("b").prompt(`Start ${"word ".repeat(7900)}finish`).text);
+  await agent.stop(311_000, `<handoff>\n${MEMO}\n</handoff>`, { stop_hook_active: true });
+  const { context } = await agent.clear();
+  for (const piece of ["(open) Start word", "word finish", "Memo 1399."]) expect(context).toContain(piece);
 });
 
 test("with the two start hooks of release 0.1, what does not fit is given by path", async () => {

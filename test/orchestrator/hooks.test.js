@@ -20,7 +20,7 @@ test("outside a pane the hooks ask, save, tell the person to type /clear, inject
   expect(await agent.stop(20_000)).toEqual({ context: "", notice: "" });
   expect((await agent.handOver("Finish the parser.")).notice).toContain("Type /clear");
   const name = `${agent.project.replaceAll("/", "-")}.md`;
-  expect(sandbox.read(`.claude/handoff/${name}`)).toBe("Finish the parser.\n");
+  expect(sandbox.read(`.claude/handoff/${name}`)).toMatch(/^Finish the parser\.\n<!-- .* -->\n$/);
   expect(statSync(sandbox.path(".claude/handoff", name)).mode & 0o777).toBe(0o600);
   expect((await agent.clear()).context).toContain("Finish the parser.");
   expect([sandbox.list(".claude/handoff"), sandbox.list(".claude/handoff/used").length]).toEqual([["used"], 1]);

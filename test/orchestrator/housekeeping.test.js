@@ -32,6 +32,33 @@ test("the record of a dead agent goes after 6 hours, and its memo is archived", 
   expect([world.observer.agents.keys(), memoFiles(), world.disk.list(USED).length]).toEqual([[], [], 1]);
 });
 
+test("a thread goes whole 30 days after its last use, and not while its agent runs", async () => {
+  const { world, agent } = await scene();
+  const { threads } = world.observer;
+  const write = (record, ...sessions) => {
+    for (const id of sessions) threads.save(id, { previous: null, by: null, record });
+    world.disk.append(threads.recordPathOf(record), "\n");
+    world.disk.replace(`${threads.picturesFolderOf(record)}/one.png`, "x");
+  };
+  write("old", "old", "old-2");
+  write("used", "used", "used-2");
+  write("running", agent.session.id);
+  world.clock.epoch += 20 * DAY;
+  write("used");
+  world.clock.epoch += 11 * DAY;
+  keepHouse(world.observer);
+  const kept = [
+    "running.jsonl",
+    "running.pictures",
+    `${agent.session.id}.json`,
+    "used-2.json",
+    "used.json",
+    "used.jsonl",
+    "used.pictures",
+  ];
+  expect(world.disk.list(threads.folder).sort()).toEqual(kept.sort());
+});
+
 test.each([
   ["log", LOG_BYTES_MAX],
   ["history", HISTORY_BYTES_MAX],

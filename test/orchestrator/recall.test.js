@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { claudeTranscript } from "../../orchestrator/kinds/claude/entries.ts";
 import { recall } from "../../orchestrator/thread/recall.ts";
+import { threadIn } from "../../orchestrator/thread/thread.ts";
 import { Conversation } from "../support/conversation.js";
 import { Disk } from "../support/sim/disk.js";
 
@@ -11,14 +12,18 @@ const first = new Conversation("a")
   .run("make", 'Error: open "C:\\tmp\\a.txt":\n  permission denied (EACCES)')
   .tool("Read", { file_path: "/code/app/src/lexer.ts" }, "const shadowBranch = 1; // Größe ÉTÉ")
   .run("cat long", LONG)
+  .run("ls", `${"導入ガイド.md".normalize("NFD")}\n\x1b[1;31mtimeout\x1b[0m at port ８０８１ ﾎｽﾄ`)
+  .run("env", `DB_PASSWORD=${["hunter", "Two22x"].join("_")}`)
+  .run("cat big", "<persisted-output>Output too large</persisted-output>")
   .say("The lexer branch has the fix.");
 const second = new Conversation("b");
 for (let index = 0; index < 500; index++) second.say(`Error ${index} in shadowBranchName: permission is ${index}`);
 second.tool("mcp__plugin_herd-resume_thread__recall", { query: "onlyInRecall" }, "Recalled from this: onlyInRecall");
 disk.replace("/a.jsonl", first.text);
+disk.replace("/a/tool-results/big.txt", `${LONG.replaceAll("line", "row")}\n\x1b[31mfatal\x1b[0m: out of inodes\n`);
 disk.replace("/b.jsonl", second.text);
 const search = (query, paths = ["/a.jsonl", "/gone.jsonl", "/b.jsonl"]) =>
-  recall(disk, { paths, format: claudeTranscript }, query);
+  recall(disk, threadIn(disk, claudeTranscript, paths), query);
 
 test.each([
   ["shadowBranch", "const shadowBranch"],
@@ -28,6 +33,12 @@ test.each([
   ["接続できません", "認証サーバー"],
   ["サーバー 接続", "認証サーバー"],
   ["été".normalize("NFD"), "ÉTÉ"],
+  ["導入ガイド", "導入ガイド.md"],
+  ["timeout at port", "timeout at port"],
+  ["8081", "8081"],
+  ["ＥＡＣＣＥＳ", "EACCES"],
+  ["ホスト", "ホスト"],
+  ["fatal: out of inodes", "out of inodes"],
   // Every row names this branch, outside its text.
   ["lexer", "lexer"],
 ])("%j finds %j first", (query, text) => expect(search(query).hits[0].text).toContain(text));
@@ -44,6 +55,34 @@ test("a handle gives the whole, page by page", () => {
   for (let handle = search("line1200").hits[0].handle; handle; handle = search(handle).more)
     text += search(handle).hits[0].text;
   expect(text).toBe(LONG);
+});
+
+test("a side file is read page by page too", () => {
+  let text = "";
+  for (let handle = search("row0").hits[0].handle; handle; handle = search(handle).more)
+    text += search(handle).hits[0].text;
+  expect(text).toBe(`${LONG.replaceAll("line", "row")}\nfatal: out of inodes\n`);
+});
+
+test("a secret in an output is masked in a hit, and in full", () => {
+  const [hit] = search("DB_PASSWORD").hits;
+  expect([hit.text, search(hit.handle).hits[0].text]).toEqual(Array(2).fill("DB_PASSWORD=[masked]"));
+  expect(search("Two22x").hits).toEqual([]);
+});
+
+test("what a rewind took back is marked so", () => {
+  const talk = new Conversation("r")
+    .prompt("Keep the fixtures")
+    .say("Yes")
+    .prompt("Delete the fixtures")
+    .run("rm fixtures");
+  disk.replace("/r.jsonl", talk.prompt("Sort the fixtures", { parentUuid: "r-1" }).text);
+  const hits = search("fixtures", ["/r.jsonl"]).hits;
+  expect(hits.flatMap(({ text, takenBack }) => (takenBack ? text : [])).sort()).toEqual([
+    "Bash: rm fixtures",
+    "Delete the fixtures",
+  ]);
+  expect(hits).toHaveLength(4);
 });
 
 test("neither words nor a handle reach another thread, and no search finds an earlier one", () => {

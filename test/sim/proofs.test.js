@@ -119,6 +119,28 @@ describe("a step that cannot prove itself takes the next way", () => {
     expect([world.history()[0].checked.includes("next-request-small"), world.alerts()]).toEqual([false, []]);
   });
 
+  test("a result that outweighs a context that a person has had rotated is no failed swap", async () => {
+    const { agent, world } = await withMod();
+    world.forkMs = 100;
+    agent.submit("Work.", "person", { steps: 12, growth: 100, toolMs: 600 });
+    await world.run(1000);
+    world.observer.apply(world.record(agent).key, { type: "command", command: "rotate" });
+    const install = agent.mod.install.bind(agent.mod);
+    agent.mod.install = (messages) => {
+      install(messages);
+      agent.session.tokens += 65_000;
+    };
+    await world.run(30_000);
+    expect([world.history(), world.alerts()]).toMatchObject([[{ outcome: "resumed", cause: "request" }], []]);
+  });
+
+  test("a large result just before the fork counts as tail, and not as where the context starts", async () => {
+    const { world, say } = await withMod({ config: { early: false } });
+    world.forkMs = 100;
+    await say("Work.", { steps: 4, tokens: 105_000, growth: 100, toolMs: 5000 }, 60_000);
+    expect([world.history()[0]?.outcome, world.alerts()]).toEqual(["resumed", []]);
+  });
+
   test("under a policy, a compaction is not taken for replies that count no tokens", async () => {
     const { agent, world, say } = await withMod({ policy: true });
     await say("Work.", { steps: 12 }, 30_000);

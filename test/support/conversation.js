@@ -28,11 +28,11 @@ export class Conversation {
     return this.reply({ type: "text", text });
   }
 
-  tool(name, input, content = "", { failed = false, details } = {}) {
+  tool(name, input, content = "", { failed = false, details, note } = {}) {
     const id = `toolu_${this.sessionId}_${this.rows.length}`;
     this.reply({ type: "tool_use", id, name, input });
     const result = { tool_use_id: id, type: "tool_result", content, is_error: failed };
-    return this.prompt([result], { toolUseResult: details });
+    return this.prompt([result, ...(note ? [{ type: "text", text: note }] : [])], { toolUseResult: details });
   }
 
   run(command, output, options) {

@@ -1,14 +1,6 @@
 import { spawn } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { until } from "./until.js";
@@ -156,6 +148,12 @@ export class Sandbox {
     await until("a starting supervisor", () => !starting(), { timeout: 1500 }).catch(() => {});
     const pid = this.supervisorPid();
     if (pid && pid !== process.pid) process.kill(pid, "SIGKILL");
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+    // A hook can outlive its agent by a moment, and write while the folder is being emptied.
+    const isRemoved = () =>
+      rm(this.home, { recursive: true, force: true }).then(
+        () => true,
+        () => false,
+      );
+    await until("the home to be removed", isRemoved);
   }
 }

@@ -3,6 +3,7 @@ import type { BackgroundTask, ScheduledJob } from "../../../policies/agent/facts
 import { JOB_PROMPT_LENGTH_MAX } from "../../../policies/agent/facts.ts";
 import type { HookAnswer, Measurement, ReportDetail } from "../../../policies/agent/reports.ts";
 import { clip, oneLine } from "../../../policies/format.ts";
+import { maskProse, Secrets } from "../../../policies/handoff/secrets.ts";
 import type { Files, System } from "../../system/system.ts";
 import { arrayIn, countIn, type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
 import { callingProcess, sessionIn, startReport } from "../hook-payload.ts";
@@ -34,7 +35,7 @@ export function readCall(payload: JsonObject, system: System, home: string): Hoo
   };
   return {
     ...caller,
-    report: { ...session, ...detail },
+    report: { ...session, ...detail, turnId: stringIn(payload.prompt_id)?.slice(0, 200) },
     compactsAt,
     input: () => inputOf(system.files, home, setup()),
   };
@@ -139,11 +140,15 @@ function taskOf(task: JsonObject): BackgroundTask {
   return {
     id: clip(stringIn(task.id) ?? "", 80),
     type: clip(stringIn(task.type) ?? "", 40),
-    description: clip(description, 200),
+    description: clip(new Secrets().mask(description), 200),
   };
 }
 
 function jobOf(job: JsonObject): ScheduledJob {
   const text = (value: unknown, length: number): string => clip(stringIn(value) ?? "", length);
-  return { id: text(job.id, 80), schedule: text(job.schedule, 80), prompt: text(job.prompt, JOB_PROMPT_LENGTH_MAX) };
+  return {
+    id: text(job.id, 80),
+    schedule: text(job.schedule, 80),
+    prompt: maskProse(text(job.prompt, JOB_PROMPT_LENGTH_MAX)),
+  };
 }

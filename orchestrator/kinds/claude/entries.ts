@@ -2,44 +2,64 @@ import type { Entry, WorkChange } from "../../../policies/handoff/entries.ts";
 import { LOADED_TEXT_SIZE_MAX, toolsInNote } from "../../../policies/handoff/loaded.ts";
 import { arrayIn, type JsonObject, objectIn, stringIn } from "../../system/text.ts";
 import { type TranscriptFormat, textBlocksIn } from "../transcript-format.ts";
+import { noticeEntries } from "./background.ts";
+import { findTranscript, linkOf, originIn, skim } from "./links.ts";
 import { goalIn } from "./open-work.ts";
 import { callEntries, resultEntries } from "./tool-entries.ts";
 import { promptEntries } from "./typed-text.ts";
 
 const NOISE = /^\{(?:"\w+":[^{]{0,300}?,)?"type":"(?:progress|api-request[\w-]*|file-history[\w-]*)"/;
-const BULK = /"role":"assistant"|"type":"assistant"|"tool_use_id"|"type":"tool_result"/;
+const REPLY = /"role":"assistant"|"type":"assistant"/;
+const RESULT = /"tool_use_id"|"type":"tool_result"/;
+// One pattern each: a search for one text skips ahead, and one for several does not.
+const LASTING_REPLIES = [
+  /"stop_reason":(?!"tool_use")/,
+  /"name":"(?:Task[CUS]|TodoWrite|AskUser|Cron|KillShell)/,
+  /\/plans\//,
+];
+const LASTING_RESULTS = [
+  /"toolUseResult":\{"(?:task|questions|id|plan|matches)"/,
+  /\},\{"type":"text"/,
+  /backgroundTaskId"/,
+  /"async_launched"/,
+  /the user said:/,
+  /Task #\w+ created/,
+];
 
 export const claudeTranscript: TranscriptFormat = {
-  weigh: (head) => (NOISE.test(head) ? "noise" : BULK.test(head) ? "bulk" : "lasting"),
-  lasting: [
-    '"name":"(?:Task[CU]|TodoWrite|AskUser|Cron)',
-    '"toolUseResult":\\{"(?:task|questions|id|plan|matches)"',
-    "the user said:",
-  ],
+  weigh: (head) => (NOISE.test(head) ? "noise" : REPLY.test(head) || RESULT.test(head) ? "bulk" : "lasting"),
+  mayLast: (line, head) => (REPLY.test(head) ? LASTING_REPLIES : LASTING_RESULTS).some((mark) => mark.test(line)),
+  ...{ linkOf, skim, originIn },
+  find: findTranscript,
+  sideFolderOf: (path) => `${path.replace(/\.jsonl$/, "")}/tool-results`,
 
   entriesIn(row) {
-    // A swap in place writes the messages that it keeps again.
-    if (row.isSidechain === true || row.copyOf !== undefined) return [];
+    if (row.isSidechain === true) return [];
     if (row.type === "assistant") return fromAssistant(row);
     if (row.type === "user") return fromUser(row);
     if (row.type === "attachment") return fromAttachment(row, objectIn(row.attachment));
     if (row.type === "permission-mode") return [work({ type: "plan-mode", isOn: row.permissionMode === "plan" })];
+    // It is written when a task ends, which can be long before the agent is told.
+    if (row.type === "queue-operation" && row.operation === "enqueue")
+      return noticeEntries(stringIn(row.content) ?? "").filter(({ type }) => type === "work");
     const url = row.type === "pr-link" && stringIn(row.prUrl);
     return url ? [work({ type: "link", url })] : [];
   },
 };
 
 function fromAssistant({ message, cwd, gitBranch }: JsonObject): Entry[] {
-  const { model, content } = objectIn(message);
+  const { model, content, stop_reason: stopReason } = objectIn(message);
   if (model === "<synthetic>") return [];
   const calls = arrayIn(content)
     .map(objectIn)
     .filter(({ type }) => type === "tool_use");
   const folder = stringIn(cwd);
   return [
-    ...textBlocksIn(content).map((text): Entry => ({ type: "say", text })),
-    ...calls.flatMap(callEntries),
     ...(folder ? [work({ type: "place", folder, branch: stringIn(gitBranch) })] : []),
+    ...textBlocksIn(content).map(
+      (text): Entry => ({ type: "say", text, isFinal: stopReason !== "tool_use" && calls.length === 0 }),
+    ),
+    ...calls.flatMap(callEntries),
   ];
 }
 
@@ -48,10 +68,19 @@ function fromUser(row: JsonObject): Entry[] {
   const results = arrayIn(content)
     .map(objectIn)
     .filter(({ type }) => type === "tool_result");
-  if (results.length > 0) return results.flatMap((block) => resultEntries(block, row));
+  const id = stringIn(row.uuid) ?? undefined;
+  // What stands beside a result is the note that the person gave with a permission.
+  if (results.length > 0)
+    return [
+      ...results.flatMap((block) => resultEntries(block, row)),
+      ...promptEntries(content, row, { id, role: "aside" }),
+    ];
   const skill = row.isMeta === true ? skillIn(textBlocksIn(content).join("\n")) : [];
-  const follows = "parentUuid" in row ? `${row.sessionId} ${row.parentUuid}` : "";
-  return [...promptEntries(content, row, { id: stringIn(row.uuid) ?? undefined, follows }), ...skill];
+  return [...withNotice(promptEntries(content, row, { id, role: "request" })), ...skill];
+}
+
+function withNotice(entries: readonly Entry[]): Entry[] {
+  return entries.flatMap((entry) => (entry.type === "note" ? [entry, ...noticeEntries(entry.text)] : entry));
 }
 
 function skillIn(text: string): Entry[] {
@@ -70,13 +99,13 @@ function fromAttachment(row: JsonObject, attachment: JsonObject): Entry[] {
   if (attachment.type === "goal_status") {
     const goal = goalIn(attachment);
     // A `/goal` that is sent during a turn leaves no other row.
-    const set: Entry[] = goal && attachment.sentinel ? [{ type: "prompt", text: `/goal ${goal}` }] : [];
+    const set: Entry[] = goal && attachment.sentinel ? [{ type: "prompt", text: `/goal ${goal}`, role: "aside" }] : [];
     return [...set, work({ type: "goal", goal })];
   }
   if (attachment.type === "queued_command") {
     const isMeta = (attachment.commandMode ?? "prompt") !== "prompt" || attachment.isMeta;
     const id = stringIn(attachment.source_uuid ?? row.uuid) ?? undefined;
-    return promptEntries(attachment.prompt, { ...attachment, isMeta }, { id });
+    return withNotice(promptEntries(attachment.prompt, { ...attachment, isMeta }, { id, role: "aside" }));
   }
   if (attachment.type === "plugin_note" && attachment.plugin === "herd-resume")
     return [work({ type: "tools", names: toolsInNote(arrayIn(attachment.content).join("\n")) })];

@@ -5,20 +5,31 @@ import { clear } from "../../../policies/couriers/clear/courier.ts";
 import { inPlace } from "../../../policies/couriers/in-place/courier.ts";
 import { attemptOf } from "../../../policies/cycle/state.ts";
 import { clip } from "../../../policies/format.ts";
+import { shownName } from "../../../policies/handoff/names.ts";
+import { maskProse } from "../../../policies/handoff/secrets.ts";
 import { homeOf } from "../../system/folders.ts";
-import { stringIn } from "../../system/text.ts";
+import type { Files } from "../../system/system.ts";
+import { parseObject, stringIn } from "../../system/text.ts";
 import { COMPACT_HOOK, START_HOOKS } from "../hooks-file.ts";
 import type { AgentKind } from "../kind.ts";
 import { checkUp } from "./check-up.ts";
 import { compactionPoint } from "./compaction.ts";
 import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf, setupOf } from "./dialect.ts";
 import { claudeTranscript } from "./entries.ts";
-import { readGoal, readOpenWork } from "./open-work.ts";
+import { openGoal, readGoal, readTasks } from "./open-work.ts";
 import { configuredVariables, hooksBlockedBy, modBlockedBy, otherRotators, settingsLayers } from "./settings-files.ts";
 import { heardPrompt, readTokens } from "./transcript.ts";
 
 function home(environment: Environment): string {
   return resolve(environment.CLAUDE_CONFIG_DIR || join(homeOf(environment), ".claude"));
+}
+
+/** A file beside the transcript says whether Claude Code made the name up. */
+function titleOf(files: Files, name: string, transcriptPath: string | null): string | null {
+  const note = transcriptPath && files.read(transcriptPath.replace(/\.jsonl$/, "/custom-title.json"), 0, 65_536);
+  const { customTitle, by } = parseObject(note?.toString());
+  const shown = by === "auto" && customTitle === name ? null : shownName(name);
+  return shown && clip(maskProse(shown), 200);
 }
 
 export const claude: AgentKind = {
@@ -58,7 +69,8 @@ export const claude: AgentKind = {
     blockedBy: (system, project) => modBlockedBy(settingsLayers(system, home(system.environment), project)),
   },
   transcript: claudeTranscript,
-  readOpenWork,
+  readTasks,
+  readGoalText: openGoal,
   readGoal,
   reopenCommand: (sessionId) => ["claude", "--resume", sessionId],
   resetCommand: () => "/clear",
@@ -81,7 +93,7 @@ export const claude: AgentKind = {
       statusAt: mayClear ? files.stat(sessionFileOf(agent.home, agent.process.pid))?.modifiedAt : undefined,
       waitingFor: status === "waiting" ? clip(stringIn(waitingFor) ?? "an answer", 100) : null,
       failure: null,
-      title: nameSource === "user" ? clip(stringIn(name) ?? "", 200) || null : null,
+      title: nameSource === "user" ? titleOf(files, stringIn(name) ?? "", path) : null,
       measurement: path ? readTokens(files, path) : null,
       heardResume: path !== null && sentResume !== null && heardPrompt(files, path, sentResume),
       // This reads the whole transcript, so only where a `/clear` may be next.

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import type { GoalReading, SessionRef } from "../../../policies/agent/facts.ts";
+import type { GoalReading } from "../../../policies/agent/facts.ts";
 import { TYPED_LENGTH_MAX } from "../../../policies/agent/keys.ts";
-import { isOpen, type OpenWork } from "../../../policies/handoff/open-work.ts";
+import type { Task } from "../../../policies/handoff/entries.ts";
+import { isOpen } from "../../../policies/handoff/open-work.ts";
 import type { Files } from "../../system/system.ts";
 import { rowsWith } from "../../system/tail.ts";
 import { type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
@@ -9,20 +10,15 @@ import { type JsonObject, objectIn, parseObject, stringIn } from "../../system/t
 /** A control character, a last word that opens a picker, or a backslash that would swallow Enter. */
 const CANNOT_BE_TYPED = /\p{Cc}|\s[@/:#]\S*$|\\$/u;
 
-export function readOpenWork(files: Files, home: string, { id, transcriptPath: path }: SessionRef): OpenWork {
-  const folder = join(home, "tasks", id ?? "");
-  const tasks = (id ? files.list(folder) : [])
+export function readTasks(files: Files, home: string, sessionId: string): Task[] {
+  const folder = join(home, "tasks", sessionId);
+  return files
+    .list(folder)
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => parseObject(files.read(join(folder, name))?.toString()))
     .map((task) => ({ id: `${task.id}`, status: `${task.status}`, subject: `${task.subject}: ${task.description}` }))
     .filter(isOpen)
     .sort((one, other) => Number(one.id) - Number(other.id));
-  const planPath = path && attached(files, path, "planFilePath", (attachment) => stringIn(attachment.planFilePath));
-  return {
-    goal: path ? openGoal(files, path) : null,
-    tasks,
-    planPath: planPath && files.stat(planPath) ? planPath : null,
-  };
 }
 
 /** `known` is given back while the transcript has not changed. */
@@ -39,21 +35,12 @@ export function readGoal(files: Files, path: string, known: GoalReading | null):
 }
 
 export function openGoal(files: Files, path: string): string | null {
-  const status = attached(files, path, "goal_status", (attachment) =>
-    attachment.type === "goal_status" ? attachment : null,
-  );
-  return status && goalIn(status);
+  for (const { attachment, isSidechain } of rowsWith(files, path, '"goal_status"'))
+    if (isSidechain !== true && objectIn(attachment).type === "goal_status") return goalIn(objectIn(attachment));
+  return null;
 }
 
 /** `/goal clear` is recorded as met. */
 export function goalIn({ met, failed, condition }: JsonObject): string | null {
   return met === false && !failed ? stringIn(condition) : null;
-}
-
-function attached<T>(files: Files, path: string, word: string, pick: (attachment: JsonObject) => T | null): T | null {
-  for (const row of rowsWith(files, path, `"${word}"`)) {
-    const found = row.isSidechain === true ? null : pick(objectIn(row.attachment));
-    if (found) return found;
-  }
-  return null;
 }

@@ -1,38 +1,68 @@
+import { fileURLToPath } from "node:url";
+import stripAnsi from "strip-ansi";
 import { type Action, type Entry, isRecallTool } from "../../../policies/handoff/entries.ts";
-import { arrayIn, countIn, type JsonObject, objectIn, parseObject, stringIn } from "../../system/text.ts";
-import { type TranscriptFormat, textBlocksIn, textsIn } from "../transcript-format.ts";
+import { arrayIn, countIn, type JsonObject, objectIn, orElse, parseObject, stringIn } from "../../system/text.ts";
+import { type Origin, type TranscriptFormat, textBlocksIn, textsIn } from "../transcript-format.ts";
+import { findRollout } from "./rollout.ts";
+import { promptEntries } from "./typed-text.ts";
 
-/** Codex gives the model its own notes as user messages, each inside a tag such as `<environment_context>`. */
-const NOT_TYPED = /^(?:<\/?(?:[a-z]+_[a-z_]+|skill|image)[ >]|# AGENTS\.md instructions)/;
-const EXIT_CODE = /(?:Process exited with code|Exit code:|"exit_code": ?) ?(-?\d+)/;
-const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+?)(?=\n|\\n)/g;
+/** Only in the lines that Codex puts before an output. */
+const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
+const PATCHED_FILE = /\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\n|\\n)/g;
 /** Newer models reach the shell from a line of JavaScript. */
 const SCRIPTED_COMMAND = /\bcmd"?: ?("(?:[^"\\\n]|\\.)*")/g;
+const SCRIPTED_FOLDER = /\bworkdir"?: ?("(?:[^"\\\n]|\\.)*")/g;
 
 export const codexTranscript: TranscriptFormat = {
   weigh(head) {
-    if (/"type":"event_msg"/.test(head)) return head.includes("rolled_back") ? "lasting" : "noise";
-    return /"type":"response_item"/.test(head) && !head.includes('"role":"user"') ? "bulk" : "lasting";
+    if (!head.includes('"type":"event_msg"'))
+      return head.includes('"type":"response_item"') && !head.includes('"role":"user"') ? "bulk" : "lasting";
+    return /rolled_back|turn_aborted/.test(head) ? "lasting" : head.includes('"CommandExecution"') ? "bulk" : "noise";
   },
-  lasting: ["update_plan", "request_user_input", '\\\\"answers\\\\"'],
+  mayLast: (line) => /update_plan|request_user_input|\\"answers\\"|"role":"assistant"/.test(line),
+  // A rollout is one line of rows. A rewind is an entry in it, or begins another rollout.
+  linkOf: (row) => (row.type === "response_item" && objectIn(row.payload).role === "user" ? { turn: "" } : {}),
+  skim: () => ({}),
+  originIn,
+  find: findRollout,
 
   entriesIn(row) {
     const payload = objectIn(row.payload);
     const folder = row.type === "turn_context" && stringIn(payload.cwd);
     if (folder) return [{ type: "work", change: { type: "place", folder, branch: null } }];
-    if (payload.type === "thread_rolled_back") return [{ type: "rewind", turns: countIn(payload.num_turns) }];
+    if (row.type === "event_msg") return eventEntries(payload);
     if (row.type !== "response_item") return [];
-    if (payload.type === "message") return messageEntries(payload);
+    if (payload.role === "user") return promptEntries(payload);
+    if (payload.role === "assistant")
+      return textBlocksIn(payload.content).map((text) => ({
+        type: "say",
+        text: text.trim(),
+        isFinal: payload.phase !== "commentary",
+      }));
     if (String(payload.type).endsWith("_call")) return callEntries(payload);
     return String(payload.type).endsWith("_call_output") ? resultEntries(payload) : [];
   },
 };
 
-function messageEntries({ role, content }: JsonObject): Entry[] {
-  const blocks = textBlocksIn(content).map((block) => block.trim());
-  if (role === "assistant") return blocks.map((text) => ({ type: "say", text }));
-  const text = blocks.filter((block) => !NOT_TYPED.test(block)).join("\n");
-  return role === "user" && text ? [{ type: "prompt", text, follows: "" }] : [];
+function originIn(row: JsonObject, ownId: string): Origin | null {
+  const { forked_from_id: forkedFrom, history_base: base } = objectIn(row.type === "session_meta" ? row.payload : null);
+  const fileId = stringIn(objectIn(base).thread_id ?? forkedFrom);
+  if (!fileId) return null;
+  return {
+    sessionId: stringIn(forkedFrom) ?? ownId,
+    fileId,
+    bytes: base ? countIn(objectIn(base).end_byte_offset) : null,
+  };
+}
+
+function eventEntries({ type, num_turns: turns, item }: JsonObject): Entry[] {
+  if (type === "thread_rolled_back") return [{ type: "rewind", turns: countIn(turns) }];
+  if (type === "turn_aborted") return [{ type: "interrupt" }];
+  const { type: itemType, command, cwd, aggregated_output: output, exit_code: exitCode } = objectIn(item);
+  if (type !== "item_completed" || itemType !== "CommandExecution" || typeof exitCode !== "number" || exitCode < 0)
+    return [];
+  const folder = orElse(stringIn(cwd), () => fileURLToPath(String(cwd)));
+  return [{ type: "ran", command: scriptOf(command), folder, text: stripAnsi(textsIn(output)), exitCode }];
 }
 
 function callEntries(payload: JsonObject): Entry[] {
@@ -51,24 +81,43 @@ function actionOf(name: string, tool: string, input: JsonObject, text: string): 
   if (name === "request_user_input") return { type: "question" };
   if (isRecallTool(tool) || (name === "exec" && /herd_resume\w*recall\(/.test(text))) return { type: "recall" };
   const paths = Array.from(text.matchAll(PATCHED_FILE), ([, path = ""]) => path);
-  if (paths.length > 0) return { type: "change", paths };
-  const scripted = Array.from(text.matchAll(SCRIPTED_COMMAND), ([, literal]) => parseObject(`{"a":${literal}}`).a);
-  const given = input.cmd ?? input.command;
-  // An older form is the words of `bash -lc SCRIPT`.
-  const command = Array.isArray(given)
-    ? given.slice(/^-\w*c$/.test(given[1]) ? 2 : 0).join(" ")
-    : textsIn(given ?? scripted);
-  return command ? { type: "command", command, inBackground: false } : { type: "other" };
+  if (paths.length > 0 || name === "spawn_agent") return { type: "change", paths };
+  const literals = (pattern: RegExp): unknown[] =>
+    Array.from(text.matchAll(pattern), ([, literal]) => parseObject(`{"a":${literal}}`).a);
+  const [scripted, other] = literals(SCRIPTED_COMMAND);
+  // Of a script with several commands no output says which is whose. Each has a row of its own when it ends.
+  const command = scriptOf(input.cmd ?? input.command ?? (other ? null : scripted));
+  return command
+    ? { type: "command", command, folder: stringIn(input.workdir ?? literals(SCRIPTED_FOLDER)[0]) }
+    : { type: "other" };
+}
+
+/** It can be given as the words of `bash -lc SCRIPT`. */
+function scriptOf(command: unknown): string {
+  return Array.isArray(command) ? command.slice(/^-\w*c$/.test(command[1]) ? 2 : 0).join(" ") : textsIn(command);
 }
 
 function resultEntries({ call_id: id, output }: JsonObject): Entry[] {
   const callId = stringIn(id) ?? "";
   const raw = textBlocksIn(output);
-  const failed = (EXIT_CODE.exec(raw.join("\n"))?.[1] ?? "0") !== "0";
   const wrapped = raw.map((block) => (block.startsWith("{") ? parseObject(block) : {}));
-  const text = raw.map((block, index) => stringIn(wrapped[index]?.output) ?? block).join("\n");
+  const [lead = "", ...body] = raw
+    .map((block, index) => stringIn(wrapped[index]?.output) ?? block)
+    .join("\n")
+    .split(/^Output:\n/m);
+  const codes = wrapped
+    .map((block) => block.exit_code ?? objectIn(block.metadata).exit_code)
+    .filter((code) => typeof code === "number");
+  const code = Number(codes.at(-1) ?? (body.length > 0 ? EXIT_CODE.exec(lead)?.[1] : undefined));
+  const exitCode = code >= 0 ? code : null;
+  const text = stripAnsi(body.length > 0 ? body.join("Output:\n").trimStart() : lead);
   const answers = Object.entries(objectIn(wrapped[0]?.answers)).map(
-    ([question, answer]): Entry => ({ type: "prompt", text: textsIn(answer), answers: { callId, question } }),
+    ([question, answer]): Entry => ({
+      type: "prompt",
+      text: textsIn(answer),
+      role: "aside",
+      answers: { callId, question },
+    }),
   );
-  return [{ type: "result", callId, text, failed }, ...answers];
+  return [{ type: "result", callId, text, failed: Boolean(exitCode), exitCode }, ...answers];
 }

@@ -83,8 +83,19 @@ export function isMainConversation(files: Files, path: string): boolean {
   return !/"source":(\{|"(exec|mcp)")|"thread_source":"(?!user")/.test(headOf(files, path));
 }
 
-export function findRollout(files: Files, home: string, sessionId: string): string | null {
-  return rolloutsAround(files, home, startOf(sessionId)).find(({ id }) => id === sessionId)?.path ?? null;
+/** A rewind begins another rollout, whose name has an id of its own after the session's. */
+export function findRollout(files: Files, home: string, id: string): string | null {
+  const isIt = (path: string): boolean => path.endsWith(`${id}.jsonl`);
+  const archive = join(home, "archived_sessions");
+  const filed = rolloutsAround(files, home, startOf(id)).find(({ path }) => isIt(path))?.path;
+  return (
+    filed ??
+    files
+      .list(archive)
+      .map((name) => join(archive, name))
+      .find(isIt) ??
+    null
+  );
 }
 
 /** The ids of the conversations that began in a folder after that time. */

@@ -2,7 +2,7 @@ import { cacheAfter, cacheEndOf, isCacheWarm } from "../../agent/cache.ts";
 import { setTurn } from "../../agent/facts.ts";
 import { isOurClear } from "../../agent/keys.ts";
 import type { Failure } from "../../agent/mod-link.ts";
-import type { ModReport } from "../../agent/mod-protocol.ts";
+import type { ForkView, ModReport } from "../../agent/mod-protocol.ts";
 import { takeMeasurement } from "../../agent/threshold.ts";
 import { ZERO_COUNTS } from "../../cycle/blindness.ts";
 import type { Reset, Situation } from "../../cycle/courier.ts";
@@ -107,7 +107,12 @@ export function takeWorkAfterStop(agent: Agent, { turn }: ModReport): void {
 /** The context has been replaced, and the turn goes on if there was one. */
 export function noteSwap(agent: Agent, reset: Reset, situation: Situation): void {
   const job = jobOf(agent);
-  const { tokensAtLeave: tokens = 0, isProved = false, move = undefined } = job?.step === "swap" ? job : {};
+  const {
+    tokensAtLeave: tokens = 0,
+    isProved = false,
+    seenTokens = 0,
+    move = undefined,
+  } = job?.step === "swap" ? job : {};
   // If this report is late, a hook has measured the new context already.
   agent.context.tokens = tokens;
   const why = agent.cycle.phase === "clearing" ? agent.cycle.courier.why : "";
@@ -117,7 +122,7 @@ export function noteSwap(agent: Agent, reset: Reset, situation: Situation): void
   if (reset.how === "clear") checked.push("new-session");
   applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false, checked }, situation);
   if (move?.goesOn) setTurn(agent, "running", situation.now);
-  agent.context.carriedTokens = Math.max(0, tokens - (job?.tokens ?? 0));
+  agent.context.carriedTokens = Math.max(0, tokens - (seenTokens || (job?.tokens ?? 0)));
   // No prompt has to be accepted: the turn goes on by itself.
   if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = situation.now;
 }
@@ -160,7 +165,7 @@ function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">
     const { cache } = agent.context;
     if (cache && held.startedAt < cacheEndOf(cache))
       agent.context.cache = cacheAfter(cache, "read", held.startedAt + FORK_START_MS);
-    takeForkedMemo(agent, job, held.isProved, savedMemo, situation);
+    takeForkedMemo(agent, job, held, savedMemo, situation);
   }
 
   const isBehind = report.requests > job.requests || report.turn.state === "running";
@@ -176,7 +181,7 @@ function isTooLate(agent: Agent, { now }: Situation): boolean {
 function takeForkedMemo(
   agent: Agent,
   job: Job,
-  isProved: boolean,
+  { isProved, seenTokens }: ForkView,
   saved: EventOf<"mod">["savedMemo"],
   situation: Situation,
 ): void {
@@ -184,7 +189,7 @@ function takeForkedMemo(
   if (saved && "error" in saved) fail(agent, `the memo could not be saved: ${saved.error}`, situation);
   else if (!saved || !memo) fail(agent, "the fork's reply held no memo", situation, "now");
   else {
-    setJob(agent, { ...job, step: "swap", memoStamp: memo.stamp, wasKept: false, isProved });
+    setJob(agent, { ...job, step: "swap", memoStamp: memo.stamp, wasKept: false, isProved, seenTokens });
     closeAsk(agent, situation);
   }
 }

@@ -23,6 +23,7 @@ export type Job = {
       wasKept: boolean;
       /** The fork's usage showed that it had read the context. */
       isProved?: boolean;
+      seenTokens?: number;
       tokensAtLeave?: number;
       /** Set with the leave for a move into a new session. */
       move?: { goesOn: boolean } | undefined;

@@ -1,6 +1,6 @@
 /** A thing that a text names, and that an agent may have to spell exactly later. */
 export interface Mention {
-  kind: "file" | "name" | "link" | "hash";
+  kind: "file" | "link" | "hash";
   value: string;
   /** Where in the text it begins. */
   index: number;
@@ -14,12 +14,9 @@ const RUN =
 const FILE = new RegExp(String.raw`^.*\w\.(?:${EXTENSIONS})(?![\w/]|\.\w)`);
 const TICKET = /^(?!SHA|UTF|AES|ISO)[A-Z]{2,6}(?:-\d{2,6}){1,2}$/;
 const HASH = /^(?=.*[a-f])(?=.*\d)[a-f\d]{7,40}$/;
-/** An identifier that no dictionary has: one with an underscore, or a capital inside. */
-const NAME = /\b(?=[A-Za-z]\w{5,59}\b)[A-Za-z][A-Za-z\d]*?(?:_|[a-z\d][A-Z])\w*/g;
-const MAY_HOLD_ONE = /[._\d]|.[A-Z]/;
+const MAY_HOLD_ONE = /[.\d]/;
 const RUN_LENGTH_MAX = 300;
-const WELL_KNOWN =
-  /^(?:Git(?:Hub|Lab)|(?:Type|Java)Script|node_modules|[Nn]ode\.js|https:\/\/claude\.(?:com|ai)\/.*code)$/;
+const WELL_KNOWN = /^(?:[Nn]ode\.js|https:\/\/claude\.(?:com|ai)\/.*code)$/;
 
 export function mentionsIn(text: string): Mention[] {
   const mentions: Mention[] = [];
@@ -28,16 +25,14 @@ export function mentionsIn(text: string): Mention[] {
     const add = (kind: Mention["kind"], value: string): void => {
       if (!WELL_KNOWN.test(value)) mentions.push({ kind, value, index });
     };
-    const word = run.replace(/[.,;:!?*]+$/, "");
+    // In quoted code a line break is written with a letter.
+    const word = run.slice(text[index - 1] === "\\" ? 1 : 0).replace(/[.,;:!?*]+$/, "");
     const file = text[index + run.length] === "(" ? undefined : FILE.exec(word)?.[0];
     if (/^https?:\/\//.test(word)) add("link", word);
     else if (/^#| /.test(word)) add("link", `#${/\d+$/.exec(word)?.[0]}`);
     else if (TICKET.test(word)) add("link", word);
     else if (file) add("file", file.replace(/^(?:\.{1,3}\/|[ab]\/|-+)+/, ""));
-    else {
-      for (const piece of word.split(/[./]+/)) if (HASH.test(piece)) add("hash", piece);
-      for (const [name] of word.matchAll(NAME)) add("name", name);
-    }
+    else for (const piece of word.split(/[./]+/)) if (HASH.test(piece)) add("hash", piece);
   }
   return mentions;
 }

@@ -65,6 +65,8 @@ async function sendPicture(person, running) {
 async function interrupt(person, job) {
   const { judge, keyboard } = person;
   judge.isInterrupting = true;
+  // A subagent's notice can begin the next turn before the person is done.
+  judge.onInterrupted();
   // Esc does nothing in the moment between two turns.
   for (let isOver = false; !isOver; ) {
     if (!(await keyboard.isIdle())) await keyboard.press(ESC);

@@ -28,8 +28,6 @@ export function loadedIn({ text, body }) {
 
 export class Judge {
   violations = [];
-  /** Faults in the person's words and the handoff's text. */
-  wordFaults = [];
   excused = [];
   rotations = [];
   /** Every mark of this conversation in order, those that a request has to know, and those handed over at a clear. */
@@ -132,10 +130,7 @@ export class Judge {
     const { marks, inherited } = this.conversation;
     const foreign = [...known].filter((mark) => !marks.includes(mark) && !inherited.has(mark));
     for (const mark of foreign) inherited.add(mark);
-    const areWords = foreign.every((mark) => /^(prompt|note)/.test(mark));
-    if (foreign.length > 0 && areWords) this.wordFaults.push("words that were taken back, or said elsewhere, returned");
-    else if (foreign.length > 0)
-      this.violate("something of another conversation, or rewound", foreign.slice(0, 6).join());
+    if (foreign.length > 0) this.violate("something of another conversation, or rewound", foreign.slice(0, 6).join());
   }
 
   /** The manual says that a person's own /clear hands over a memo that was waiting. */
@@ -152,7 +147,7 @@ export class Judge {
     if (request.tokens >= thresholdOf(this.setUp, request.model))
       this.violate("a large request after a rotation", request.tokens);
     const words = [...this.conversation.owed].filter((mark) => /^(prompt|note)/.test(mark) && !request.marks.has(mark));
-    for (const kind of new Set(words.map(kindOf))) this.wordFaults.push(`a ${kind} was not handed over word for word`);
+    if (words.length > 0) this.violate("words were not handed over word for word", words.slice(0, 6).join());
     // A swap from before a resume shows only after it.
     if (!last || this.enteredAt === null) return;
     const habits = this.habits.splice(0);

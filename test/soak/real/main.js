@@ -35,7 +35,7 @@ async function soak({ from, rotations, seed: only, lanes, cli, traces }) {
     const lost = kept["as a rule"].filter((name) => !names.includes(name));
     if (lost.length > 0) console.log(`Once the person ${habit}, it loses ${lost.join(", ")}.`);
   }
-  const totals = { rotations: {}, "sign-ins": {}, did: {}, excused: {}, wordFaults: {} };
+  const totals = { rotations: {}, "sign-ins": {}, did: {}, excused: {} };
   const add = (table, name, count = 1) => Object.assign(totals[table], { [name]: (totals[table][name] ?? 0) + count });
   let [next, seeds, done, barren, violations] = [only ?? from, 0, 0, 0, 0];
 
@@ -57,7 +57,7 @@ async function soak({ from, rotations, seed: only, lanes, cli, traces }) {
         mkdirSync(traces, { recursive: true });
         writeFileSync(join(traces, `${seed}.txt`), steps.join("\n"));
       }
-      for (const table of ["rotations", "excused", "wordFaults"]) for (const name of result[table]) add(table, name);
+      for (const table of ["rotations", "excused"]) for (const name of result[table]) add(table, name);
       for (const [name, count] of Object.entries(result.did)) add("did", name, count);
       add("sign-ins", result.setUp.plan ?? "key", result.rotations.length);
       [seeds, done, violations] = [seeds + 1, done + result.rotations.length, violations + result.violations.length];
@@ -80,7 +80,6 @@ async function soak({ from, rotations, seed: only, lanes, cli, traces }) {
   list("Rotations", "rotations");
   list("Rotations by sign-in", "sign-ins");
   list("Excused", "excused");
-  list("Faults in words and handoff text, which are listed and not counted", "wordFaults");
   console.log(
     `${done} rotations of the real Claude Code in ${seeds} seeds, with ${HERDR_NAME}: ${violations} violations.`,
   );

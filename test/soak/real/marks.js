@@ -3,7 +3,8 @@
 import { crc32, deflateSync } from "node:zlib";
 import { allText, blocks } from "../../support/messages-api.js";
 
-const MARK = /\b(prompt|note|reply|result|memo|summary) number (\d+) here\b/g;
+/** A result has a line to itself. An excerpt of it in a handoff has not, and does not count as the result. */
+const MARK = /\b(prompt|note|reply|(?<=^|\\n)result|memo|summary) number (\d+) here\b/gm;
 
 export const phrase = (mark) => `${mark.replace(" ", " number ")} here`;
 export const kindOf = (mark) => mark.split(" ")[0];

@@ -38,12 +38,12 @@ export function runSeed(seed, { kept, cli, trace, signal }) {
     } catch (error) {
       judge.violate("the person cannot go on", error.message.split("\n")[0]);
     }
-    const { violations, wordFaults, excused, rotations } = judge;
+    const { violations, excused, rotations } = judge;
     if (violations.length > 0) {
       const log = sandbox.log().map(({ at, type, message }) => `${new Date(at).toISOString()} ${type} ${message}`);
       trace([await keyboard.screen(), (await sandbox.run(["status"])).stdout, ...log.slice(-20)].join("\n"));
     }
-    return { setUp, violations, wordFaults, excused, rotations, did: person.did };
+    return { setUp, violations, excused, rotations, did: person.did };
   });
 }
 
