@@ -64,18 +64,20 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   for (const path of link.watched.keys()) link.watched.set(path, await versionOf($, path));
   if (!mod.fault) await readFacts($, mod).catch((error) => standDown($, mod, error));
   const sent = reportOf(mod, await $.session.id(), await $.clock.now());
+  const { context } = mod;
   const answer: ModAnswer = JSON.parse(await runLauncher($, mod, ["mod"], sent));
   link.doorbell = answer.doorbell;
   link.claimsIdle = answer.claimsIdle ?? false;
   for (const tool of answer.tools ?? []) mod.tools.loaded.add(tool);
   link.failures = 0;
-  link.reportAt = answer.reportAt;
+  // The answer's counts are those of a context that may have ended meanwhile.
+  link.reportAt = mod.context === context ? answer.reportAt : { tokens: null, requests: 1, time: null };
   link.watched = new Map(answer.watch.map((path) => [path, link.watched.get(path) ?? null]));
   if (answer.notice) $.ui.log(answer.notice);
   // A job that has moved on meanwhile has a report of its own on the way, and so has a turn that has failed.
   const hasFailed = mod.turn.state === "failed" && mod.turn !== sent.turn;
   if (mod.job === sent.job && !hasFailed && !mod.fault) obey($, mod, answer);
-  if (mod.context.requests !== sent.requests && isReportDue(mod)) reportSoon($, mod);
+  if ((mod.context !== context || context.requests !== sent.requests) && isReportDue(mod)) reportSoon($, mod);
   return answer;
 }
 

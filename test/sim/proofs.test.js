@@ -265,3 +265,12 @@ test("the mark of a swap that a killed hook has left is gone with the next repor
   await say("More.");
   expect(world.disk.stat(mark)).toBeNull();
 });
+
+test("an answer that was on its way as the session ended does not keep the mod from reporting in the next", async () => {
+  const { world, say } = await withMod({ config: { early: false } });
+  world.force("slow-report");
+  await say("More.", { requestMs: 50 }, 400);
+  await say("/clear", {}, 16_000);
+  await say("Work.", { steps: 12, growth: 15_000, requestMs: 900 }, 30_000);
+  expect(world.history()).toMatchObject([{ method: "in-place", outcome: "resumed" }]);
+});

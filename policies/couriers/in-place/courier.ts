@@ -117,7 +117,9 @@ function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModO
   const isNewFailure = failure && failure.count > failuresBefore && !isWorthAnotherMemo(failure);
   const notice = isNewFailure ? `not rotated in place: ${failure.reason}.` : undefined;
   if (!isCurrent || !isInCharge(agent, situation)) {
-    const reportAt = { tokens: null, requests: report.requests === 0 ? 1 : null, time: null };
+    // By its next request, the record knows of the session that the mod is in.
+    const requests = report.requests === 0 || !isCurrent ? report.requests + 1 : null;
+    const reportAt = { tokens: null, requests, time: null };
     return { task: null, reportAt, notice };
   }
 
