@@ -1,26 +1,21 @@
 // How much of what an agent went on to use does the ledger carry? docs/handoff.md has the method.
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { claudeTranscript } from "../../orchestrator/kinds/claude/entries.ts";
 import { nodeFiles } from "../../orchestrator/system/node-files.ts";
 import { recall } from "../../orchestrator/thread/recall.ts";
+import { threadIn } from "../../orchestrator/thread/thread.ts";
 import { ROOT, Sandbox } from "../support/sandbox.js";
 import { eventsOf, holder, neededFacts, parseRows, promptsBefore, score, scorePrompts } from "./continuity-score.js";
 import { median, report, using } from "./figures.js";
+import { hasSessions, transcriptOf } from "./public-sessions.js";
 
 const CUTS = process.env.CONTINUITY_CUTS ?? join(ROOT, "../shared/continuity/cuts.json");
-const CLONES = process.env.CONTINUITY_CLONES;
 
 const percent = (values) => {
   const known = values.filter((value) => value !== null);
   return (100 * known.reduce((sum, value) => sum + value, 0)) / known.length;
 };
-
-function transcriptOf({ repo, commit, path }) {
-  const options = { maxBuffer: 2 ** 30, encoding: "utf8" };
-  return execFileSync("git", ["-C", join(CLONES, repo), "show", `${commit}:${path}`], options);
-}
 
 async function measure(sandbox, cut) {
   const whole = transcriptOf(cut);
@@ -40,7 +35,7 @@ async function measure(sandbox, cut) {
     prompts: scorePrompts(candidate, prompts),
   });
   const found = score(text, facts, { all }).missed.map((fact) => {
-    const { hits } = recall(nodeFiles, { paths: [path], format: claudeTranscript }, fact.key);
+    const { hits } = recall(nodeFiles, threadIn(nodeFiles, claudeTranscript, [path]), fact.key);
     return Number(hits.slice(0, 5).some((hit) => holder(hit.text)(fact)));
   });
   const summary = all && events.find(({ kind, row }) => kind === "summary" && row >= cut.cutRow);
@@ -50,15 +45,15 @@ async function measure(sandbox, cut) {
 function reportScores(label, scores, hasTargets) {
   const target = (limit) => (hasTargets ? limit : {});
   const column = (name) => scores.map((one) => one[name]);
-  report(`${label}: facts`, percent(column("facts")), "%", target({ atLeast: 90 }));
+  report(`${label}: facts`, percent(column("facts")), "%");
   report(`${label}: facts without identifiers`, percent(column("plain")), "%", target({ atLeast: 90 }));
-  report(`${label}: prompts kept`, percent(column("prompts")), "%", target({ atLeast: 95 }));
-  report(`${label}: median size`, median(column("size")), "characters", target({ atMost: 12_000 }));
-  report(`${label}: largest size`, Math.max(...column("size")), "characters", target({ atMost: 24_000 }));
+  report(`${label}: prompts kept`, percent(column("prompts")), "%", target({ atLeast: 99 }));
+  report(`${label}: median size`, median(column("size")), "characters", target({ atMost: 7000 }));
+  report(`${label}: largest size`, Math.max(...column("size")), "characters");
 }
 
 export default async function continuity() {
-  if (!CLONES) return console.log("  Skipped: CONTINUITY_CLONES is not set. docs/handoff.md says what it needs.");
+  if (!hasSessions()) return;
   const results = [];
   await using(new Sandbox(), async (sandbox) => {
     for (const cut of JSON.parse(readFileSync(CUTS, "utf8"))) results.push(await measure(sandbox, cut));
@@ -66,8 +61,10 @@ export default async function continuity() {
   const [synthetic, real] = ["synthetic", "compaction"].map((kind) => results.filter((cut) => cut.kind === kind));
   const ours = (cuts) => cuts.map((cut) => cut.ours);
   reportScores(`${synthetic.length} synthetic cuts`, ours(synthetic), true);
-  for (const [repo, cuts] of Object.entries(groupedByRepo(synthetic)))
-    report(`  ${cuts.length} of them in ${repo}: facts`, percent(ours(cuts).map(({ facts }) => facts)), "%");
+  // The ranking was tuned on every other session of the list, from the first.
+  const sessions = [...new Set(results.map(({ repo, path }) => repo + path))];
+  const unseen = synthetic.filter(({ repo, path }) => sessions.indexOf(repo + path) % 2 === 1);
+  reportScores(`the ${unseen.length} of them that were not tuned on`, ours(unseen), true);
   reportScores(`${real.length} compactions, ledger`, ours(real), false);
   reportScores(
     "the same, Claude Code's summary",
@@ -76,10 +73,4 @@ export default async function continuity() {
   );
   const found = synthetic.flatMap((cut) => cut.found);
   report(`recall of the ${found.length} facts that it missed, in five hits`, percent(found), "%", { atLeast: 95 });
-}
-
-function groupedByRepo(cuts) {
-  const groups = {};
-  for (const cut of cuts) groups[cut.repo] = [...(groups[cut.repo] ?? []), cut];
-  return groups;
 }

@@ -31,13 +31,13 @@ export async function using(thing, task) {
 
 const RUNS = 3;
 /** A process cannot see the peak memory of its child, so the command reports its own. */
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const REPORT_MEMORY = 'process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 /** The median time of a program, and its last output. */
-export async function measureProgram(sandbox, command) {
+export async function measureProgram(sandbox, command, runs = RUNS) {
   const times = [];
   let result;
-  for (let run = 0; run < RUNS; run++) {
+  for (let run = 0; run < runs; run++) {
     const started = performance.now();
     result = await sandbox.spawn(command).done;
     times.push(performance.now() - started);
@@ -47,7 +47,11 @@ export async function measureProgram(sandbox, command) {
 }
 
 /** The same for one of our commands, with its peak memory. */
-export async function measureCommand(sandbox, args) {
-  const run = await measureProgram(sandbox, [process.execPath, "--import", REPORT_MEMORY, sandbox.command[1], ...args]);
+export async function measureCommand(sandbox, args, runs) {
+  const run = await measureProgram(
+    sandbox,
+    [process.execPath, "--require", sandbox.write("memory.cjs", REPORT_MEMORY), sandbox.command[1], ...args],
+    runs,
+  );
   return { ...run, megabytes: (Number(run.stderr.trim().split("\n").at(-1)) * 1024) / 1e6 };
 }

@@ -7,6 +7,7 @@ const BENCHES = [
   "tool-call",
   "herd",
   "continuity",
+  "outcomes",
   "thread",
   "hooks",
   "handoff",

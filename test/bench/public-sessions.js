@@ -1,0 +1,15 @@
+// Other people's sessions, which are read where they lie. docs/handoff.md says where they come from.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+
+const CLONES = process.env.CONTINUITY_CLONES;
+
+export function hasSessions() {
+  if (!CLONES) console.log("  Skipped: CONTINUITY_CLONES is not set. docs/handoff.md says what it needs.");
+  return Boolean(CLONES);
+}
+
+export function transcriptOf({ repo, commit, path }) {
+  const options = { maxBuffer: 2 ** 30, encoding: "utf8" };
+  return execFileSync("git", ["-C", join(CLONES, repo), "show", `${commit}:${path}`], options);
+}
