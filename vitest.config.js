@@ -10,6 +10,7 @@ const CLOCK = "test/e2e/*.clock.test.js";
 
 export default defineConfig({
   test: {
+    tags: [{ name: "smoke" }],
     projects: [
       {
         test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/e2e/**", ...SLOW], testTimeout: 60_000 },
@@ -19,6 +20,7 @@ export default defineConfig({
       {
         test: {
           name: "e2e",
+          tags: [{ name: "smoke" }],
           include: ["test/e2e/**/*.test.js"],
           exclude: [CLOCK],
           // Real agents are heavy, and on a small machine they would starve each other.

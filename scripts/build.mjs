@@ -1,5 +1,5 @@
-// Bundles the command, the hooks, the recall server and the mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
-import { chmodSync } from "node:fs";
+// Bundles the command, the hooks, the recall server and each agent's mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build as bundle } from "esbuild";
 import { writeLicences } from "./licences.mjs";
@@ -24,24 +24,33 @@ const build = async (options) =>
 
 await build({
   ...shared,
-  entryPoints: ["orchestrator/cli/main.ts"],
+  entryPoints: ["orchestrator/entry/cli/main.ts"],
   outfile: "dist/cli.cjs",
   minify: true,
   banner: { js: "#!/usr/bin/env node" },
 });
 // A hook runs after every tool call, and less text is parsed sooner.
-await build({ ...shared, entryPoints: ["orchestrator/hooks/main.ts"], outfile: "dist/hook.cjs", minify: true });
-await build({ ...shared, entryPoints: ["orchestrator/mcp/main.ts"], outfile: "dist/recall.cjs", minify: true });
-await build({ ...shared, entryPoints: ["orchestrator/usage/scan-worker.ts"], outfile: "dist/scan.cjs" });
-// Claude Code reads the mod's source, and people may too, so it stays as it is written.
+await build({ ...shared, entryPoints: ["orchestrator/entry/hook/main.ts"], outfile: "dist/hook.cjs", minify: true });
 await build({
   ...shared,
-  entryPoints: ["orchestrator/mod/register.ts"],
-  outfile: "dist/mod.js",
-  format: "esm",
-  supported: {},
-  platform: "neutral",
-  target: "es2023",
+  entryPoints: ["orchestrator/entry/recall-server/main.ts"],
+  outfile: "dist/recall.cjs",
+  minify: true,
 });
+await build({ ...shared, entryPoints: ["orchestrator/usage/scan-worker.ts"], outfile: "dist/scan.cjs" });
+// An agent may read its mod's source, and people may too, so it stays as it is written.
+for (const name of readdirSync(`${root}orchestrator/agents`)) {
+  const entry = `orchestrator/agents/${name}/mod/main.ts`;
+  const options = {
+    format: "esm",
+    supported: {},
+    platform: "neutral",
+    target: "es2023",
+    packages: "external",
+    tsconfigRaw: {},
+  };
+  if (existsSync(root + entry))
+    await build({ ...shared, ...options, entryPoints: [entry], outfile: `dist/mod-${name}.js` });
+}
 chmodSync(`${root}dist/cli.cjs`, 0o755);
 writeLicences(root, inputs);

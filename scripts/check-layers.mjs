@@ -1,34 +1,42 @@
-// Layers, and the folders inside them, import each other in one direction only. See docs/architecture.md.
+// Layers, and the folders inside them, import each other in one direction only, and only an agent's own folder knows
+// that agent. See docs/architecture.md.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** A folder may import those before it in its layer. Files at the top of a layer come before every folder. */
 const ORDER = {
   "pane-io": [],
-  policies: ["screens", "agent", "triggers", "handoff", "cycle", "couriers", "cost"],
-  orchestrator:
-    "system config store kinds runtime thread alerts usage setup fleet doctor supervisor hooks mod mcp views cli".split(
-      " ",
-    ),
+  policies: ["screens", "model", "triggers", "handoff", "cycle", "couriers", "cost"],
+  orchestrator: "platform config store agents engine thread alerts usage setup fleet doctor views entry".split(" "),
 };
+const REGISTRY = "orchestrator/agents/registry.ts";
+const AGENTS = readdirSync("orchestrator/agents").filter((name) => name !== "port" && !name.endsWith(".ts"));
+const NAMES_AN_AGENT = new RegExp(`(?<![a-z])(?:${AGENTS.join("|")})(?![a-z])`, "i");
+/** A web address is no agent, and nor is a model in the price list. */
+const NOT_AGENTS = /https:\S+|"(?:claude|gpt)-[\w.-]+"|claude(?:-[(|$]|\[-_ \]|-opus)/g;
 /** These only compute, so policies may use them. */
 const PURE_PACKAGES = ["@secretlint/secretlint-rule-preset-recommend"];
 const IMPURE = /\bDate\.now\b|\bnew Date\(\)|\bMath\.random\b|(?<![.\w])process\.(env|stdout|exit)|\bsetTimeout\b/;
+const COMPARES_METHOD = /\bmethod [!=]== "(?:in-place|clear)"/;
 
 function placeOf(path) {
   const [layer, folder, inner] = path.split("/");
-  return { layer, folder, inner, rank: inner ? (ORDER[layer]?.indexOf(folder) ?? -1) : -1 };
+  const agent = folder === "agents" && AGENTS.includes(inner) ? inner : null;
+  return { path, layer, folder, inner, agent, rank: inner ? (ORDER[layer]?.indexOf(folder) ?? -1) : -1 };
 }
 
 /** `to` is null for a package. */
 function isAllowed(from, to, isTypeOnly) {
-  if (from.folder === "mod") return to?.folder === "mod" || isTypeOnly || to?.inner === "mod-protocol.ts";
   if (!to) return from.layer !== "policies";
+  if (to.agent) return to.agent === from.agent || from.path === REGISTRY;
+  if (to.path === REGISTRY && from.folder === "agents") return false;
+  if (to.folder === "couriers" && from.folder === "agents") return false;
   if (to.layer !== from.layer)
     return from.layer === "orchestrator" || (from.layer === "policies" && to.layer === "pane-io" && isTypeOnly);
-  if (to.folder === "views") return from.folder === "views" || from.folder === "cli";
-  // One courier never knows another.
-  if (to.folder === "couriers" && from.folder === "couriers") return to.inner === from.inner;
+  // One courier never knows another, and only the command knows another way in.
+  if (to.folder === from.folder && ["couriers", "entry"].includes(to.folder))
+    return to.inner === from.inner || from.inner === "cli";
+  if (to.folder === "views") return from.folder === "views" || from.inner === "cli";
   return to.rank <= from.rank;
 }
 
@@ -46,6 +54,9 @@ function faultsIn(file) {
   if (from.inner && from.rank < 0 && from.layer !== "pane-io")
     faults.push(`${file} is in a folder with no place in ORDER`);
   if (from.layer === "policies" && IMPURE.test(source)) faults.push(`${file} uses the clock or the process`);
+  const named = !from.agent && file !== REGISTRY && NAMES_AN_AGENT.exec(source.replace(NOT_AGENTS, ""));
+  if (named) faults.push(`${file} names the agent "${named[0]}"`);
+  if (from.folder !== "couriers" && COMPARES_METHOD.test(source)) faults.push(`${file} asks which method it is`);
   return faults;
 }
 

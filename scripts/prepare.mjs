@@ -26,6 +26,7 @@ if (forTests && process.platform === "linux" && !has("node-pty/build/Release/pty
   if (!has("node-pty/build/Release/pty.node"))
     throw new Error("node-pty did not compile. It needs python3, make and g++.");
 }
+if (forTests) await import("./test-agents.mjs");
 await import("./build.mjs");
 
 // In `npm install -g git+…`, npm's inner install inherits --global and links the package to this temporary clone.

@@ -1,9 +1,12 @@
 import type { Rotation } from "../../policies/cycle/rotation.ts";
 import { formatDuration, formatTokens, oneLine } from "../../policies/format.ts";
+import { sessionLabel } from "../../policies/model/facts.ts";
+import { needsNoKeys } from "../../policies/model/methods.ts";
 import type { LogEvent, Subject } from "../store/logs.ts";
 
 /** An agent as a person names it on the command line. */
-export function paneName({ host, pane, pid }: Partial<Subject>): string {
+export function paneName({ host, pane, pid, session }: Partial<Subject>): string {
+  if (!pane && session) return sessionLabel(session);
   if (!pane) return pid ? `pid/${pid}` : "no pane";
   return host === "default" ? pane : `${host}/${pane}`;
 }
@@ -27,6 +30,6 @@ export function describeRotation({ method, outcome, tokensBefore, tokensAfter, d
   const sizes = [tokensBefore, tokensAfter]
     .flatMap((tokens) => (tokens === null ? [] : formatTokens(tokens)))
     .join(" → ");
-  const what = method === "in-place" && outcome !== "failed" ? "rotated in place" : OUTCOMES[outcome];
+  const what = needsNoKeys(method) && outcome !== "failed" ? "rotated in place" : OUTCOMES[outcome];
   return `${what} (${[sizes, formatDuration(durationMs)].filter(Boolean).join(", ")})`;
 }

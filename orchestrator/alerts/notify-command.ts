@@ -1,5 +1,5 @@
+import type { Processes } from "../platform/system.ts";
 import type { LogEvent } from "../store/logs.ts";
-import type { Processes } from "../system/system.ts";
 import { describeEvent } from "./messages.ts";
 
 const TIMEOUT_MS = 30_000;

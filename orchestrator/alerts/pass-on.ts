@@ -1,8 +1,8 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { sleep } from "../platform/system.ts";
 import { Presence } from "../store/presence.ts";
-import { sleep } from "../system/system.ts";
 import { Reporter } from "./reporter.ts";
 
 /** Notices are written by then. A post may still be under way, and no rotation waits for that. */

@@ -1,8 +1,9 @@
 import { parse } from "smol-toml";
 import { herdrConfigPath } from "../../pane-io/herdr/address.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { configPath } from "../system/folders.ts";
-import { objectIn, orElse, withoutBom } from "../system/text.ts";
+import { VARIABLE_NAMES } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { configPath } from "../platform/folders.ts";
+import { objectIn, orElse, withoutBom } from "../platform/text.ts";
 
 /** What to say if an alert would go to the log alone. */
 export function unreachedWarning(runtime: Runtime): { text: string; fix: string } | null {
@@ -11,7 +12,7 @@ export function unreachedWarning(runtime: Runtime): { text: string; fix: string 
   const { projects } = runtime.config.current().config;
   const isSetSomewhere =
     projects.some(({ options }) => options.notify_url || options.notify_command) ||
-    runtime.agents.live().some(({ variables }) => variables.AUTO_RESUME_NOTIFY_CMD);
+    runtime.agents.live().some(({ variables }) => variables[VARIABLE_NAMES.notifyCommand]);
   if (settings.notifyUrl || settings.notifyCommand || isSetSomewhere) return null;
   const herdrConfig = orElse("", () => files.read(herdrConfigPath(environment))?.toString() ?? "");
   const delivery = orElse(undefined, () => objectIn(objectIn(parse(withoutBom(herdrConfig)).ui).toast).delivery);

@@ -1,11 +1,11 @@
 import type { HostAddress } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Settings } from "../../policies/agent/settings.ts";
 import { noticeId } from "../../policies/cycle/notices.ts";
 import type { Agent, Notice } from "../../policies/cycle/state.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Settings } from "../../policies/model/settings.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { messageOf, orElse } from "../platform/text.ts";
 import { type LogEvent, subjectOf } from "../store/logs.ts";
-import { messageOf, orElse } from "../system/text.ts";
 import { describeRotation } from "./messages.ts";
 import { runNotifyCommand } from "./notify-command.ts";
 import { Toasts } from "./toasts.ts";

@@ -1,11 +1,11 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
-import type { Variables } from "../../policies/agent/settings.ts";
-import { orNull } from "../runtime/hosts.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Variables } from "../../policies/model/settings.ts";
+import { orNull } from "../engine/hosts.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { statePath } from "../platform/folders.ts";
+import { type System, sleep } from "../platform/system.ts";
+import { parseObject } from "../platform/text.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { statePath } from "../system/folders.ts";
-import { type System, sleep } from "../system/system.ts";
-import { parseObject } from "../system/text.ts";
 import { runNotifyCommand } from "./notify-command.ts";
 import { postAlerts } from "./webhook.ts";
 

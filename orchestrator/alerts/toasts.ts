@@ -1,9 +1,9 @@
 import type { PaneHost } from "../../pane-io/host.ts";
 import { oneLine } from "../../policies/format.ts";
 import { largest } from "../../policies/handoff/largest.ts";
+import type { Clock } from "../platform/system.ts";
+import { sleep } from "../platform/system.ts";
 import type { LogEvent } from "../store/logs.ts";
-import type { Clock } from "../system/system.ts";
-import { sleep } from "../system/system.ts";
 import { describeEvent, paneName } from "./messages.ts";
 
 /** herdr drops a notification that follows another within a second, and cuts its text. */

@@ -1,7 +1,7 @@
 import { entryOf } from "../../policies/cost/tally.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { shortHash } from "../platform/text.ts";
 import type { UnsentAlert } from "../store/unsent-alerts.ts";
-import { shortHash } from "../system/text.ts";
 import { postAlerts } from "./webhook.ts";
 
 /** Alerts that come this close together go as one message, and none waits longer than the second for that. */

@@ -1,8 +1,8 @@
 import type { Dispatcher } from "undici";
 import { clip, oneLine } from "../../policies/format.ts";
 import { largest } from "../../policies/handoff/largest.ts";
+import { orElse, shellQuote, stringIn } from "../platform/text.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { orElse, shellQuote, stringIn } from "../system/text.ts";
 import { describeEvent, paneName } from "./messages.ts";
 
 const TIMEOUT_MS = 15_000;

@@ -3,7 +3,7 @@ import { parse, TomlError } from "smol-toml";
 import { LIST_PRICES } from "../../policies/cost/price-list.ts";
 import { modelName, type PriceOverrides } from "../../policies/cost/prices.ts";
 import { clip } from "../../policies/format.ts";
-import { type JsonObject, UserError, withoutBom } from "../system/text.ts";
+import { type JsonObject, UserError, withoutBom } from "../platform/text.ts";
 import {
   COUNT,
   DURATION,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Files } from "../system/system.ts";
+import type { Files } from "../platform/system.ts";
 import type { Config } from "./parse.ts";
 
 type Table = Config["projects"][number];

@@ -1,7 +1,7 @@
-import { configPath, homeOf, statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
-import { messageOf, parseObject, readText, stringIn } from "../system/text.ts";
+import { configPath, homeOf, statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
+import { messageOf, parseObject, readText, stringIn } from "../platform/text.ts";
 import { type Config, parseConfig } from "./parse.ts";
 
 export const CONFIG_BYTES_MAX = 256 * 1024;

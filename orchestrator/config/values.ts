@@ -1,5 +1,6 @@
-import type { Method } from "../../policies/agent/settings.ts";
 import { formatTokens } from "../../policies/format.ts";
+import type { Method } from "../../policies/model/methods.ts";
+import { METHODS } from "../../policies/model/methods.ts";
 
 /** Reads one kind of setting. `parse` gives undefined for a value that is not `allowed`. */
 export interface ValueType<T> {
@@ -94,7 +95,7 @@ export const LANGUAGE: ValueType<"en" | "ja"> = {
 export const METHOD: ValueType<Method | "auto"> = {
   allowed: '"auto", "in-place" or "clear"',
   parse: (value) =>
-    (["auto", "in-place", "clear"] as const).find(
+    (["auto", ...Object.keys(METHODS)] as (Method | "auto")[]).find(
       (name) => name === plain(value).replace(/^in[ _]?place$/, "in-place"),
     ),
 };

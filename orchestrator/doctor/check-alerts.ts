@@ -1,15 +1,15 @@
 import { counted } from "../../policies/format.ts";
+import type { Finding } from "../agents/port/findings.ts";
+import { failure, ok, warning } from "../agents/port/findings.ts";
+import { KINDS } from "../agents/registry.ts";
 import { unreachedWarning } from "../alerts/reach.ts";
 import { requestTestAlert } from "../alerts/test-alert.ts";
-import { DEFAULT_KIND } from "../kinds/index.ts";
-import type { Finding } from "../kinds/kind.ts";
-import { startChores } from "../runtime/autostart.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { isProgramInstalled, LAUNCHER } from "../setup/program.ts";
+import { startChores } from "../engine/autostart.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { configPath, programPath } from "../platform/folders.ts";
+import { isProgramInstalled, LAUNCHER } from "../platform/program.ts";
+import type { System } from "../platform/system.ts";
 import { TEST_ALERT } from "../store/inbox.ts";
-import { configPath, programPath } from "../system/folders.ts";
-import type { System } from "../system/system.ts";
-import { failure, ok, warning } from "./findings.ts";
 
 const LAUNCH_MS_MAX = 10_000;
 
@@ -64,5 +64,5 @@ export async function sendTestAlert(runtime: Runtime): Promise<Finding[]> {
 async function startAsHook(system: System): Promise<void> {
   if (!isProgramInstalled(system)) return startChores(system);
   const launcher = programPath(system.environment, LAUNCHER);
-  await system.processes.run("sh", [launcher, DEFAULT_KIND.name, "chores"], { timeoutMs: LAUNCH_MS_MAX });
+  await system.processes.run("sh", [launcher, KINDS[0].name, "chores"], { timeoutMs: LAUNCH_MS_MAX });
 }

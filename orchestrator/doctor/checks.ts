@@ -1,24 +1,18 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import { formatTokens } from "../../policies/format.ts";
+import { type Finding, failure, isOlder, ok, warning } from "../agents/port/findings.ts";
+import type { Tooling } from "../agents/port/tooling.ts";
+import { TOOLINGS } from "../agents/registry.ts";
 import { paneName } from "../alerts/messages.ts";
+import { hostsOf, orNull } from "../engine/hosts.ts";
+import type { Runtime } from "../engine/runtime.ts";
 import { fleetRows, listPanes } from "../fleet/rows.ts";
-import { DEFAULT_KIND, KINDS } from "../kinds/index.ts";
-import type { AgentKind, Finding } from "../kinds/kind.ts";
-import { hostsOf, orNull } from "../runtime/hosts.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { missingHooks } from "../setup/hook-entries.ts";
-import { hasOurHooks, hooksPathOf, readSettings } from "../setup/install.ts";
-import { isProgramInstalled, LAUNCHER, outdatedFiles } from "../setup/program.ts";
-import { memoFolder } from "../store/memo-paths.ts";
-import { configPath, programPath, statePath } from "../system/folders.ts";
-import type { System } from "../system/system.ts";
-import { messageOf } from "../system/text.ts";
-import { localTime } from "../system/time.ts";
+import { isInstalledForAny, upgradeSteps } from "../fleet/warnings.ts";
+import { configPath, statePath } from "../platform/folders.ts";
+import { localTime } from "../platform/time.ts";
 import { checkAlerts } from "./check-alerts.ts";
-import { checkMethod } from "./check-method.ts";
-import { failure, isOlder, ok, warning } from "./findings.ts";
+import { checkFolder, checkKind } from "./check-kind.ts";
 
-const TIMEOUT_MS = 10_000;
 const OLDEST_NODE = "20.19";
 const DAY_MS = 86_400_000;
 
@@ -27,9 +21,9 @@ export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Findin
   const { node } = process.versions;
   const agents = runtime.agents.live();
   const rows = fleetRows(runtime, agents, await listPanes(hosts, agents));
-  const foldersOf = ({ name }: AgentKind): string[] => rows.flatMap((row) => (row.kind === name && row.project) || []);
-  const kinds = await Promise.all(KINDS.map((kind) => checkKind(runtime, kind, foldersOf(kind))));
-  const anyHooks = KINDS.some((kind) => hasOurHooks(runtime.system, kind));
+  const foldersOf = ({ kind }: Tooling): string[] =>
+    rows.flatMap((row) => (row.kind === kind.name && row.project) || []);
+  const kinds = await Promise.all(TOOLINGS.map((tooling) => checkKind(runtime, tooling, foldersOf(tooling))));
   return [
     isOlder(node, OLDEST_NODE)
       ? failure(`Node ${node} is too old.`, `Install Node ${OLDEST_NODE} or later.`)
@@ -38,7 +32,8 @@ export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Findin
     checkFolder(runtime.system, "State", statePath(runtime.system.environment)),
     ...(await checkHosts(runtime, hosts)),
     ...kinds.flat(),
-    ...(anyHooks ? [] : [failure("No agent has our hooks.", "Run `herd-resume install`.")]),
+    ...upgradeSteps(runtime).map(({ text, fix }) => warning(text, fix)),
+    ...(isInstalledForAny(runtime.system) ? [] : [failure("No agent has our hooks.", "Run `herd-resume install`.")]),
     checkSupervision(runtime),
     ...checkAlerts(runtime),
     ...rows
@@ -65,13 +60,6 @@ function checkSettings(runtime: Runtime): Finding[] {
   ];
 }
 
-function checkFolder({ files }: System, purpose: string, folder: string): Finding {
-  const fault = files.writeFault(folder);
-  return fault
-    ? failure(`${purpose} folder ${folder} cannot be written (${fault}).`, "Make it a folder that you can write to.")
-    : ok(`${purpose} folder: ${folder}.`);
-}
-
 async function checkHosts(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
   const findings = await Promise.all(
     hostsOf(hosts, runtime.agents.live()).map(async (host) => {
@@ -85,72 +73,6 @@ async function checkHosts(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
   return findings.length > 0
     ? findings
     : [warning("herdr is not running.", "Start herdr, set HERDR_SOCKET_PATH, or start agents with `herd-resume run`.")];
-}
-
-/** `folders`: those of its panes, in some of which no hook may have run. */
-async function checkKind(runtime: Runtime, kind: AgentKind, folders: readonly string[]): Promise<Finding[]> {
-  const { system } = runtime;
-  const home = kind.home(system.environment);
-  if (!system.files.stat(home)) return [];
-  const { settings } = runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables());
-  const { output } = await system.processes.run(kind.name, ["--version"], { timeoutMs: TIMEOUT_MS });
-  const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
-  const projects = new Set(runtime.agents.live().flatMap((agent) => (agent.kind === kind.name ? agent.project : [])));
-  const rivals = [
-    ...new Set([null, ...projects].flatMap((project) => kind.otherRotators(system.files, home, project))),
-  ];
-  return [
-    !version
-      ? warning(
-          `\`${kind.name} --version\` gives no version.`,
-          `Put ${kind.title} ${kind.oldestVersion} or later on PATH.`,
-        )
-      : isOlder(version, kind.oldestVersion)
-        ? failure(`${kind.title} ${version} is too old.`, `Upgrade it to ${kind.oldestVersion} or later.`)
-        : ok(`${kind.title} ${version}.`),
-    await checkHooks(system, kind),
-    ...(hasOurHooks(system, kind) ? checkMethod(runtime, kind, version, [process.cwd(), ...projects, ...folders]) : []),
-    ...(rivals.length > 0
-      ? [
-          failure(
-            `Rival hooks are registered, so we only measure: ${rivals.join(", ")}.`,
-            "Run `herd-resume install --replace-scripts`, and take them out of any project's own settings.",
-          ),
-        ]
-      : []),
-    checkFolder(system, "Memo", memoFolder(home)),
-    ...(hasOurHooks(system, kind) ? await kind.checkUp(system, settings, process.cwd()) : []),
-    ...[
-      ...new Set(
-        [process.cwd(), ...projects, ...folders].flatMap((project) => kind.hooksBlockedBy(system, project) ?? []),
-      ),
-    ].map((cause) => failure(`No hook of ${kind.title} runs where ${cause}.`, "Remove that setting.")),
-  ];
-}
-
-async function checkHooks(system: System, kind: AgentKind): Promise<Finding> {
-  const path = hooksPathOf(system, kind);
-  const fix = `Run \`herd-resume install${kind === DEFAULT_KIND ? "" : ` --agent ${kind.name}`}\`.`;
-  try {
-    const missing = missingHooks(readSettings(system, kind).value, kind, system.environment);
-    if (missing.length === kind.hooks.length) return warning(`${path} has none of our hooks.`, fix);
-    const lack = missing.every(({ isOptional }) => isOptional) ? warning : failure;
-    if (missing.length > 0)
-      return lack(`${path} lacks our hook for ${[...new Set(missing.map(({ event }) => event))].join(", ")}.`, fix);
-  } catch (error) {
-    return failure(messageOf(error), "Correct the file.");
-  }
-  // No agent has this event, so the hook starts, reads it and records nothing.
-  const input = '{"hook_event_name":"Doctor"}';
-  const run = await system.processes.run("sh", [programPath(system.environment, LAUNCHER), kind.name], {
-    input,
-    timeoutMs: TIMEOUT_MS,
-  });
-  if (run.failure || !isProgramInstalled(system))
-    return failure(`The hooks in ${path} cannot run (${run.failure ?? "a file is missing"}).`, fix);
-  return outdatedFiles(system).length > 0
-    ? warning("The hooks run another release, or another Node, than this command.", fix)
-    : ok(`The hooks in ${path} are present and run.`);
 }
 
 function checkSupervision(runtime: Runtime): Finding {

@@ -1,13 +1,13 @@
-import { cacheEndOf, LIFETIMES_MS } from "../../policies/agent/cache.ts";
-import { thresholdOf } from "../../policies/agent/threshold.ts";
 import type { Prices } from "../../policies/cost/prices.ts";
 import { ratesOf } from "../../policies/cost/prices.ts";
 import type { Situation } from "../../policies/cycle/courier.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
-import { nextCauseAt } from "../../policies/cycle/occasion.ts";
+import { nextCauseAt } from "../../policies/cycle/due.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 import { formatDuration, formatTokens } from "../../policies/format.ts";
+import { cacheEndOf, LIFETIMES_MS } from "../../policies/model/cache.ts";
+import { thresholdOf } from "../../policies/model/threshold.ts";
 import { CACHE_TOKENS_MIN } from "../../policies/triggers/cache.ts";
 import { TURN_END_SHARE } from "../../policies/triggers/turn-end.ts";
 

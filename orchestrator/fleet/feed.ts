@@ -1,7 +1,7 @@
 import type { Hosts } from "../../pane-io/hosts.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { shownAgents } from "../runtime/exits.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import { shownAgents } from "../engine/exits.ts";
+import type { Runtime } from "../engine/runtime.ts";
 import { type AgentRow, fleetRows, type Listing, listPanes } from "./rows.ts";
 
 /** What a supervisor in this process keeps up to date. */

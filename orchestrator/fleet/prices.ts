@@ -1,6 +1,6 @@
 import { Prices } from "../../policies/cost/prices.ts";
 import type { Config } from "../config/parse.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../engine/runtime.ts";
 
 const known = new WeakMap<Config, Prices>();
 

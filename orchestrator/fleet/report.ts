@@ -4,8 +4,9 @@ import type { Agent } from "../../policies/cycle/state.ts";
 import { attemptOf, memoOf } from "../../policies/cycle/state.ts";
 import { clip } from "../../policies/format.ts";
 import { sectionOf } from "../../policies/handoff/memo.ts";
+import { typesKeys } from "../../policies/model/methods.ts";
 import { paneName } from "../alerts/messages.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../engine/runtime.ts";
 import type { HistoryEntry, Subject } from "../store/logs.ts";
 import { subjectOf } from "../store/logs.ts";
 import { pricesOf } from "./prices.ts";
@@ -119,13 +120,13 @@ function figuresOf(
 /** The time in which it needed a person, or had stopped for a rotation by `/clear`. */
 function stoodStillMs(agent: Agent | undefined, rotations: readonly HistoryEntry[], from: number, now: number): number {
   const stoppedForMemo =
-    agent && attemptOf(agent)?.courier.method === "clear" && agent.turn.state !== "running" && agent.alerted.length > 0;
+    agent && typesKeys(attemptOf(agent)?.courier.method) && agent.turn.state !== "running" && agent.alerted.length > 0;
   const spans = [
     ...(agent?.pastStandstills ?? []),
     ...(agent?.standstill ? [{ since: agent.standstill.since, endedAt: now }] : []),
     ...(stoppedForMemo ? [{ since: attemptOf(agent)?.askedAt ?? now, endedAt: now }] : []),
     ...rotations
-      .filter(({ method, outcome }) => method === "clear" && outcome === "resumed")
+      .filter(({ method, outcome }) => typesKeys(method) && outcome === "resumed")
       .map(({ askedAt, at, durationMs }) => ({ since: askedAt ?? at, endedAt: (askedAt ?? at) + durationMs })),
   ].sort((one, other) => one.since - other.since);
   let [total, countedTo] = [0, from];

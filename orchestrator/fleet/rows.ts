@@ -1,8 +1,5 @@
 import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
-import { secondsUntil } from "../../policies/agent/pace.ts";
-import type { Method } from "../../policies/agent/settings.ts";
-import { compactionPointOf, thresholdOf } from "../../policies/agent/threshold.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import { standingOf } from "../../policies/cycle/standing.ts";
@@ -11,9 +8,13 @@ import { type Agent, type Cycle, memoOf } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 import { describeWait } from "../../policies/cycle/waits.ts";
 import { formatTokens } from "../../policies/format.ts";
-import { KINDS, kindNamed } from "../kinds/index.ts";
-import { hostsOf, orNull } from "../runtime/hosts.ts";
-import type { Runtime, Supervision } from "../runtime/runtime.ts";
+import type { Method } from "../../policies/model/methods.ts";
+import { secondsUntil } from "../../policies/model/pace.ts";
+import { compactionPointOf, thresholdOf } from "../../policies/model/threshold.ts";
+import { toolingOf } from "../agents/registry.ts";
+import { evidenceOf } from "../engine/evidence.ts";
+import { hostsOf, orNull } from "../engine/hosts.ts";
+import type { Runtime, Supervision } from "../engine/runtime.ts";
 import { type Subject, subjectOf } from "../store/logs.ts";
 import { memoPathOf } from "../store/memo-paths.ts";
 import type { CacheStanding } from "./cache-standing.ts";
@@ -119,14 +120,14 @@ function unrecorded(stateFault: string): Pick<AgentRow, "reason" | "advice" | "n
 }
 
 function glanceAtTranscript({ system }: Runtime, agent: Agent): Event {
-  const { measurement } = kindNamed(agent.kind).evidence(system.files, agent);
+  const { measurement } = evidenceOf(system.files, agent);
   return { type: "glance", memoFile: memoOf(agent), measurement };
 }
 
 /** With no supervisor, nothing keeps a record up to date between two hooks. */
 export function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
   if (supervision || agent.life === "gone") return { type: "glance", memoFile: memoOf(agent), measurement: null };
-  const evidence = kindNamed(agent.kind).evidence(runtime.system.files, agent);
+  const evidence = evidenceOf(runtime.system.files, agent);
   const mayBeBehind = agent.turn.state === "running" || agent.context.tokens === null;
   return {
     type: "glance",
@@ -142,13 +143,14 @@ export function rowWithoutHooks(
   pane: PaneSummary,
   supervision: Supervision,
 ): AgentRow {
-  const kind = KINDS.find(({ name }) => name === pane.agent);
+  const kind = toolingOf(pane.agent)?.kind;
   const settings = kind && runtime.generalSettings(pane.folder, supervision ?? runtime.ownVariables()).settings;
   const home = kind?.home(runtime.system.environment);
-  const hooksOff = kind?.hooksBlockedBy(runtime.system, pane.folder);
+  const hooksOff = toolingOf(pane.agent)?.blockedBy?.(runtime.system, pane.folder);
   const stateFault = kind && runtime.stateFault();
   const notYet = pane.blocked ? "blocked before any hook has run, as at the trust prompt" : "no hook has run in it yet";
-  const unhooked = hooksOff ? `no hook runs, as ${hooksOff}` : notYet;
+  const served = kind?.server ? `${notYet}, or its session is listed by itself` : notYet;
+  const unhooked = hooksOff ? `no hook runs, as ${hooksOff}` : pane.blocked ? notYet : served;
   return {
     host: address.name,
     pane: pane.id,

@@ -1,5 +1,5 @@
 import { estimatedSavingUsd } from "../../policies/cost/saving.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../engine/runtime.ts";
 import { pricesOf } from "./prices.ts";
 
 /** The estimated saving of the whole history, kept up to date by reading only what is new. */

@@ -1,8 +1,8 @@
 import { costOf, ratesOf } from "../../policies/cost/prices.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { KINDS } from "../kinds/index.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { orElse } from "../system/text.ts";
+import { TOOLINGS } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { orElse } from "../platform/text.ts";
 import type { OpenSession } from "../usage/read-usage.ts";
 import { readUsage } from "../usage/read-usage.ts";
 import { usageSource } from "../usage/source.ts";
@@ -28,6 +28,6 @@ export function spendingOf(runtime: Runtime, agents: readonly Agent[], since: nu
     if (agent) spent.set(agent, (spent.get(agent) ?? 0) + (isCopy || (request.at ?? 0) < since ? 0 : usd));
   };
   // Transcripts that hold no request yet are no fault here.
-  orElse(null, () => readUsage(usageSource(runtime, [...owners.keys()], KINDS), take));
+  orElse(null, () => readUsage(usageSource(runtime, [...owners.keys()], TOOLINGS), take));
   return new Map([...spent].filter(([, usd]) => !Number.isNaN(usd)));
 }

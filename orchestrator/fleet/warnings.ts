@@ -1,21 +1,55 @@
-import { KINDS } from "../kinds/index.ts";
-import type { AgentKind } from "../kinds/kind.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { hasOurHooks } from "../setup/install.ts";
+import { version } from "../../package.json";
+import type { Tooling } from "../agents/port/tooling.ts";
+import { TOOLINGS } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { isAnotherReleaseInstalled } from "../platform/program.ts";
+import type { System } from "../platform/system.ts";
 
 /** What keeps a whole fleet from rotating. */
 export function fleetWarnings(runtime: Runtime): string[] {
-  const installed = KINDS.some((kind) => hasOurHooks(runtime.system, kind));
   return [
-    installed ? null : "The hooks are not installed, so no agent is measured. Run `herd-resume install`.",
-    ...KINDS.map((kind) => rivalWarning(runtime, kind)),
+    isInstalledForAny(runtime.system)
+      ? null
+      : "The hooks are not installed, so no agent is measured. Run `herd-resume install`.",
+    ...upgradeSteps(runtime).map(({ text, fix }) => `${text} ${fix}`),
+    ...TOOLINGS.map((tooling) => rivalWarning(runtime.system, tooling)),
     runtime.config.current().problem,
     runtime.holds.isAllPaused() ? "All rotation is paused. `herd-resume unpause` ends that." : null,
   ].filter((warning) => warning !== null);
 }
 
-export function rivalWarning({ system }: Runtime, kind: AgentKind): string | null {
-  const rivals = kind.otherRotators(system.files, kind.home(system.environment), null);
-  if (rivals.length === 0) return null;
-  return `Only measuring: ${rivals.join(", ")} would ask and type too, and two tools would clear an agent twice. Run \`herd-resume install --replace-scripts\` to switch over.`;
+/** Those of docs/install.md that are still to do. */
+export function upgradeSteps({ system, supervisor }: Runtime): { text: string; fix: string }[] {
+  const isProgramOld = isAnotherReleaseInstalled(system);
+  const outdated = TOOLINGS.filter(
+    (tooling) => tooling.standing(system) === "outdated" || (isProgramOld && tooling.standing(system) === "current"),
+  );
+  const steps = outdated.map((tooling) => ({
+    text: `What is installed for ${tooling.kind.title} is incomplete, or from another release.`,
+    fix: `Run \`${installCommandOf(tooling)}\`.`,
+  }));
+  const holder = supervisor.holder();
+  if (!holder || holder.release === version || holder.mode !== "watch") return steps;
+  const text = `The \`watch\` in process ${holder.process.pid} runs another release.`;
+  return [...steps, { text, fix: "Start it again, or run `herd-resume service install` if it is the service." }];
+}
+
+export function isInstalledForAny(system: System): boolean {
+  return TOOLINGS.some((tooling) => tooling.standing(system) !== "absent");
+}
+
+export function installCommandOf(tooling: Tooling): string {
+  return `herd-resume install${tooling === TOOLINGS[0] ? "" : ` --agent ${tooling.kind.name}`}`;
+}
+
+export function rivalWarning(
+  system: System,
+  { kind, rivalAdvice }: Tooling,
+  projects: readonly string[] = [],
+): string | null {
+  const home = kind.home(system.environment);
+  const rivals = new Set(
+    [null, ...projects].flatMap((project) => kind.ownFiles?.rivals?.(system.files, home, project) ?? []),
+  );
+  return (rivals.size > 0 && rivalAdvice?.([...rivals])) || null;
 }

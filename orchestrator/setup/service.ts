@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { Environment } from "../../pane-io/host.ts";
-import { VARIABLE_NAMES } from "../../policies/agent/settings.ts";
 import { escapeXml } from "../../policies/format.ts";
-import { homeOf, programPath, statePath, xdgFolder } from "../system/folders.ts";
-import type { System } from "../system/system.ts";
-import { COMMAND_LAUNCHER } from "./program.ts";
+import { KINDS, VARIABLE_NAMES } from "../agents/registry.ts";
+import { homeOf, programPath, statePath, xdgFolder } from "../platform/folders.ts";
+import { COMMAND_LAUNCHER } from "../platform/program.ts";
+import type { System } from "../platform/system.ts";
 
 const UNIT = "herd-resume.service";
 const LABEL = "dev.herd-resume.watch";
@@ -14,11 +14,10 @@ const PASSED_ON = [
   "XDG_CONFIG_HOME",
   "XDG_STATE_HOME",
   "XDG_DATA_HOME",
-  "CLAUDE_CONFIG_DIR",
-  "CODEX_HOME",
+  ...KINDS.flatMap(({ variables }) => variables.folders),
   "NODE_EXTRA_CA_CERTS",
   ...["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]),
-  ...VARIABLE_NAMES,
+  ...Object.values(VARIABLE_NAMES),
 ];
 
 type CommandLine = readonly [string, ...string[]];

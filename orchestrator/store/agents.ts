@@ -1,16 +1,17 @@
-import type { ProcessIdentity } from "../../policies/agent/facts.ts";
 import { assertInvariants } from "../../policies/cycle/invariants.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import { isAlive, type System } from "../system/system.ts";
+import type { ProcessIdentity } from "../../policies/model/facts.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import { isAlive, type System } from "../platform/system.ts";
+import { shortHash } from "../platform/text.ts";
 import { fromRecordV1, type RecordV1 } from "./formats/record-v1.ts";
 import { type Entry, type Format, Journal } from "./journal.ts";
 
 const FORMAT: Format<Agent> = { version: VERSIONS.record, upgrade: (record) => fromRecordV1(record as RecordV1) };
 
-export function keyOf({ pid, started }: ProcessIdentity): string {
-  return `${pid}-${started}`;
+export function keyOf({ pid, started }: ProcessIdentity, servedSession?: string): string {
+  return `${pid}-${started}${servedSession ? `-${shortHash(servedSession)}` : ""}`;
 }
 
 export function processOf(key: string): ProcessIdentity {
@@ -29,11 +30,16 @@ export class AgentStore {
   }
 
   keys(): string[] {
-    return this.system.files.list(this.folder).filter((name) => /^\d+-\w+$/.test(name));
+    return this.system.files.list(this.folder).filter((name) => /^\d+-\w+(?:-\w+)?$/.test(name));
   }
 
-  folderOf(process: ProcessIdentity): string {
-    return `${this.folder}/${keyOf(process)}`;
+  folderOf(key: string): string {
+    return `${this.folder}/${key}`;
+  }
+
+  /** The records that a served session has had, under any process. */
+  ofServedSession(sessionId: string): Agent[] {
+    return this.loadAll(this.keys().filter((key) => key === keyOf(processOf(key), sessionId)));
   }
 
   isRunning(key: string): boolean {

@@ -1,6 +1,6 @@
 import type { Agent } from "../../policies/cycle/state.ts";
-import { statePath } from "../system/folders.ts";
-import type { System } from "../system/system.ts";
+import { statePath } from "../platform/folders.ts";
+import type { System } from "../platform/system.ts";
 
 /**
  * One file for each agent that our mod is in charge of, named by its process id. While it is there, the mod runs no
@@ -13,18 +13,8 @@ export class Doorbells {
     this.folder = statePath(system.environment, "in-place");
   }
 
-  pathOf({ process }: Agent): string {
-    return `${this.folder}/${process.pid}`;
-  }
-
-  /** While this file is there, the launcher starts no hook for the later parts of a handoff, as a swap needs none. */
-  setSwapping(agent: Agent, isSwapping: boolean): void {
-    const path = `${this.pathOf(agent)}.swapping`;
-    const { files } = this.system;
-    // By the disk and not by the last record, as a process can be killed between the two.
-    if (isSwapping === (files.stat(path) !== null)) return;
-    if (isSwapping) files.replace(path, "");
-    else files.remove(path);
+  pathOf({ process, servedSession, key }: Agent): string {
+    return `${this.folder}/${servedSession ? key : process.pid}`;
   }
 
   has(agent: Agent): boolean {

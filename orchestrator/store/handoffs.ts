@@ -1,14 +1,14 @@
 import { basename } from "node:path";
-import type { Method } from "../../policies/agent/settings.ts";
-import type { Held } from "../../policies/handoff/additions.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
-import { parseObject, shortHash } from "../system/text.ts";
+import type { HandoffCounts } from "../../policies/handoff/additions.ts";
+import { METHODS, type Method } from "../../policies/model/methods.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
+import { parseObject, shortHash } from "../platform/text.ts";
 import { notesFolder } from "./notes.ts";
 
 export interface Handoff {
   blocks: string[];
-  held: Held;
+  held: HandoffCounts;
   /** In place the session goes on, and the conversation before it is this much of its transcript. */
   earlier?: { path: string; bytes: number } | undefined;
 }
@@ -20,7 +20,7 @@ export class Handoffs {
   /** `name` is the memo's archive path, or else anything that tells this handoff from others. */
   pathOf(name: string, method: Method | null): string {
     const stem = `${shortHash(name)}${shortHash(basename(name))}`;
-    return `${notesFolder(this.system.environment)}/${stem}-${method === "in-place" ? "swap" : "handoff"}.md`;
+    return `${notesFolder(this.system.environment)}/${stem}-${method ? METHODS[method].handoffName : "handoff"}.md`;
   }
 
   /** Of several writers the first wins, so all go on with what `load` gives. */

@@ -1,7 +1,7 @@
 import type { Agent } from "../../policies/cycle/state.ts";
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
 import type { AgentStore } from "./agents.ts";
 import { noautoPathOf, privateMemoPathOf } from "./memo-paths.ts";
 
@@ -49,7 +49,11 @@ export class Holds {
 
   /** Outside a pane the file is named for a process, and the session has gone on in another. */
   passSkipOn(former: Agent, agent: Agent): void {
-    if (!former.pane && this.system.files.stat(skipPathOf(former)))
+    if (
+      (!former.pane || former.servedSession) &&
+      skipPathOf(former) !== skipPathOf(agent) &&
+      this.system.files.stat(skipPathOf(former))
+    )
       this.system.files.move(skipPathOf(former), skipPathOf(agent));
   }
 

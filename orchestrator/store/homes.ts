@@ -1,8 +1,8 @@
-import type { Identity } from "../../policies/agent/facts.ts";
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
-import { parseObject, shortHash } from "../system/text.ts";
+import type { Identity } from "../../policies/model/facts.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
+import { parseObject, shortHash } from "../platform/text.ts";
 
 type Home = Pick<Identity, "kind" | "home">;
 

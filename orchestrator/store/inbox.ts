@@ -1,8 +1,7 @@
-import { statePath } from "../system/folders.ts";
-import type { Cancel, System } from "../system/system.ts";
+import { statePath } from "../platform/folders.ts";
+import type { Cancel, System } from "../platform/system.ts";
 
 export const EVERY_AGENT = "@all";
-/** A `watch` of release 0.1 asks by another name, and is not given way to. */
 export const GIVE_WAY = "@hand-over";
 export const TEST_ALERT = "@test-alert";
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { Files } from "../system/system.ts";
-import { shortHash, UserError } from "../system/text.ts";
+import type { Files } from "../platform/system.ts";
+import { shortHash, UserError } from "../platform/text.ts";
 
 const REVISIONS_KEPT = 4;
 const RECORD_BYTES_MAX = 1024 * 1024;

@@ -1,5 +1,5 @@
-import { VERSIONS } from "../system/format-versions.ts";
-import type { Files } from "../system/system.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { Files } from "../platform/system.ts";
 import { entryIn, type LogEvent } from "./logs.ts";
 
 /** Gives the events that any process has logged since the last call. */

@@ -1,11 +1,11 @@
 import type { Rotation } from "../../policies/cycle/rotation.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { shownName } from "../../policies/handoff/names.ts";
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
-import { linesFromEnd, TAIL_BYTES_MAX } from "../system/tail.ts";
-import { parseObject } from "../system/text.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
+import { linesFromEnd, TAIL_BYTES_MAX } from "../platform/tail.ts";
+import { parseObject } from "../platform/text.ts";
 import { withMethod } from "./formats/history-v1.ts";
 
 /** The agent that a line is about. */
@@ -17,11 +17,13 @@ export interface Subject {
   project: string | null;
   /** Names an agent that has no pane. */
   pid?: number;
+  /** Names one that shares its process too. */
+  session?: string | undefined;
 }
 
-export function subjectOf({ pane, kind, project, process, title }: Agent): Subject {
+export function subjectOf({ pane, kind, project, process, title, servedSession }: Agent): Subject {
   const place = { host: pane?.host.name ?? null, pane: pane?.currentId ?? null, name: title ?? pane?.name ?? null };
-  return { ...place, kind, project, pid: process.pid };
+  return { ...place, kind, project, pid: process.pid, session: servedSession };
 }
 
 export interface LogEvent extends Partial<Subject> {

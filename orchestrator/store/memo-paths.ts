@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import type { PaneLocation } from "../../pane-io/host.ts";
-import type { Identity } from "../../policies/agent/facts.ts";
-import type { FileInfo } from "../system/system.ts";
-import { shortHash } from "../system/text.ts";
+import type { Identity } from "../../policies/model/facts.ts";
+import type { FileInfo } from "../platform/system.ts";
+import { shortHash } from "../platform/text.ts";
 
 /** A file name has 255 bytes, and the longest ending is `.noauto`. */
 const STEM_BYTES_MAX = 248;
@@ -20,8 +20,8 @@ export function memoPathOf(home: string, project: string, pane: PaneLocation | n
 }
 
 /** A path that no other agent shares. Outside a pane, the agents of one folder have one memo path between them. */
-export function privateMemoPathOf({ memoPath, folderMemoPath, process }: Identity): string {
-  const stem = `${basename(memoPath, ".md")}--pid-${process.pid}`;
+export function privateMemoPathOf({ memoPath, folderMemoPath, process, servedSession }: Identity): string {
+  const stem = `${basename(memoPath, ".md")}--${servedSession ? `session-${shortHash(servedSession)}` : `pid-${process.pid}`}`;
   return memoPath !== folderMemoPath ? memoPath : join(dirname(memoPath), `${shorten(stem, STEM_BYTES_MAX)}.md`);
 }
 

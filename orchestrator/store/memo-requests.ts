@@ -1,6 +1,6 @@
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
 import { LineFile } from "./logs.ts";
 
 const BYTES_MAX = 8 * 1024 * 1024;

@@ -9,8 +9,8 @@ import {
   type MemoFile,
   nextActionOf,
 } from "../../policies/handoff/memo.ts";
-import type { System } from "../system/system.ts";
-import { orElse } from "../system/text.ts";
+import type { System } from "../platform/system.ts";
+import { orElse } from "../platform/text.ts";
 import type { AgentStore } from "./agents.ts";
 import { archivePathOf } from "./memo-paths.ts";
 

@@ -1,7 +1,7 @@
 import type { Environment } from "../../pane-io/host.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
-import { statePath } from "../system/folders.ts";
-import type { System } from "../system/system.ts";
+import { statePath } from "../platform/folders.ts";
+import type { System } from "../platform/system.ts";
 
 // Text that goes with a memo but is not part of it. Each rotation has its own files.
 

@@ -1,8 +1,9 @@
-import type { ProcessIdentity } from "../../policies/agent/facts.ts";
-import type { Variables } from "../../policies/agent/settings.ts";
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import { isAlive, ownIdentity, type System } from "../system/system.ts";
+import { version } from "../../package.json";
+import type { ProcessIdentity } from "../../policies/model/facts.ts";
+import type { Variables } from "../../policies/model/settings.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import { isAlive, ownIdentity, type System } from "../platform/system.ts";
 import { Journal } from "./journal.ts";
 
 export interface Holder {
@@ -10,10 +11,8 @@ export interface Holder {
   /** A background supervisor gives way to a `watch`. */
   mode: "watch" | "background";
   variables: Variables;
-  /** The newest format of agents' records that it reads. Release 0.1 did not say. */
-  reads?: number;
-  /** It holds the role only for as long as it shows signs of life. */
-  beats?: boolean;
+  /** Missing before 0.3. */
+  release?: string;
 }
 
 export const BEAT_MS = 10_000;
@@ -39,11 +38,6 @@ export class Presence {
     return this.ifAlive(this.journal.load().value?.holder);
   }
 
-  /** A holder from an earlier release can do nothing with our records, and has to make way. */
-  isOutdated(holder = this.holder()): boolean {
-    return holder !== null && (holder.reads ?? 1) < VERSIONS.record;
-  }
-
   isOurs(): boolean {
     return this.journal.load().value?.holder?.process.pid === this.system.processes.pid;
   }
@@ -54,12 +48,10 @@ export class Presence {
 
   acquire(mode: Holder["mode"], variables: Variables): boolean {
     const entry = this.journal.load();
-    const holder = this.ifAlive(entry.value?.holder);
-    if (holder && !this.isOutdated(holder)) return false;
-    const beats = this.role === "supervisor";
-    if (beats) this.beat();
+    if (this.ifAlive(entry.value?.holder)) return false;
+    if (this.role === "supervisor") this.beat();
     return this.journal.commit(entry, {
-      holder: { process: ownIdentity(this.system.processes), mode, variables, reads: VERSIONS.record, beats },
+      holder: { process: ownIdentity(this.system.processes), mode, variables, release: version },
     });
   }
 
@@ -71,7 +63,8 @@ export class Presence {
     const { files, clock, processes } = this.system;
     if (!holder || !isAlive(processes, holder.process)) return null;
     const isSilent =
-      holder.beats && Math.abs(clock.now() - (files.stat(this.beatPath)?.modifiedAt ?? 0)) > BEATS_MISSED_MS;
+      this.role === "supervisor" &&
+      Math.abs(clock.now() - (files.stat(this.beatPath)?.modifiedAt ?? 0)) > BEATS_MISSED_MS;
     return isSilent && holder.process.pid !== processes.pid ? null : holder;
   }
 }

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import type { SessionRef } from "../../policies/agent/facts.ts";
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
-import { objectIn, parseObject, shortHash, stringIn } from "../system/text.ts";
+import type { SessionRef } from "../../policies/model/facts.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
+import { objectIn, parseObject, shortHash, stringIn } from "../platform/text.ts";
 
 /** What is known of a session. */
 export interface SessionLink {

@@ -1,7 +1,7 @@
-import { statePath } from "../system/folders.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import type { System } from "../system/system.ts";
-import { shortHash } from "../system/text.ts";
+import { statePath } from "../platform/folders.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import type { System } from "../platform/system.ts";
+import { shortHash } from "../platform/text.ts";
 import type { LogEvent } from "./logs.ts";
 import { entryIn } from "./logs.ts";
 

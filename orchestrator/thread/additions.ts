@@ -1,6 +1,4 @@
 import { join } from "node:path";
-import type { SessionRef, Work } from "../../policies/agent/facts.ts";
-import type { Settings } from "../../policies/agent/settings.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { type Additions, additionsOf } from "../../policies/handoff/additions.ts";
 import type { Entry } from "../../policies/handoff/entries.ts";
@@ -16,10 +14,12 @@ import { recordedWork, runningTasks } from "../../policies/handoff/open-work.ts"
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import { MASK } from "../../policies/handoff/secrets.ts";
 import type { OpenRoom } from "../../policies/handoff/words.ts";
-import { kindNamed } from "../kinds/index.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import type { Files, System } from "../system/system.ts";
-import { orElse } from "../system/text.ts";
+import type { SessionRef, Work } from "../../policies/model/facts.ts";
+import type { Settings } from "../../policies/model/settings.ts";
+import { kindNamed } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import type { Files, System } from "../platform/system.ts";
+import { orElse } from "../platform/text.ts";
 import { openThread, type ThreadEnd } from "./following.ts";
 import { lastingEntries, lastNodeUntil, readEntries, readSkill } from "./read-entries.ts";
 import type { Thread } from "./thread.ts";
@@ -59,15 +59,15 @@ export async function readAdditions(
   const entries = thread && settings.ledger ? orElse([], () => readEntries(files, thread, until)) : [];
   const lasting = thread && (loadedFor || !settings.ledger) ? lastingEntries(thread) : [];
   const recorded = recordedWork(settings.ledger ? entries : lasting);
-  const kind = kindNamed(agent.kind);
+  const { ownFiles } = kindNamed(agent.kind);
   const { id: sessionId, transcriptPath: path } = session;
-  const tasks = orElse([], () => (sessionId && kind.readTasks?.(files, agent.home, sessionId)) || []);
+  const tasks = orElse([], () => (sessionId && ownFiles?.readTasks?.(files, agent.home, sessionId)) || []);
   const unreported = recorded.jobs.filter(({ id, isNew }) => isNew && !work.jobs.some((job) => job.id === id));
   const { planPath, goal } = recorded;
   const source = {
     ...recorded,
     // A new session is given it again, as it was.
-    goal: (goal?.includes(MASK) && path && orElse(null, () => kind.readGoalText?.(files, path))) || goal,
+    goal: (goal?.includes(MASK) && path && orElse(null, () => ownFiles?.readGoalText?.(files, path))) || goal,
     tasks: tasks.length > 0 ? tasks : recorded.tasks,
     planPath: planPath && orElse(null, () => files.stat(planPath)) ? planPath : null,
     folder: work.folder ?? recorded.folder,

@@ -1,4 +1,4 @@
-import type { Link } from "../kinds/transcript-format.ts";
+import type { Link } from "../agents/port/transcript-format.ts";
 import type { Cursor, ThreadRecord } from "./record.ts";
 
 /** The rows of one turn. They count in the order in which they are written, as parallel results hang side by side. */

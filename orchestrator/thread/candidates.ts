@@ -1,4 +1,4 @@
-import type { Files } from "../system/system.ts";
+import type { Files } from "../platform/system.ts";
 import { type Chunk, chunksOf, HEAD_BYTES, lineEnd } from "./chunks.ts";
 import type { Source, Sources } from "./sources.ts";
 import { bytePattern, MAY_NEED_NORMALIZING, normalized } from "./terms.ts";

@@ -1,5 +1,5 @@
-import type { Files } from "../system/system.ts";
-import { LINE_BYTES_MAX } from "../system/tail.ts";
+import type { Files } from "../platform/system.ts";
+import { LINE_BYTES_MAX } from "../platform/tail.ts";
 
 /** V8 maps new pages for each string over 128 kB, which takes longer than reading it. */
 const CHUNK_BYTES = 112 * 1024;

@@ -1,8 +1,8 @@
 import { type Agent, memoOf } from "../../policies/cycle/state.ts";
-import { KINDS } from "../kinds/index.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import { KINDS } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { orElse, parseObject } from "../platform/text.ts";
 import { answerPathsOf } from "../store/notes.ts";
-import { orElse } from "../system/text.ts";
 import { rotationsIn } from "./look-back.ts";
 import { type Conversation, ThreadRecord, textOf } from "./record.ts";
 import { locate } from "./thread.ts";
@@ -40,6 +40,7 @@ export function erase(runtime: Runtime, recordId: string): Erased {
     ),
   ];
   const erasable = [...memos].filter((memo) => !needed.has(memo) && files.stat(memo));
+  for (const { path: transcript } of record.conversations.values()) eraseCopy(runtime, transcript);
   // The record names these, so it goes last.
   for (const other of [...erasable, ...texts, threads.picturesFolderOf(recordId)]) files.remove(other);
   files.replace(path, [...record.conversations.values()].map((one) => textOf(atItsEnd(runtime, record, one))).join(""));
@@ -49,6 +50,14 @@ export function erase(runtime: Runtime, recordId: string): Erased {
     memos: erasable.length,
     waitingMemos: live.filter(memoOf).length,
   };
+}
+
+/** A transcript that we have made is ours to erase. */
+function eraseCopy({ system: { files } }: Runtime, path: string): void {
+  const row = parseObject(orElse("", () => files.read(path, 0, 8192)?.toString().split("\n")[0]));
+  KINDS.find(
+    ({ transcript }) => transcript.eraseWords && transcript.entriesIn(row).length > 0,
+  )?.transcript.eraseWords?.(files, path);
 }
 
 function memosNeededBy(agent: Agent): (string | undefined)[] {

@@ -1,10 +1,11 @@
-import type { SessionRef } from "../../policies/agent/facts.ts";
-import type { Rewind } from "../../policies/agent/mod-protocol.ts";
-import type { Report } from "../../policies/agent/reports.ts";
-import type { Settings } from "../../policies/agent/settings.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { maskProse } from "../../policies/handoff/secrets.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { SessionRef } from "../../policies/model/facts.ts";
+import type { Rewind } from "../../policies/model/mod-protocol.ts";
+import type { Report } from "../../policies/model/reports.ts";
+import type { Settings } from "../../policies/model/settings.ts";
+import { kindNamed } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
 import { Keeper } from "./keeper.ts";
 import { type Handed, textOf } from "./record.ts";
 import type { Thread } from "./thread.ts";
@@ -27,7 +28,7 @@ export function followReport(runtime: Runtime, agent: Agent, report: Report, { l
   const { session } = agent;
   if (report.type === "tools" || report.type === "compacting" || report.sessionId !== session.id) return;
   if (ledger) noteReport(runtime, agent, report);
-  else dropRecord(runtime, session);
+  else dropRecord(runtime, agent);
 }
 
 function noteReport(runtime: Runtime, agent: Agent, report: Report): void {
@@ -59,12 +60,13 @@ export function followHandoff(
 }
 
 /** It is made again from the transcripts, should the person want the ledger back. */
-function dropRecord({ threads, system }: Runtime, session: SessionRef): void {
+function dropRecord({ threads, system }: Runtime, { kind, session }: Agent): void {
   const record = threads
     .sessionsUpTo(session)
     .map(({ id }) => threads.linkOf(id).record)
     .findLast(Boolean);
-  if (!record) return;
+  if (!record || !system.files.stat(threads.recordPathOf(record))) return;
+  if (session.transcriptPath) kindNamed(kind).transcript.eraseWords?.(system.files, session.transcriptPath);
   system.files.remove(threads.recordPathOf(record));
   system.files.remove(threads.picturesFolderOf(record));
 }

@@ -3,9 +3,9 @@ import { clipPrompt, withoutMiddle } from "../../policies/handoff/clipping.ts";
 import type { Entry, Picture, WorkChange } from "../../policies/handoff/entries.ts";
 import { maskProse } from "../../policies/handoff/secrets.ts";
 import { OPEN_REQUEST_SIZE_MAX } from "../../policies/handoff/words.ts";
-import type { TranscriptFormat } from "../kinds/transcript-format.ts";
-import type { Files } from "../system/system.ts";
-import { shortHash, timeIn } from "../system/text.ts";
+import type { TranscriptFormat } from "../agents/port/transcript-format.ts";
+import type { Files } from "../platform/system.ts";
+import { shortHash, timeIn } from "../platform/text.ts";
 import { Branches } from "./branches.ts";
 import { chunksOf } from "./chunks.ts";
 import type { Conversation, Cursor, Node, Rows, ThreadRecord } from "./record.ts";
@@ -163,7 +163,7 @@ function lastingChange(change: WorkChange, masked: (text: string) => string): Wo
   return JSON.parse(JSON.stringify(change), (_, value) => (typeof value === "string" ? masked(value) : value));
 }
 
-/** After a rewind to its very start, Claude Code hangs the next prompt on the last row that was taken back. */
+/** After a rewind to its very start, an agent can hang the next prompt on the last row that was taken back. */
 function followsEmptying(
   record: ThreadRecord,
   file: string,

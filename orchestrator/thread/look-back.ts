@@ -1,16 +1,16 @@
-import type { SessionRef } from "../../policies/agent/facts.ts";
-import type { Held } from "../../policies/handoff/additions.ts";
-import { KINDS } from "../kinds/index.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { HandoffCounts } from "../../policies/handoff/additions.ts";
+import type { SessionRef } from "../../policies/model/facts.ts";
+import { KINDS } from "../agents/registry.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { shellQuote } from "../platform/text.ts";
 import type { Handoff } from "../store/handoffs.ts";
 import type { HistoryEntry } from "../store/logs.ts";
-import { shellQuote } from "../system/text.ts";
 import type { Memo } from "./sources.ts";
 
 /** What is still known of a past rotation, beside its line in the history. */
 export interface LookBack {
   /** Null once it has been pruned, and for a rotation by release 0.1. */
-  handoff: (Held & { path: string; characters: number }) | null;
+  handoff: (HandoffCounts & { path: string; characters: number }) | null;
   /** A shell command that opens the conversation as it was before. */
   reopenCommand: string | null;
 }
@@ -58,10 +58,10 @@ function reopening(entry: HistoryEntry, kept: Handoff | null, copyPath: string):
   const { sessionBefore, sessionAfter } = entry;
   if (!kind || !sessionBefore) return null;
   if (sessionBefore !== sessionAfter) return kind.reopenCommand(sessionBefore).map(quoted).join(" ");
-  if (!kept?.earlier) return null;
+  if (!kept?.earlier || !kind.openCopyCommand) return null;
   // The session itself would open at its latest context, so a copy of its beginning is opened.
   const copy = `(umask 077; head -c ${kept.earlier.bytes} ${quoted(kept.earlier.path)} > ${quoted(copyPath)})`;
-  return `${copy} && ${[...kind.reopenCommand(copyPath), "--fork-session"].map(quoted).join(" ")}`;
+  return `${copy} && ${kind.openCopyCommand(copyPath).map(quoted).join(" ")}`;
 }
 
 function quoted(word: string): string {

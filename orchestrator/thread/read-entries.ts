@@ -1,5 +1,5 @@
 import type { Entry } from "../../policies/handoff/entries.ts";
-import type { Files } from "../system/system.ts";
+import type { Files } from "../platform/system.ts";
 import { Branches } from "./branches.ts";
 import { isLasting } from "./intake.ts";
 import type { Position } from "./position.ts";

@@ -1,8 +1,8 @@
 import MiniSearch from "minisearch";
 import stripAnsi from "strip-ansi";
 import { maskProse } from "../../policies/handoff/secrets.ts";
-import type { Files } from "../system/system.ts";
-import { UserError } from "../system/text.ts";
+import type { Files } from "../platform/system.ts";
+import { UserError } from "../platform/text.ts";
 import { candidatesFor } from "./candidates.ts";
 import { chunksOf, lineEnd } from "./chunks.ts";
 import { type Memo, type Passage, type Source, Sources } from "./sources.ts";

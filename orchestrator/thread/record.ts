@@ -1,7 +1,7 @@
-import type { Rewind } from "../../policies/agent/mod-protocol.ts";
 import type { Entry } from "../../policies/handoff/entries.ts";
-import { VERSIONS } from "../system/format-versions.ts";
-import { parseObject } from "../system/text.ts";
+import type { Rewind } from "../../policies/model/mod-protocol.ts";
+import { VERSIONS } from "../platform/format-versions.ts";
+import { parseObject } from "../platform/text.ts";
 
 // A thread's own record: all that has to outlast its transcripts. It is a file of JSON lines that is only added to.
 // Each line is whole or is passed over, and may stand twice, so writers need no lock and can be killed at any moment.

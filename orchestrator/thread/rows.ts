@@ -1,6 +1,6 @@
-import type { Link, TranscriptFormat } from "../kinds/transcript-format.ts";
-import type { Files } from "../system/system.ts";
-import { type JsonObject, parseObject } from "../system/text.ts";
+import type { Link, TranscriptFormat } from "../agents/port/transcript-format.ts";
+import type { Files } from "../platform/system.ts";
+import { type JsonObject, parseObject } from "../platform/text.ts";
 import { chunksOf, HEAD_BYTES, lineEnd } from "./chunks.ts";
 
 export interface Row {

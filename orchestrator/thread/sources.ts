@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import type { Entry } from "../../policies/handoff/entries.ts";
 import { isOurPrompt } from "../../policies/handoff/requests.ts";
-import type { Files } from "../system/system.ts";
-import { parseObject, timeIn } from "../system/text.ts";
+import type { Files } from "../platform/system.ts";
+import { parseObject, timeIn } from "../platform/text.ts";
 import type { Standing } from "./position.ts";
 import type { Node } from "./record.ts";
 import { conversationsOf, handleOf, locate, type Thread } from "./thread.ts";

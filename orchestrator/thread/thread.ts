@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import type { TranscriptFormat } from "../kinds/transcript-format.ts";
-import type { Files } from "../system/system.ts";
-import { shortHash } from "../system/text.ts";
+import type { TranscriptFormat } from "../agents/port/transcript-format.ts";
+import type { Files } from "../platform/system.ts";
+import { shortHash } from "../platform/text.ts";
 import { takeIn } from "./intake.ts";
 import { type Position, positionIn } from "./position.ts";
 import { type Conversation, ThreadRecord } from "./record.ts";

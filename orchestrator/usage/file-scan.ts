@@ -1,32 +1,13 @@
-import type { ApiRequest } from "../../policies/cost/request.ts";
+import { headOf, type Scan, type ScanJob, type UsageFormat } from "../agents/port/usage.ts";
+import { USAGE_FORMATS } from "../agents/registry.ts";
 import type { LineReader } from "./line-reader.ts";
-import { headOf } from "./line-reader.ts";
-import { RolloutScan } from "./rollout-scan.ts";
-import { TranscriptScan } from "./transcript-scan.ts";
 import { causeOfFailure } from "./transcripts.ts";
 
-/** What one transcript or rollout holds. */
-export interface Scanned {
-  /** The folder of its first request. */
-  project: string | null;
-  damagedRows: number;
-  requests: ApiRequest[];
+/** What one transcript holds. */
+export interface Scanned extends Omit<Scan, "line"> {
   /** Why it could not be read to its end, if so. */
   failure: string | null;
 }
-
-/** Turns the lines of one agent's file into requests, in order. */
-export interface Scan extends Omit<Scanned, "failure"> {
-  line(bytes: Buffer, start: number, end: number): void;
-}
-
-export interface ScanJob {
-  path: string;
-  isSubagent: boolean;
-  isVertexRegional: boolean;
-}
-
-const ROLLOUT_ROW = /^.{0,3}\{(?:"\w+":(?:"[^"]*"|\w+),){1,5}"payload":/;
 
 export function scanFile(reader: LineReader, job: ScanJob): Scanned {
   let scan: Scan | undefined;
@@ -35,7 +16,7 @@ export function scanFile(reader: LineReader, job: ScanJob): Scanned {
   try {
     reader.read(job.path, {
       line(bytes, start, end) {
-        scan ??= ROLLOUT_ROW.test(headOf(bytes, start, end)) ? new RolloutScan(job) : new TranscriptScan(job);
+        scan ??= formatOf(headOf(bytes, start, end)).scan(job);
         scan.line(bytes, start, end);
       },
       tooLong: () => tooLong++,
@@ -45,4 +26,8 @@ export function scanFile(reader: LineReader, job: ScanJob): Scanned {
   }
   const { project = null, damagedRows = 0, requests = [] } = scan ?? {};
   return { project, damagedRows: damagedRows + tooLong, requests, failure };
+}
+
+function formatOf(head: string): UsageFormat {
+  return USAGE_FORMATS.find(({ firstRow }) => firstRow?.test(head)) ?? USAGE_FORMATS[0];
 }

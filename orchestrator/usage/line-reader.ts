@@ -1,8 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { LINE_BYTES_MAX } from "../system/tail.ts";
+import { LINE_BYTES_MAX } from "../platform/tail.ts";
 
 const CHUNK_BYTES = 256 * 1024;
-const HEAD_BYTES = 320;
 
 export interface LineListener {
   /** The line is `bytes[start..end)`, which holds only until this returns. */
@@ -48,13 +47,4 @@ export class LineReader {
       } else if (start > 0) bytes.copyWithin(0, start);
     }
   }
-}
-
-/** Whether a line has the outline of an object. One that is not wanted is checked no further. */
-export function looksWhole(bytes: Buffer, start: number, end: number): boolean {
-  return bytes[start] === 123 && bytes[start + 1] === 34 && bytes[bytes[end - 1] === 13 ? end - 2 : end - 1] === 125;
-}
-
-export function headOf(bytes: Buffer, start: number, end: number): string {
-  return bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
 }

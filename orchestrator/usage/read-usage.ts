@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { ApiRequest } from "../../policies/cost/request.ts";
 import { counted, oneLine } from "../../policies/format.ts";
-import { UserError } from "../system/text.ts";
+import { UserError } from "../platform/text.ts";
 import type { Scanned } from "./file-scan.ts";
 import { ProgressBar } from "./progress-bar.ts";
 import { scanAll } from "./scan-pool.ts";
@@ -42,7 +42,7 @@ export function readUsage({ paths, isVertexRegional, forks }: UsageSource, openS
     let take: ReturnType<OpenSession> | undefined;
     for (const file of filesOf(session)) {
       const { project, requests, damagedRows, failure }: Scanned = scans.next().value;
-      if (file === session.main) requests.push(...(forks.get(basename(file.path, ".jsonl")) ?? []));
+      if (file === session.main) requests.push(...(forks.get(sessionIdIn(file.path)) ?? []));
       for (const request of requests) {
         const earlier = seen.note(request.id, index);
         if (earlier === index) continue;
@@ -58,11 +58,16 @@ export function readUsage({ paths, isVertexRegional, forks }: UsageSource, openS
   if (seen.size === 0)
     throw new UserError(
       [
-        `No Claude Code requests, nor any of Codex, in ${paths.join(", ")}, which should hold UTF-8 transcripts.`,
+        `No agent's requests in ${paths.join(", ")}, which should hold UTF-8 transcripts.`,
         ...skippedLines(skipped),
       ].join(" "),
     );
   return skipped;
+}
+
+/** A transcript's name is its session's id, or ends in it. */
+function sessionIdIn(path: string): string {
+  return basename(path, ".jsonl").replace(/^.+[_-](?=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)/, "");
 }
 
 export function skippedLines({ damagedRows, unreadable }: Skipped): string[] {

@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
-import type { ScanJob, Scanned } from "./file-scan.ts";
+import type { ScanJob } from "../agents/port/usage.ts";
+import type { Scanned } from "./file-scan.ts";
 import { scanFile } from "./file-scan.ts";
 import { LineReader } from "./line-reader.ts";
 import type { Packed } from "./packing.ts";

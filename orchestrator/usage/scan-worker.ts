@@ -1,6 +1,6 @@
 // The entry of the thread that helps to read transcripts.
 import { workerData } from "node:worker_threads";
-import type { ScanJob } from "./file-scan.ts";
+import type { ScanJob } from "../agents/port/usage.ts";
 import { scanFile } from "./file-scan.ts";
 import { LineReader } from "./line-reader.ts";
 import { pack } from "./packing.ts";

@@ -31,16 +31,3 @@ export class SeenRequests {
     });
   }
 }
-
-/** Two independent 32-bit lanes; never zero, which marks a free slot. */
-export function hashOf(id: string): number {
-  let low = 0x811c9dc5;
-  let high = 0x9e3779b9;
-  for (let index = 0; index < id.length; index++) {
-    low = Math.imul(low ^ id.charCodeAt(index), 0x85ebca6b);
-    low ^= low >>> 15;
-    high = Math.imul(high ^ id.charCodeAt(index), 0xc2b2ae35);
-    high ^= high >>> 13;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
-}

@@ -1,27 +1,25 @@
-import { join } from "node:path";
 import type { ApiRequest } from "../../policies/cost/request.ts";
 import { entryOf } from "../../policies/cost/tally.ts";
-import { claude } from "../kinds/claude/kind.ts";
-import { userSettings } from "../kinds/claude/settings-files.ts";
-import type { AgentKind } from "../kinds/kind.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { objectIn, UserError } from "../system/text.ts";
+import type { AgentKind } from "../agents/port/kind.ts";
+import type { Tooling } from "../agents/port/tooling.ts";
+import { plainRequest } from "../agents/port/usage.ts";
+import type { Runtime } from "../engine/runtime.ts";
+import { countIn, objectIn, UserError } from "../platform/text.ts";
 import type { UsageSource } from "./read-usage.ts";
-import { hashOf } from "./seen-requests.ts";
-import { requestOf } from "./usage-rows.ts";
 
-/** The named paths, or else the transcripts of every home of these kinds that is set here or that a hook has seen. */
-export function usageSource(runtime: Runtime, named: readonly string[], kinds: readonly AgentKind[]): UsageSource {
-  const { environment, files } = runtime.system;
-  const folders = kinds.flatMap((kind) =>
-    homesOf(runtime, kind).flatMap((home) => kind.transcriptFolders.map((name) => join(home, name))),
+/** The named paths, or else the transcripts of every home of these agents that is set here or that a hook has seen. */
+export function usageSource(runtime: Runtime, named: readonly string[], agents: readonly Tooling[]): UsageSource {
+  const { system } = runtime;
+  const folders = agents.flatMap(({ kind, usage }) =>
+    homesOf(runtime, kind).flatMap((home) => usage.folders(system, home)),
   );
-  const paths = named.length > 0 ? named : folders.filter((folder) => files.stat(folder));
+  const paths = named.length > 0 ? named : [...new Set(folders)].filter((folder) => system.files.stat(folder));
   if (paths.length === 0)
-    throw new UserError(`No transcripts in ${folders[0]}. Name a folder, or set CLAUDE_CONFIG_DIR.`);
-  const region =
-    objectIn(userSettings(files, claude.home(environment)).env).CLOUD_ML_REGION ?? environment.CLOUD_ML_REGION;
-  return { paths, isVertexRegional: Boolean(region) && region !== "global", forks: forksOf(runtime) };
+    throw new UserError(
+      `No transcripts in ${folders[0]}. Name a folder, or set ${agents[0]?.kind.variables.folders[0]}.`,
+    );
+  const isVertexRegional = agents.some(({ usage }) => usage.isRegional?.(system));
+  return { paths, isVertexRegional, forks: forksOf(runtime) };
 }
 
 function homesOf({ system, homes, agents }: Runtime, kind: AgentKind): string[] {
@@ -32,8 +30,11 @@ function homesOf({ system, homes, agents }: Runtime, kind: AgentKind): string[] 
 function forksOf({ memoRequests }: Runtime): Map<string, ApiRequest[]> {
   const forks = new Map<string, ApiRequest[]>();
   for (const { at, id, session, model, usage, livesAnHour } of memoRequests.newestFirst()) {
-    const request = requestOf({ message: { model } }, objectIn(usage), { conversation: null, isVertexRegional: false });
-    entryOf(forks, session, () => []).push({ ...request, at, id: hashOf(id), hourShare: +livesAnHour, isMemo: true });
+    const count = (name: string): number => countIn(objectIn(usage)[`${name}_tokens`]);
+    const cache = { cacheRead: count("cache_read_input"), cacheWrite: count("cache_creation_input") };
+    const fields = { model: model ?? "", at, input: count("input"), output: count("output"), ...cache };
+    const request = plainRequest(id, { ...fields, conversation: null, hourShare: +livesAnHour, isMemo: true });
+    entryOf(forks, session, () => []).push(request);
   }
   return forks;
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { entryOf } from "../../policies/cost/tally.ts";
-import { messageOf, UserError } from "../system/text.ts";
+import { messageOf, UserError } from "../platform/text.ts";
 
 export interface TranscriptFile {
   path: string;

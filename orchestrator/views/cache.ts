@@ -1,7 +1,7 @@
 import { formatUsd } from "../../policies/format.ts";
 import type { CacheStanding } from "../fleet/cache-standing.ts";
 import type { AgentRow } from "../fleet/rows.ts";
-import { localTime } from "../system/time.ts";
+import { localTime } from "../platform/time.ts";
 
 /** As "41m $1.90": the time left, and the price of a miss. */
 export function cacheCell({ cache }: AgentRow): string {

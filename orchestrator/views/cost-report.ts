@@ -4,7 +4,7 @@ import { TOKEN_KINDS } from "../../policies/cost/request.ts";
 import type { Spending } from "../../policies/cost/spending.ts";
 import type { Tally } from "../../policies/cost/tally.ts";
 import { counted, formatTokens, formatUsd, oneLine } from "../../policies/format.ts";
-import type { JsonObject } from "../system/text.ts";
+import type { JsonObject } from "../platform/text.ts";
 import { table, truncate, withTilde } from "./columns.ts";
 
 const ROWS_SHOWN = 15;

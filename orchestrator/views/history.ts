@@ -1,7 +1,7 @@
 import { counted, formatDuration, formatTokens, formatUsd, oneLine } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
+import { localTime } from "../platform/time.ts";
 import type { HistoryEntry } from "../store/logs.ts";
-import { localTime } from "../system/time.ts";
 import { nameOf, tableWithin, truncate, withTilde, wrap, wrapLines } from "./columns.ts";
 
 type HistoryRow = HistoryEntry & { estimatedSavingUsd: number | null };

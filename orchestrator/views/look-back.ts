@@ -1,7 +1,7 @@
 import { describeProofs } from "../../policies/cycle/rotation.ts";
 import { counted, formatTokens, oneLine } from "../../policies/format.ts";
+import { localTime } from "../platform/time.ts";
 import type { HistoryEntry } from "../store/logs.ts";
-import { localTime } from "../system/time.ts";
 import type { LookBack } from "../thread/look-back.ts";
 
 /** One thread's rotations, oldest first. */
@@ -16,7 +16,11 @@ export function renderThread(entries: readonly (HistoryEntry & LookBack)[]): str
       entry.outcome,
     ].flat();
     const checked = entry.checked.length > 0 ? [`Checked: ${oneLine(describeProofs(entry.checked))}`] : [];
-    const lines = [...checked, `Memo: ${oneLine(entry.memoPath)}`, ...lookBackLines(entry)];
+    const lines = [
+      ...checked,
+      `Memo: ${oneLine(entry.memoPath ?? "the agent's own summary")}`,
+      ...lookBackLines(entry),
+    ];
     return [`${index + 1}. ${localTime(entry.at).slice(0, 16)}, ${facts.join(", ")}`, ...lines].join("\n   ");
   });
   return rotations.join("\n\n");

@@ -1,10 +1,11 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { PHASES } from "../../policies/cycle/state.ts";
 import { oneLine } from "../../policies/format.ts";
+import { METHODS, needsNoKeys } from "../../policies/model/methods.ts";
 import { ALERT_CODES } from "../alerts/codes.ts";
 import { OUTCOMES, paneName } from "../alerts/messages.ts";
+import type { Runtime } from "../engine/runtime.ts";
 import type { FleetFeed } from "../fleet/feed.ts";
-import type { Runtime } from "../runtime/runtime.ts";
 import type { LogEvent } from "../store/logs.ts";
 
 const AGENT_LABELS = ["host", "pane", "kind", "project"] as const;
@@ -45,7 +46,7 @@ export class Metrics {
   ) {
     // Prometheus sees no increase in a series that first appears at 1.
     for (const outcome of Object.keys(OUTCOMES)) this.rotations.inc({ outcome }, 0);
-    for (const method of ["in-place", "clear"]) this.methods.inc({ method }, 0);
+    for (const method of Object.keys(METHODS)) this.methods.inc({ method }, 0);
     for (const code of ALERT_CODES) this.alerts.inc({ code }, 0);
   }
 
@@ -54,7 +55,7 @@ export class Metrics {
     if (!rotation) return;
     this.rotations.inc({ outcome: rotation.outcome });
     if (rotation.method) this.methods.inc({ method: rotation.method });
-    if (rotation.outcome === "resumed" || rotation.method === "in-place")
+    if (rotation.outcome === "resumed" || needsNoKeys(rotation.method))
       this.durations.observe(rotation.durationMs / 1000);
   }
 

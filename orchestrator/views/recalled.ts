@@ -1,5 +1,5 @@
 import { fenced, inline, withoutTrustedTags } from "../../policies/handoff/quoting.ts";
-import { localTime } from "../system/time.ts";
+import { localTime } from "../platform/time.ts";
 import type { Recalled } from "../thread/recall.ts";
 import { RECALL_MARK } from "../thread/sources.ts";
 

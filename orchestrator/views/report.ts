@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { counted, formatDuration, formatUsd, oneLine } from "../../policies/format.ts";
 import { largest } from "../../policies/handoff/largest.ts";
 import type { AgentReport, FleetReport } from "../fleet/report.ts";
-import { localTime } from "../system/time.ts";
+import { localTime } from "../platform/time.ts";
 import { nameOf, truncate, widthOf, wrap } from "./columns.ts";
 import type { Size } from "./live-table.ts";
 

@@ -1,5 +1,5 @@
-import type { Settings } from "../agent/settings.ts";
-import { GROWTH_MIN } from "../agent/threshold.ts";
+import type { Settings } from "../model/settings.ts";
+import { GROWTH_MIN } from "../model/threshold.ts";
 import { ASSUMED } from "./assumptions.ts";
 import type { Fit } from "./fit.ts";
 import { valuesOf } from "./fit.ts";

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../agent/cache.ts";
+import { MINUTE_MS } from "../model/cache.ts";
 import type { Rates } from "./prices.ts";
 import { modelName } from "./prices.ts";
 import type { ApiRequest, Tokens } from "./request.ts";

@@ -6,12 +6,12 @@ export type PriceOverrides = Readonly<Record<string, Partial<Price>>>;
 /** What providers and gateways put after a model's name: a date, a revision, a window or a mode. */
 const ENDING = /(?:[-@]\d{8}|-\d{4}-\d\d-\d\d|[-@]latest|@default|-v\d+|:\w+|-thinking|-1m|\[\w+\])+$/;
 /** The family can stand before its version or after it. */
-const CLAUDE = /claude[-_ ](?:([a-z]+)[-_ ](\d)(?:[-_.](\d))?|(\d)(?:[-_.](\d))?[-_ ]([a-z]+))$/;
+const FAMILY_AND_VERSION = /claude[-_ ](?:([a-z]+)[-_ ](\d)(?:[-_.](\d))?|(\d)(?:[-_.](\d))?[-_ ]([a-z]+))$/;
 
 /** A model's id as the price list spells it. */
 export function modelName(id: string): string {
   const bare = id.trim().toLowerCase().replace(ENDING, "");
-  const [, first, major, minor, majorFirst, minorFirst, last] = CLAUDE.exec(bare) ?? [];
+  const [, first, major, minor, majorFirst, minorFirst, last] = FAMILY_AND_VERSION.exec(bare) ?? [];
   if (!first && !last) return bare.replace(/^(.*\/)?([a-z-]+\.){0,2}(?=claude-|gpt-)/, "");
   return `claude-${first ?? last}-${major ?? majorFirst}-${minor ?? minorFirst ?? 0}`.replace(/-0$/, "");
 }

@@ -1,10 +1,10 @@
-import { cacheAfter, idleCompactionTimeOf } from "../agent/cache.ts";
-import type { Identity } from "../agent/facts.ts";
-import { newFacts } from "../agent/facts.ts";
-import type { Settings } from "../agent/settings.ts";
-import { rateLimitedUntil, startsTooLarge } from "../agent/threshold.ts";
+import { cacheAfter, idleCompactionTimeOf } from "../model/cache.ts";
+import type { Identity } from "../model/facts.ts";
+import { newFacts } from "../model/facts.ts";
+import type { Settings } from "../model/settings.ts";
+import { rateLimitedUntil, startsTooLarge } from "../model/threshold.ts";
 import { idleMemoTimeOf, idleSwapTimeOf } from "../triggers/cache.ts";
-import type { Occasion } from "../triggers/cause.ts";
+import type { TriggerContext } from "../triggers/cause.ts";
 import { hasEarlyMemo } from "../triggers/early.ts";
 import { causeOf } from "../triggers/index.ts";
 import type { Policy, Shrinking } from "./replay.ts";
@@ -21,7 +21,7 @@ const BLANK = newFacts(NOBODY, 0);
 export function rotating(settings: Settings, { baseline }: Shrinking): Policy {
   const agent = structuredClone(BLANK);
   const { context, turn, resets } = agent;
-  const occasion: Occasion = {
+  const triggerContext: TriggerContext = {
     now: 0,
     settings,
     allowsEarly: settings.early ?? true,
@@ -33,15 +33,15 @@ export function rotating(settings: Settings, { baseline }: Shrinking): Policy {
     context.baseline ??= tokens;
     context.cache = request.lifetimeMs === null ? null : { lifetimeMs: request.lifetimeMs, renewedAt: at };
     turn.state = request.endsTurn ? "ended" : "running";
-    turn.at = occasion.now = at;
+    turn.at = triggerContext.now = at;
     const hasMemo = hasEarlyMemo(agent);
-    occasion.underWay = hasMemo ? "cache" : null;
-    let cause = causeOf(agent, occasion);
+    triggerContext.underWay = hasMemo ? "cache" : null;
+    let cause = causeOf(agent, triggerContext);
     if (!cause) {
-      occasion.now = idleMemoTimeOf(agent, occasion) ?? Infinity;
-      cause = occasion.now < at + ms ? causeOf(agent, occasion) : null;
+      triggerContext.now = idleMemoTimeOf(agent, triggerContext) ?? Infinity;
+      cause = triggerContext.now < at + ms ? causeOf(agent, triggerContext) : null;
     }
-    const { now } = occasion;
+    const { now } = triggerContext;
     if (!cause || startsTooLarge(agent, settings) || rateLimitedUntil(agent, settings, now) !== null) return null;
     const memoAfterMs = hasMemo ? null : now - at;
     if (!hasMemo) context.earlyMemoAtTokens = tokens;

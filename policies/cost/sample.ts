@@ -1,4 +1,4 @@
-import { LIFETIMES_MS } from "../agent/cache.ts";
+import { LIFETIMES_MS } from "../model/cache.ts";
 import { CacheWatch } from "./misses.ts";
 import type { Price } from "./price-list.ts";
 import type { Prices } from "./prices.ts";

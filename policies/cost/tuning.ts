@@ -1,5 +1,5 @@
-import type { Settings } from "../agent/settings.ts";
-import { GROWTH_MIN } from "../agent/threshold.ts";
+import type { Settings } from "../model/settings.ts";
+import { GROWTH_MIN } from "../model/threshold.ts";
 import type { Group, PolicyRow } from "./comparison.ts";
 import { compare, groupOf, replayCompacting, replayRotating } from "./comparison.ts";
 import { type Curve, type CurveRow, curveOf, formulaCurve, thresholdsFrom } from "./curve.ts";

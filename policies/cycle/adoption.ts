@@ -1,6 +1,7 @@
-import { wokeSince } from "../agent/clock.ts";
-import { lastUnconfirmedAt } from "../agent/keys.ts";
 import { PARTS } from "../handoff/delivery.ts";
+import { wokeSince } from "../model/clock.ts";
+import { lastUnconfirmedAt } from "../model/keys.ts";
+import { needsNoKeys } from "../model/methods.ts";
 import type { EventOf } from "./events.ts";
 import { setMemo } from "./moves.ts";
 import { raise } from "./notices.ts";
@@ -47,7 +48,7 @@ export function takeTruePane(agent: Agent, { endpoint, id }: EventOf<"found-else
 
 /** No reply comes to an ask or to an accepted prompt from a process that has ended, and its mod's job is gone. */
 function cycleAfterExit(cycle: Cycle): Cycle {
-  if (cycle.phase !== "watching" && cycle.phase !== "resuming" && cycle.courier.method === "in-place")
+  if (cycle.phase !== "watching" && cycle.phase !== "resuming" && needsNoKeys(cycle.courier.method))
     return { phase: "watching", memo: cycle.memo };
   if (cycle.phase === "asked") return { ...cycle, phase: "due" };
   return cycle.phase === "resuming" && cycle.acceptedAt !== null ? { phase: "watching", memo: null } : cycle;

@@ -1,7 +1,7 @@
 // Two checks that need no list of causes: the agent works and we have no count, or it compacts while we see room.
 
-import { COMPACTION_MARGIN, GROWTH_MIN, thresholdOf } from "../agent/threshold.ts";
 import { formatTokens } from "../format.ts";
+import { COMPACTION_MARGIN, GROWTH_MIN, thresholdOf } from "../model/threshold.ts";
 import type { Situation } from "./courier.ts";
 import type { EventOf } from "./events.ts";
 import { raise } from "./notices.ts";

@@ -1,5 +1,6 @@
-import type { Method, Settings } from "../agent/settings.ts";
 import type { Memo } from "../handoff/memo.ts";
+import type { Method } from "../model/methods.ts";
+import type { Settings } from "../model/settings.ts";
 import type { Effect, Event } from "./events.ts";
 import type { Gate } from "./gates.ts";
 import { type Agent, attemptOf, type CourierState } from "./state.ts";
@@ -18,13 +19,13 @@ export interface Situation {
   hold: Hold | null;
   /** `on-demand`: none runs, and a hook would start one. `dry-run`: only one that has promised to do nothing. */
   supervisor: "running" | "on-demand" | "dry-run" | "none";
-  /** Registered scripts that do the same job. While there are any, we only measure. */
-  otherRotators: string[];
+  /** Other tools that are set up to do the same job. While there are any, we only measure. */
+  rivals: string[];
   /** Why no memo could be saved, naming the folder. */
   memoFolderFault: string | null;
   /** Settings that could not be read, each as a sentence. */
   problems: string[];
-  /** Those that this kind of agent can have, the best first. The last has no objections. */
+  /** Those that this kind of agent can have, the best first. The last serves whatever it objects. */
   couriers: readonly Courier[];
 }
 
@@ -68,6 +69,11 @@ export interface Choice {
   why: string;
 }
 
+/** The hold on a courier that needs neither a pane nor a supervisor. */
+export function holdWithoutKeys(_: Agent, { hold, supervisor }: Situation): WaitCode | null {
+  return hold ?? (supervisor === "dry-run" ? "dry-run" : null);
+}
+
 /** A cycle has one courier, from its first ask to its end. */
 export function courierInCharge(agent: Agent, situation: Situation): Choice {
   const { cycle } = agent;
@@ -81,11 +87,11 @@ export function preferredCourier(agent: Agent, situation: Situation): Choice {
   const { couriers, settings } = situation;
   const named = couriers.find(({ method }) => method === settings.method);
   const objections = named ? [] : couriers.map((courier) => courier.objection(agent, situation));
-  const best = named ?? couriers[objections.indexOf(null)];
+  const best = named ?? couriers[objections.indexOf(null)] ?? couriers.at(-1);
   if (!best) throw new Error("No courier serves this agent.");
   const engaged = couriers.find((courier) => courier !== best && courier.isEngaged(agent));
   if (engaged) return { courier: engaged, why: UNFINISHED_STEP };
   const only = couriers.length === 1 ? "the only method for this agent" : "the default";
-  const why = named ? `set by ${settings.methodSource}` : (objections[0] ?? only);
+  const why = named ? `set by ${settings.methodSource}` : couriers.length > 1 ? (objections[0] ?? only) : only;
   return { courier: best, why: [why, best.manner(agent) ?? []].flat().join("; ") };
 }

@@ -1,10 +1,10 @@
 import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
-import type { AgentPane, GoalReading, Input } from "../agent/facts.ts";
-import type { Typing } from "../agent/keys.ts";
-import type { ModOrders, ModReport } from "../agent/mod-protocol.ts";
-import type { Evidence, HookAnswer, Measurement, Report } from "../agent/reports.ts";
-import type { Variables } from "../agent/settings.ts";
 import type { MemoFile } from "../handoff/memo.ts";
+import type { AgentPane, GoalReading, Input } from "../model/facts.ts";
+import type { Typing } from "../model/keys.ts";
+import type { ModOrders, ModReport } from "../model/mod-protocol.ts";
+import type { Evidence, HookAnswer, Measurement, Report } from "../model/reports.ts";
+import type { Variables } from "../model/settings.ts";
 import type { Verdict } from "../screens/verdict.ts";
 import type { Agent, Notice } from "./state.ts";
 
@@ -25,7 +25,12 @@ export type Event =
   /** `former` had this session in an earlier process; `memoFile` lies at this one's path. */
   | { type: "enrolled"; former: Agent | null; inPane: readonly Agent[]; memoFile: MemoFile | null }
   | { type: "found-elsewhere"; endpoint: string; id: string }
-  | { type: "unplaced"; reason: string; variables: Variables }
+  /** Its pane has turned to another session, or nobody has come back to it. */
+  | { type: "left" }
+  /** How a compaction that we ordered has gone. */
+  | { type: "compaction"; stage: "begun" }
+  | { type: "compaction"; stage: "ended"; goesOn: boolean }
+  | { type: "compaction"; stage: "dropped"; reason: string | null }
   /** The newest record was unreadable, so this older one lacks a step. */
   | { type: "damaged"; folder: string }
   /** `isAttended`: its own files say that it was idle, or a person has closed its pane or started it again. */
@@ -67,7 +72,7 @@ export interface Observation {
   /** How long the start hook gets to prove our reset before the agent's files are taken as proof. */
   hookGraceMs: number;
   /** The last time that the supervisor saw itself or this machine out of action, which no deadline counts. */
-  calmSince: number;
+  lastOutageAt: number;
   /** Null until the pass asks for it. */
   look: Look | { error: string } | null;
 }
@@ -84,7 +89,9 @@ export type Effect =
   | { type: "orders"; orders: ModOrders }
   | { type: "archive"; memo: MemoFile }
   /** Asks the mod for a report. */
-  | { type: "ring" };
+  | { type: "ring" }
+  /** Has the agent's server compact its session. */
+  | { type: "compact" };
 
 /** A pass ends in exactly one of these. */
 export type Action =

@@ -1,10 +1,10 @@
 import type { PaneDetails } from "../../pane-io/host.ts";
-import { rateLimitedUntil, startsTooLarge, thresholdOf } from "../agent/threshold.ts";
 import { formatTokens } from "../format.ts";
+import { rateLimitedUntil, startsTooLarge, thresholdOf } from "../model/threshold.ts";
 import type { Verdict } from "../screens/verdict.ts";
 import { UNCOUNTED_REQUESTS_MAX } from "./blindness.ts";
 import { courierInCharge, type Situation } from "./courier.ts";
-import { nextCauseAt } from "./occasion.ts";
+import { nextCauseAt } from "./due.ts";
 import { type Agent, attemptOf } from "./state.ts";
 import { type Waiting, wait } from "./waits.ts";
 
@@ -29,13 +29,8 @@ export interface Seen {
 /** The rows that hold for every courier. The courier in charge adds its own below them. */
 const GATES: readonly Gate[] = [
   {
-    name: "its hooks know their pane",
-    closed: ({ noPaneReason }) => (noPaneReason ? wait("unplaced", noPaneReason) : null),
-  },
-  {
     name: "no other script does the job",
-    closed: (_, { otherRotators }) =>
-      otherRotators.length > 0 ? wait("measuring-only", otherRotators.join(", ")) : null,
+    closed: (_, { rivals }) => (rivals.length > 0 ? wait("measuring-only", rivals.join(", ")) : null),
   },
   {
     name: "its size is known",

@@ -1,10 +1,10 @@
-import type { Method } from "../agent/settings.ts";
 import { clip } from "../format.ts";
 import type { Memo, MemoFile } from "../handoff/memo.ts";
 import { maskProse } from "../handoff/secrets.ts";
+import type { Method } from "../model/methods.ts";
 import { type Cause, isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Situation, UNFINISHED_STEP } from "./courier.ts";
-import { dueCauseOf } from "./occasion.ts";
+import { dueCauseOf } from "./due.ts";
 import { type Agent, type Attempt, attemptOf, memoOf } from "./state.ts";
 
 // Every change of phase up to the reset. The reset and what follows it are in reset.ts.
@@ -15,7 +15,7 @@ const PROMPTS_KEPT = 10;
 const PROMPT_LENGTH_KEPT = 1000;
 
 /** The moves that follow from the facts alone: between `watching`, `due` and `ready`. */
-export function settle(agent: Agent, situation: Situation): void {
+export function advanceFromFacts(agent: Agent, situation: Situation): void {
   const { cycle } = agent;
   if (cycle.phase === "resuming") return;
   const { memo } = cycle;
@@ -63,7 +63,7 @@ export function noteEarlyAsk(agent: Agent, now: number): void {
 /** The ask is over. Whether it brought a memo decides the phase. */
 export function closeAsk(agent: Agent, situation: Situation): void {
   if (agent.cycle.phase === "asked") agent.cycle = { ...agent.cycle, phase: "due" };
-  settle(agent, situation);
+  advanceFromFacts(agent, situation);
 }
 
 export function setClearing(agent: Agent, isClearing: boolean): void {
@@ -78,7 +78,7 @@ export function giveUp(agent: Agent, situation: Situation): void {
   agent.cycle = { phase: "watching", memo: memoOf(agent) };
   agent.wait = null;
   agent.stepBlockedSince = null;
-  settle(agent, situation);
+  advanceFromFacts(agent, situation);
 }
 
 export function setMemo(agent: Agent, memo: Memo | null): void {

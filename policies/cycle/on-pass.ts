@@ -1,12 +1,12 @@
-import type { SessionRef } from "../agent/facts.ts";
-import { setTurn } from "../agent/facts.ts";
-import type { Evidence } from "../agent/reports.ts";
-import { takeMeasurement } from "../agent/threshold.ts";
 import { shownName } from "../handoff/names.ts";
+import type { SessionRef } from "../model/facts.ts";
+import { setTurn } from "../model/facts.ts";
+import type { Evidence } from "../model/reports.ts";
+import { takeMeasurement } from "../model/threshold.ts";
 import type { Situation } from "./courier.ts";
+import { nextCauseAt } from "./due.ts";
 import type { Action, Observation } from "./events.ts";
 import { makeStale, takeMemoFile } from "./moves.ts";
-import { nextCauseAt } from "./occasion.ts";
 import { finishResume } from "./reset.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 import { WAITS } from "./wait-reasons.ts";
@@ -67,8 +67,7 @@ export function sleepOn(agent: Agent, { code, detail, until }: Waiting, situatio
   const waitedMs = now - (agent.wait?.since ?? now);
   const pollMs = watchesScreen ? Math.min(POLL_MAX_MS, Math.max(POLL_MIN_MS, waitedMs / 4)) : POLL_MAX_MS;
   if (code === "cache-warm" && until) return { type: "sleep", ms: until - now };
-  if (["measuring-only", "no-pane", "unplaced", "reopened", "no-count"].includes(code))
-    return { type: "sleep", ms: null };
+  if (["measuring-only", "no-pane", "reopened", "no-count"].includes(code)) return { type: "sleep", ms: null };
   return { type: "sleep", ms: Math.max(0, Math.min(pollMs, (until ?? Infinity) - now, (deadline ?? Infinity) - now)) };
 }
 

@@ -1,10 +1,10 @@
-import { JOB_PROMPT_LENGTH_MAX, setTurn } from "../agent/facts.ts";
-import { isOurClear } from "../agent/keys.ts";
-import type { ReportOf } from "../agent/reports.ts";
-import { takeMeasurement } from "../agent/threshold.ts";
 import { clip } from "../format.ts";
 import { PROMPTS } from "../handoff/prompts.ts";
 import { maskProse } from "../handoff/secrets.ts";
+import { JOB_PROMPT_LENGTH_MAX, setTurn } from "../model/facts.ts";
+import { isOurClear } from "../model/keys.ts";
+import type { ReportOf } from "../model/reports.ts";
+import { takeMeasurement } from "../model/threshold.ts";
 import { noteCount, noteOwnCompaction } from "./blindness.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, EventOf } from "./events.ts";

@@ -1,9 +1,10 @@
-import { type Context, newContext, type SessionRef, setTurn } from "../agent/facts.ts";
-import { endTyping } from "../agent/keys.ts";
-import { GROWTH_MIN, ROTATION_WINDOW_MS } from "../agent/threshold.ts";
 import { formatTokens } from "../format.ts";
 import { type Delivery, isUndelivered, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
+import { type Context, newContext, type SessionRef, setTurn } from "../model/facts.ts";
+import { endTyping } from "../model/keys.ts";
+import { needsNoKeys } from "../model/methods.ts";
+import { GROWTH_MIN, ROTATION_WINDOW_MS } from "../model/threshold.ts";
 import { isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
 import { forgetAlerts, post, raise } from "./notices.ts";
@@ -34,9 +35,10 @@ export function takeReset(agent: Agent, reset: Reset, situation: Situation): voi
 export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, situation: Situation): void {
   const { now } = situation;
   const { how, session } = reset;
-  const isOnlyRotator = situation.otherRotators.length === 0;
+  const isOnlyRotator = situation.rivals.length === 0;
   const memo = isOnlyRotator && !(how === "clear" && !ours && isUnknownToPerson(agent)) ? memoOf(agent) : null;
-  const rotation = memo && describeRotation(agent, memo, reset, ours, situation);
+  const rotation =
+    memo || ours?.checked.includes("own-summary") ? describeRotation(agent, memo, reset, ours, situation) : null;
   const addsToSummary = how === "compact" && isOnlyRotator && situation.settings.ledger;
   const delivery = memo
     ? claim(agent, memo, ours, now)
@@ -66,7 +68,7 @@ export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, si
 /** An early memo by a fork shows nowhere, so a person's clear means "forget" all the same. */
 export function isUnknownToPerson(agent: Agent): boolean {
   const attempt = attemptOf(agent);
-  return isEarly(attempt?.cause) && attempt?.courier.method === "in-place" && attempt.memo?.isForked !== false;
+  return isEarly(attempt?.cause) && needsNoKeys(attempt?.courier.method) && attempt?.memo?.isForked !== false;
 }
 
 /** Forgets all that belonged to the previous context. */
@@ -164,7 +166,7 @@ function carriedOver(agent: Agent, how: Reset["how"], now: number): Delivery | n
 
 function describeRotation(
   agent: Agent,
-  memo: Memo,
+  memo: Memo | null,
   reset: Reset,
   ours: OurReset | null,
   situation: Situation,
@@ -191,7 +193,7 @@ function describeRotation(
     compactsAt: context.compactsAt,
     model: context.model,
     durationMs: now - (askedAt ?? now),
-    memoPath: memo.archivePath,
+    memoPath: memo?.archivePath ?? null,
     answerPath: agent.work.answerPath,
     sessionBefore: agent.session.id,
     sessionAfter: reset.session.id,

@@ -1,4 +1,4 @@
-import type { Method } from "../agent/settings.ts";
+import type { Method } from "../model/methods.ts";
 import type { Cause } from "../triggers/cause.ts";
 
 /** What can be checked of a rotation, each read from the agent or the disk. */
@@ -6,6 +6,7 @@ export const PROOFS = {
   "can-swap": "the process could swap",
   "memo-read-context": "the memo's request read the context",
   "memo-on-disk": "the memo was on disk",
+  "own-summary": "its transcript shows its own summary",
   "new-session": "a new session began",
   "next-request-small": "the next request was smaller, and was answered",
 } as const;
@@ -36,7 +37,8 @@ export interface Rotation {
   model: string | null;
   /** From the first ask to the accepted resume prompt, or to the reset where none follows. */
   durationMs: number;
-  memoPath: string;
+  /** Null where the agent's own summary took the place of a memo. */
+  memoPath: string | null;
   answerPath: string | null;
   sessionBefore: string | null;
   sessionAfter: string | null;

@@ -25,6 +25,7 @@ const OBSTACLES_THAT_PASS = [
   "turn-end",
   "checkpoint",
   "next-gap",
+  "command-running",
   "just-replaced",
 ];
 const WAITS_FOR_A_WORD = ["needs-answer", "interrupted", "no-supervisor", "broken-config"];

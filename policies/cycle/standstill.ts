@@ -1,8 +1,8 @@
 // An agent that needs a person, whatever its size. One that has simply finished does not.
 
-import type { Standstill } from "../agent/facts.ts";
-import type { Evidence } from "../agent/reports.ts";
 import { formatDuration } from "../format.ts";
+import type { Standstill } from "../model/facts.ts";
+import type { Evidence } from "../model/reports.ts";
 import type { Verdict } from "../screens/verdict.ts";
 import type { Situation } from "./courier.ts";
 import type { EventOf, Observation } from "./events.ts";

@@ -1,7 +1,7 @@
-import type { Facts } from "../agent/facts.ts";
-import type { Method } from "../agent/settings.ts";
 import type { Delivery } from "../handoff/delivery.ts";
 import type { Memo } from "../handoff/memo.ts";
+import type { Facts } from "../model/facts.ts";
+import type { Method } from "../model/methods.ts";
 import type { Cause } from "../triggers/cause.ts";
 import type { Rotation } from "./rotation.ts";
 import type { Wait } from "./waits.ts";

@@ -1,10 +1,10 @@
-import { followClock, onThisClock } from "../agent/clock.ts";
-import { takeMeasurement } from "../agent/threshold.ts";
 import { shownName } from "../handoff/names.ts";
+import { followClock, onThisClock } from "../model/clock.ts";
+import { takeMeasurement } from "../model/threshold.ts";
 import { adopt, takeTruePane } from "./adoption.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, Event } from "./events.ts";
-import { makeStale, setMemo, settle, takeMemoFile } from "./moves.ts";
+import { advanceFromFacts, makeStale, setMemo, takeMemoFile } from "./moves.ts";
 import { noticeId, raise } from "./notices.ts";
 import { takeEvidence } from "./on-pass.ts";
 import { takeReport } from "./on-report.ts";
@@ -24,16 +24,16 @@ export function transition(before: Agent, given: Event, situation: Situation): T
   const isFromAgent = given.type === "hook" || given.type === "mod" || given.type === "pass" || given.type === "glance";
   const wokeAt = agent.clock?.wokeAt ?? 0;
   // The record knows of a sleep from before this supervisor's start.
-  const seen = given.type === "pass" && wokeAt > given.calmSince ? { ...given, calmSince: wokeAt } : given;
+  const seen = given.type === "pass" && wokeAt > given.lastOutageAt ? { ...given, lastOutageAt: wokeAt } : given;
   const event = agent.clock?.setBack && isFromAgent ? deepCopy(seen) : seen;
   if (event !== seen) onThisClock(agent, event, situation.now);
   if (event.type === "pass" && needsLook(agent, event, situation.now)) return { agent, effects: [{ type: "read" }] };
   const effects = takeFacts(agent, event, situation);
   for (const courier of situation.couriers) {
-    settle(agent, situation);
+    advanceFromFacts(agent, situation);
     effects.push(...courier.onEvent(agent, event, situation));
   }
-  settle(agent, situation);
+  advanceFromFacts(agent, situation);
   if (event.type === "exited") agent.life = "gone";
   if (event.type === "pass" || event.type === "exited") alertOfStandstill(agent, situation);
   const sleep = effects.find((effect) => effect.type === "sleep");
@@ -95,8 +95,8 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
     case "enrolled":
       adopt(agent, deepCopy(event), now);
       break;
-    case "unplaced":
-      Object.assign(agent, { pane: null, noPaneReason: event.reason, variables: event.variables });
+    case "left":
+      agent.life = "exited";
       break;
     case "damaged":
       makeStale(agent, null);

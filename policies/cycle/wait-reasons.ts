@@ -38,12 +38,12 @@ export const WAITS = {
   "measuring-only": {
     alert: "chosen",
     reason: "only measuring while other scripts are registered",
-    advice: "Run `herd-resume install --replace-scripts`",
+    advice: "Unregister them; `herd-resume doctor` gives the command",
   },
   "opted-out": {
     alert: "chosen",
     reason: "opted out of rotation",
-    advice: "Type /clear yourself, or unset CLAUDE_AUTO_RESUME=0 or `auto_resume = false`",
+    advice: "Clear it yourself, or remove `auto_resume = false` or the variable that says so",
   },
   skipped: {
     alert: "chosen",
@@ -52,11 +52,6 @@ export const WAITS = {
   },
   paused: { alert: "chosen", reason: "paused", advice: "Run `herd-resume unpause`" },
   "no-pane": { alert: "chosen", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
-  unplaced: {
-    alert: "now",
-    reason: "its hooks cannot tell which pane they belong to",
-    advice: "Nothing is typed until then",
-  },
   "no-supervisor": { alert: "chosen", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },
   "broken-config": {
     alert: "chosen",
@@ -183,6 +178,12 @@ export const WAITS = {
     advice: "Switch auto-compaction on, or end the turn",
   },
   checkpoint: { alert: "obstacle", reason: "the checkpoint comes before the memo", advice: "Look at the pane" },
+  "command-running": {
+    alert: "obstacle",
+    reason: "it is compacted as soon as no command is running",
+    advice: "Nothing, unless the pane shows a dialog",
+  },
+  summarising: { alert: "brief", reason: "it is writing its own summary", advice: "Nothing" },
   forking: { alert: "brief", reason: "a fork is writing the memo", advice: "Nothing" },
   "next-gap": {
     alert: "obstacle",

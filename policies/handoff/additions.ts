@@ -1,5 +1,5 @@
-import type { Settings } from "../agent/settings.ts";
 import { clip } from "../format.ts";
+import type { Settings } from "../model/settings.ts";
 import type { Entry } from "./entries.ts";
 import { largest } from "./largest.ts";
 import { ledgerOf } from "./ledger/ledger.ts";
@@ -21,13 +21,13 @@ export interface Additions {
   words: string[];
   results: string[];
   rest: string[];
-  held: Held;
+  held: HandoffCounts;
   /** The same as data, with nothing left out for room. */
   facts: { requests: Request[]; results: CommandResult[] };
 }
 
 /** How much of each a handoff holds. */
-export interface Held {
+export interface HandoffCounts {
   prompts: number;
   clippedPrompts: number;
   files: number;

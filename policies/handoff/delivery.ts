@@ -1,4 +1,4 @@
-import type { SessionRef, Work } from "../agent/facts.ts";
+import type { SessionRef, Work } from "../model/facts.ts";
 import type { Memo } from "./memo.ts";
 
 /** The numbered start hooks, each of which can hand one part over. */

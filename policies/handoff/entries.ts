@@ -1,4 +1,4 @@
-import type { BackgroundTask, ScheduledJob } from "../agent/facts.ts";
+import type { BackgroundTask, ScheduledJob } from "../model/facts.ts";
 
 /** What one row of a transcript says, in terms that every kind of agent shares. */
 export type Entry =

@@ -1,5 +1,5 @@
-import type { TailPiece } from "../agent/mod-protocol.ts";
 import { clip } from "../format.ts";
+import type { TailPiece } from "../model/mod-protocol.ts";
 import type { Entry } from "./entries.ts";
 import type { Prompts } from "./prompts.ts";
 import { fenced, inline, withoutTrustedTags } from "./quoting.ts";

@@ -1,4 +1,4 @@
-import type { Facts } from "../agent/facts.ts";
+import type { Facts } from "../model/facts.ts";
 
 type Owner = Pick<Facts, "session" | "key">;
 

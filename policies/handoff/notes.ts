@@ -1,5 +1,5 @@
-import type { SessionRef, Work } from "../agent/facts.ts";
 import { printable } from "../format.ts";
+import type { SessionRef, Work } from "../model/facts.ts";
 import type { Task } from "./entries.ts";
 import type { OpenWork } from "./open-work.ts";
 import type { Prompts } from "./prompts.ts";

@@ -1,4 +1,4 @@
-import type { BackgroundTask, ScheduledJob } from "../agent/facts.ts";
+import type { BackgroundTask, ScheduledJob } from "../model/facts.ts";
 import type { Entry, Task } from "./entries.ts";
 import { isOurPrompt } from "./requests.ts";
 

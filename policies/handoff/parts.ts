@@ -1,15 +1,15 @@
+import { PARTS } from "./delivery.ts";
 import type { Prompts } from "./prompts.ts";
 
 /** An agent takes this much from one hook, and this much memo from two. The unit is the agent kind's. */
 export const PART_SIZE_MAX = 10_000;
 export const MEMO_SIZE_MAX = 18_000;
+const PARTS_MAX = PARTS.length;
 const NEXT_STEP_SIZE_MAX = 3000;
 
 export type SizeOf = (text: string) => number;
 
 export interface Packing {
-  /** How many hooks there are to take a part. */
-  partsMax: number;
   /** The first line of a part, given its number as " (1/3)", or "" if it is the only one. */
   heading(number: string): string;
   /** Ends the last part, if that is not the end. */
@@ -19,30 +19,30 @@ export interface Packing {
 
 /** The paragraphs of a handoff, in parts that each fit one hook. A paragraph is split only where that saves a cut. */
 export function partsOf(blocks: readonly string[], packing: Packing): string[] {
-  const { partsMax, heading, cutMark, sizeOf } = packing;
+  const { heading, cutMark, sizeOf } = packing;
   const room = PART_SIZE_MAX - sizeOf(`${heading(" (1/1)")}\n\n`);
-  const loose = pack(blocks, room, sizeOf, partsMax);
-  const bodies = loose.length > partsMax ? pack([blocks.join("\n\n")], room, sizeOf, partsMax) : loose;
-  return bodies.slice(0, partsMax).map((body, index, { length }) => {
-    const isCut = index === partsMax - 1 && bodies.length > partsMax;
+  const loose = pack(blocks, room, sizeOf);
+  const bodies = loose.length > PARTS_MAX ? pack([blocks.join("\n\n")], room, sizeOf) : loose;
+  return bodies.slice(0, PARTS_MAX).map((body, index, { length }) => {
+    const isCut = index === PARTS_MAX - 1 && bodies.length > PARTS_MAX;
     const text = isCut ? `${headOf(body, room - sizeOf(cutMark) - 1, sizeOf)}\n${cutMark}` : body;
     return `${heading(length === 1 ? "" : ` (${index + 1}/${length})`)}\n\n${text}`;
   });
 }
 
-/** Stops at one part more than `partsMax`. */
-function pack(blocks: readonly string[], room: number, sizeOf: SizeOf, partsMax: number): string[] {
+/** Stops at one part more than there are hooks. */
+function pack(blocks: readonly string[], room: number, sizeOf: SizeOf): string[] {
   const bodies: string[] = [];
   for (const block of blocks) {
     const joined = `${bodies.at(-1)}\n\n${block}`;
     const goesOn = bodies.length > 0 && (sizeOf(joined) <= room || sizeOf(block) > room);
     if (goesOn) bodies.pop();
-    for (let rest = goesOn ? joined : block; rest !== "" && bodies.length <= partsMax; ) {
+    for (let rest = goesOn ? joined : block; rest !== "" && bodies.length <= PARTS_MAX; ) {
       const head = headOf(rest, room, sizeOf);
       bodies.push(head);
       rest = rest.slice(head.length);
     }
-    if (bodies.length > partsMax) break;
+    if (bodies.length > PARTS_MAX) break;
   }
   return bodies;
 }

@@ -1,4 +1,4 @@
-import { GO_ON } from "../agent/mod-protocol.ts";
+import { GO_ON } from "../model/mod-protocol.ts";
 import type { Prompts } from "./prompts.ts";
 
 export const ENGLISH: Prompts = {

@@ -1,4 +1,4 @@
-import type { Language } from "../agent/settings.ts";
+import type { Language } from "../model/settings.ts";
 import { ENGLISH } from "./prompts-en.ts";
 import { JAPANESE } from "./prompts-ja.ts";
 

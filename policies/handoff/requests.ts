@@ -1,4 +1,4 @@
-import { HANDOFF_MARK } from "../agent/mod-protocol.ts";
+import { HANDOFF_MARK } from "../model/mod-protocol.ts";
 import type { Entry, Prompt } from "./entries.ts";
 import { memoInReply, nextActionOf } from "./memo.ts";
 import { PROMPTS } from "./prompts.ts";

@@ -1,5 +1,5 @@
-import { HANDOFF_MARK, type SwapWay } from "../agent/mod-protocol.ts";
 import { formatTokens } from "../format.ts";
+import { HANDOFF_MARK, type SwapWay } from "../model/mod-protocol.ts";
 import type { Prompts } from "./prompts.ts";
 
 /** Begins the one message that takes the place of all that the fork saw. No hook carries it, so nothing is cut to fit. */

@@ -1,11 +1,11 @@
-import type { Facts } from "../agent/facts.ts";
-import type { Settings } from "../agent/settings.ts";
+import type { Facts } from "../model/facts.ts";
+import type { Settings } from "../model/settings.ts";
 
 /** Why a rotation is due. */
 export type Cause = "size" | "request" | "turn-end" | "cache";
 
 /** What a trigger knows beside the agent itself. */
-export interface Occasion {
+export interface TriggerContext {
   now: number;
   settings: Settings;
   /** Whether a rotation may come before the threshold. */
@@ -16,7 +16,7 @@ export interface Occasion {
   underWay: Cause | null;
 }
 
-export type Trigger = (agent: Facts, occasion: Occasion) => Cause | null;
+export type Trigger = (agent: Facts, triggerContext: TriggerContext) => Cause | null;
 
 /** Nothing forces such a rotation, so one that cannot be made is dropped without a word. */
 export function isEarly(cause: Cause | null | undefined): boolean {

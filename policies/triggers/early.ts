@@ -1,9 +1,9 @@
-import type { Facts } from "../agent/facts.ts";
-import { GROWTH_MIN, hasGrownSince, rateLimitedUntil, startsTooLarge } from "../agent/threshold.ts";
-import type { Occasion } from "./cause.ts";
+import type { Facts } from "../model/facts.ts";
+import { GROWTH_MIN, hasGrownSince, rateLimitedUntil, startsTooLarge } from "../model/threshold.ts";
+import type { TriggerContext } from "./cause.ts";
 
 /** What both early triggers need: no memo yet in this idleness, and no loop guard. */
-export function mayRotateEarly(agent: Facts, { allowsEarly, settings, now }: Occasion): boolean {
+export function mayRotateEarly(agent: Facts, { allowsEarly, settings, now }: TriggerContext): boolean {
   const { tokens, baseline, carriedTokens, origin } = agent.context;
   return (
     allowsEarly &&

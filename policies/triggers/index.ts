@@ -7,9 +7,9 @@ import { turnEnd } from "./turn-end.ts";
 /** The first that fires names the cause. */
 const TRIGGERS: readonly Trigger[] = [request, size, turnEnd, cache];
 
-export const causeOf: Trigger = (agent, occasion) => {
+export const causeOf: Trigger = (agent, triggerContext) => {
   for (const trigger of TRIGGERS) {
-    const cause = trigger(agent, occasion);
+    const cause = trigger(agent, triggerContext);
     if (cause) return cause;
   }
   return null;

@@ -1,4 +1,4 @@
-import { thresholdOf } from "../agent/threshold.ts";
+import { thresholdOf } from "../model/threshold.ts";
 import type { Trigger } from "./cause.ts";
 
 export const size: Trigger = (agent, { settings }) =>

@@ -1,8 +1,8 @@
 // How much of what an agent went on to use does the ledger carry? docs/handoff.md has the method.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { claudeTranscript } from "../../orchestrator/kinds/claude/entries.ts";
-import { nodeFiles } from "../../orchestrator/system/node-files.ts";
+import { claudeTranscript } from "../../orchestrator/agents/claude/entries.ts";
+import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
 import { recall } from "../../orchestrator/thread/recall.ts";
 import { threadIn } from "../../orchestrator/thread/thread.ts";
 import { ROOT, Sandbox } from "../support/sandbox.js";

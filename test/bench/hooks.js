@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { readTokens } from "../../orchestrator/kinds/claude/transcript.ts";
-import { nodeFiles } from "../../orchestrator/system/node-files.ts";
+import { readTokens } from "../../orchestrator/agents/claude/transcript.ts";
+import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
 import { HookCaller, payload, usageRow } from "../support/hook-caller.js";
 import { Sandbox } from "../support/sandbox.js";
 import { median, report, timed, using } from "./figures.js";

@@ -1,8 +1,8 @@
 import { appendFileSync, rmSync } from "node:fs";
-import { handleHook } from "../../orchestrator/hooks/handle.ts";
-import { claude } from "../../orchestrator/kinds/claude/kind.ts";
-import { Runtime } from "../../orchestrator/runtime/runtime.ts";
-import { nodeSystem } from "../../orchestrator/system/node-system.ts";
+import { claude } from "../../orchestrator/agents/claude/kind.ts";
+import { Runtime } from "../../orchestrator/engine/runtime.ts";
+import { handleHook } from "../../orchestrator/entry/hook/handle.ts";
+import { nodeSystem } from "../../orchestrator/platform/node-system.ts";
 import { usageRow } from "../support/hook-caller.js";
 
 const RULE = "─".repeat(60);

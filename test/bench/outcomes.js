@@ -1,6 +1,6 @@
 // Does a handoff ever call a failed test or build passed? The labels are model-labelled, and name each result by its row.
 import { readFileSync } from "node:fs";
-import { claudeTranscript } from "../../orchestrator/kinds/claude/entries.ts";
+import { claudeTranscript } from "../../orchestrator/agents/claude/entries.ts";
 import { resultsOf } from "../../policies/handoff/results/results.ts";
 import { Secrets } from "../../policies/handoff/secrets.ts";
 import { parseRows } from "./continuity-score.js";

@@ -9,7 +9,7 @@ import { useFleet } from "../support/use.js";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const claude = { settings: { permissions: { allow: ["Bash", "Skill", "Read"] } } };
-const inPlace = (options) =>
+const swap = (options) =>
   useFleet({ method: "in-place", claude, api: { keepText: true, keepBodies: true }, ...options });
 const kinds = (fleet, kind) => fleet.api.requests.filter((request) => request.kind === kind);
 
@@ -21,7 +21,7 @@ async function bareAgent(fleet, command = ["claude"]) {
 
 describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   test("a turn works straight through its rotation behind a draft, with one fork and no key", async () => {
-    const fleet = await inPlace();
+    const fleet = await swap();
     const port = await freePort();
     await fleet.watch(["--metrics", String(port)]);
     const pane = await fleet.greetedAgent();
@@ -61,7 +61,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   test("at idle the swap keeps a draft and the last answer alone, and shows one folded line", async () => {
     // The size is known while the person's Stop hook still runs.
     const hooks = { Stop: [{ hooks: [{ type: "command", command: "test -e ~/slow && sleep 3; touch ~/slow" }] }] };
-    const fleet = await inPlace({ claude: { settings: { hooks } } });
+    const fleet = await swap({ claude: { settings: { hooks } } });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await fleet.turn(pane, "TOKENS=310000 MEMO_DELAY=1000");
@@ -76,7 +76,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a loaded skill, plan mode, a background shell, an image and a queued prompt are all still there", async () => {
-    const fleet = await inPlace();
+    const fleet = await swap();
     fleet.write(".claude/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Deploys\n---\nAlways tag first.");
     const image = fleet.write("code/app/shot.png", Buffer.from(PIXEL, "base64"));
     await fleet.watch();
@@ -100,7 +100,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
 
   test("a subagent works on through the swap, and no shell or setting sees our variable", async () => {
     const env = { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: "99" };
-    const fleet = await inPlace();
+    const fleet = await swap();
     fleet.write("bin/echo-env", '#!/bin/sh\necho "$CLAUDE_AUTOCOMPACT_PCT_OVERRIDE" >> ~/seen\n', { mode: 0o755 });
     const settings = fleet.read(".claude/settings.json");
     await fleet.watch();
@@ -126,7 +126,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("an open dialog stays open while the memo is written, and the swap follows its answer", async () => {
-    const fleet = await inPlace({ claude: {} });
+    const fleet = await swap({ claude: {} });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit('ONCE=a TOKENS=310000 MEMO_DELAY=1000 SLEEP=0 TOOL=Bash:{"command":"touch stamp"};');
@@ -141,7 +141,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a panel that is open at idle is left open", async () => {
-    const fleet = await inPlace();
+    const fleet = await swap();
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit("/model");
@@ -158,7 +158,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     ["in mid-turn", "STEPS=14 DELAY=100"],
     ["at idle", ""],
   ])("a checkpoint is run in the conversation before the fork, %s", async (_, steps) => {
-    const fleet = await inPlace({ config: { checkpoint: "Run: echo checkpoint" } });
+    const fleet = await swap({ config: { checkpoint: "Run: echo checkpoint" } });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit(`TOKENS=310000 ${steps}`);
@@ -169,7 +169,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a skipped agent gets a memo and keeps its context, and a person's /clear hands the memo over", async () => {
-    const fleet = await inPlace();
+    const fleet = await swap();
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await fleet.cli("skip", pane.id);
@@ -184,7 +184,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a person's /compact stays Claude Code's own, also with a memo waiting", async () => {
-    const fleet = await inPlace();
+    const fleet = await swap();
     await fleet.watch();
     const pane = await fleet.greetedAgent({ env: { CLAUDE_AUTO_RESUME: "0" } });
     await fleet.turn(pane, "TOKENS=310000");
@@ -200,7 +200,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
 
 describe("in place, with no herdr", () => {
   test("in a bare terminal with no supervisor it obeys pause and rotate, keeps history, and --continue finds the new context", async () => {
-    const fleet = await inPlace({ herdr: false });
+    const fleet = await swap({ herdr: false });
     const terminal = await bareAgent(fleet);
     await fleet.turn(terminal, "Hello");
     const name = `pid/${terminal.pty.pid}`;
@@ -229,7 +229,7 @@ describe("in place, with no herdr", () => {
   });
 
   test("under `run` it sends no key either", async () => {
-    const fleet = await inPlace({ herdr: false, config: { autostart: true } });
+    const fleet = await swap({ herdr: false, config: { autostart: true } });
     const terminal = await bareAgent(fleet, [...fleet.command, "run", "claude"]);
     await fleet.turn(terminal, "Hello");
     await terminal.submit("TOKENS=310000 STEPS=12 DELAY=100");
@@ -238,7 +238,7 @@ describe("in place, with no herdr", () => {
   });
 
   test("a nested claude -p past the threshold is left alone", async () => {
-    const fleet = await inPlace({ herdr: false });
+    const fleet = await swap({ herdr: false });
     const { stdout } = await fleet.spawn(["claude", "-p", "TOKENS=310000 STEPS=6 SAY=Its own."], {
       cwd: fleet.path("code/app"),
     }).done;

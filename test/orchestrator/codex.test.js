@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { codex } from "../../orchestrator/kinds/codex/kind.ts";
-import { isMainConversation, readCompactionPoint } from "../../orchestrator/kinds/codex/rollout.ts";
-import { classify } from "../../orchestrator/supervisor/decide.ts";
-import { nodeFiles } from "../../orchestrator/system/node-files.ts";
+import { codex } from "../../orchestrator/agents/codex/kind.ts";
+import { isMainConversation, readCompactionPoint } from "../../orchestrator/agents/codex/rollout.ts";
+import { classify } from "../../orchestrator/entry/supervisor/decide.ts";
+import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
 import { fixture } from "../support/sandbox.js";
 import { asLines } from "../support/transcript.js";
 import { useSandbox } from "../support/use.js";
@@ -24,7 +24,9 @@ describe("the rollout", () => {
       310_020,
     ],
     ["nothing from before a compaction", [count, { type: "compacted", payload: {} }], 0],
-  ])("gives %s", (_, rows, tokens) => expect(codex.readTokens(nodeFiles, rollout(...rows)).tokens).toBe(tokens));
+  ])("gives %s", (_, rows, tokens) =>
+    expect(codex.transcript.readTokens(nodeFiles, rollout(...rows)).tokens).toBe(tokens),
+  );
 
   test("gives the compaction point as 90% of the window", () =>
     expect(readCompactionPoint(nodeFiles, rollout(count))).toBe(450_000));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseConfig } from "../../orchestrator/config/parse.ts";
-import { resolveSettings } from "../../orchestrator/config/settings.ts";
+import { resolveSettings } from "../../orchestrator/engine/settings.ts";
 import { useSandbox } from "../support/use.js";
 
 const parse = (text) => parseConfig(text, "config.toml", "/home/me");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { ARCHIVE_FILES_MAX, keepHouse } from "../../orchestrator/entry/supervisor/housekeeping.ts";
 import { HISTORY_BYTES_MAX, LOG_BYTES_MAX } from "../../orchestrator/store/logs.ts";
-import { ARCHIVE_FILES_MAX, keepHouse } from "../../orchestrator/supervisor/housekeeping.ts";
 import { scene } from "../support/sim/scene.js";
 
 const STATE = "/home/.local/state/herd-resume";

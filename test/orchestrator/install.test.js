@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { editUserFile } from "../../orchestrator/setup/user-file.ts";
+import { editUserFile } from "../../orchestrator/platform/user-file.ts";
 import { HookCaller } from "../support/hook-caller.js";
 import { ROOT } from "../support/sandbox.js";
 import { useSandbox } from "../support/use.js";

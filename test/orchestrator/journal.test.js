@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
 import { Journal } from "../../orchestrator/store/journal.ts";
-import { nodeFiles } from "../../orchestrator/system/node-files.ts";
 import { useSandbox } from "../support/use.js";
 
 function setUp() {

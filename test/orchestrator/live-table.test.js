@@ -2,7 +2,7 @@ import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { renderLiveTable } from "../../orchestrator/views/live-table.ts";
-import { paceAfter, secondsUntil } from "../../policies/agent/pace.ts";
+import { paceAfter, secondsUntil } from "../../policies/model/pace.ts";
 import { HookCaller } from "../support/hook-caller.js";
 import { Terminal } from "../support/terminal.js";
 import { useSandbox } from "../support/use.js";

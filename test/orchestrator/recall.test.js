@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { claudeTranscript } from "../../orchestrator/kinds/claude/entries.ts";
+import { claudeTranscript } from "../../orchestrator/agents/claude/entries.ts";
 import { recall } from "../../orchestrator/thread/recall.ts";
 import { threadIn } from "../../orchestrator/thread/thread.ts";
 import { Conversation } from "../support/conversation.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { codexTranscript } from "../../orchestrator/kinds/codex/entries.ts";
+import { codexTranscript } from "../../orchestrator/agents/codex/entries.ts";
 import { additions } from "../support/additions.js";
 import { Conversation } from "../support/conversation.js";
 import { Rollout } from "../support/rollout.js";

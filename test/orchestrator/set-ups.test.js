@@ -1,9 +1,9 @@
 // Settings of other programs, and of ours, as people have them.
-import { appendFileSync, chmodSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { appendFileSync, chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { compactionPoint } from "../../orchestrator/kinds/claude/compaction.ts";
-import { configValue } from "../../orchestrator/kinds/codex/config.ts";
-import { nodeFiles } from "../../orchestrator/system/node-files.ts";
+import { compactionPoint } from "../../orchestrator/agents/claude/compaction.ts";
+import { configValue } from "../../orchestrator/agents/codex/config.ts";
+import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
 import { HookCaller, usageRow } from "../support/hook-caller.js";
 import { until } from "../support/until.js";
 import { useSandbox } from "../support/use.js";
@@ -77,7 +77,7 @@ test("62: after an upgrade, install hands over to a supervisor of the new releas
   await agent.stop(20_000);
   const old = await until("a supervisor", () => sandbox.supervisorPid());
   mkdirSync(sandbox.path("next"));
-  for (const name of ["cli.cjs", "hook.cjs", "mod.js", "recall.cjs", "scan.cjs"])
+  for (const name of readdirSync(join(ROOT, "dist")))
     sandbox.write(
       `next/${name}`,
       `${readFileSync(sandbox.command[1].replace("cli.cjs", name))}\n// The next release.\n`,

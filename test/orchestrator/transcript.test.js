@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readTokens } from "../../orchestrator/kinds/claude/transcript.ts";
-import { nodeFiles } from "../../orchestrator/system/node-files.ts";
-import { LINE_BYTES_MAX, linesFromEnd } from "../../orchestrator/system/tail.ts";
+import { readTokens } from "../../orchestrator/agents/claude/transcript.ts";
+import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
+import { LINE_BYTES_MAX, linesFromEnd } from "../../orchestrator/platform/tail.ts";
 import { usageRow } from "../support/hook-caller.js";
 import { fixture } from "../support/sandbox.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { codexTranscript } from "../../orchestrator/kinds/codex/entries.ts";
+import { codexTranscript } from "../../orchestrator/agents/codex/entries.ts";
 import { PROMPTS } from "../../policies/handoff/prompts.ts";
 import { additions } from "../support/additions.js";
 import { Conversation } from "../support/conversation.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { requestsIn } from "../../orchestrator/usage/usage-rows.ts";
+import { requestsIn } from "../../orchestrator/agents/claude/usage-rows.ts";
 import { hindsightOf } from "../../policies/cost/hindsight.ts";
 import { cheapestThreshold, costPerRequest } from "../../policies/cost/model.ts";
 import { Prices, ratesOf } from "../../policies/cost/prices.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { classify } from "../../orchestrator/supervisor/decide.ts";
+import { classify } from "../../orchestrator/entry/supervisor/decide.ts";
 import { holdsOnly } from "../../policies/screens/verdict.ts";
 import { fixture } from "../support/sandbox.js";
 

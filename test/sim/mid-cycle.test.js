@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { newFacts } from "../../policies/agent/facts.ts";
 import { newAgent, PHASES } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 import { noteWait } from "../../policies/cycle/waits.ts";
+import { newFacts } from "../../policies/model/facts.ts";
 import { ONE_CYCLE, scene } from "../support/sim/scene.js";
 
 const HOUR = 3_600_000;

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { Reporter } from "../../orchestrator/alerts/reporter.ts";
-import { Runtime } from "../../orchestrator/runtime/runtime.ts";
+import { Runtime } from "../../orchestrator/engine/runtime.ts";
+import { keepHouse } from "../../orchestrator/entry/supervisor/housekeeping.ts";
+import { passOver } from "../../orchestrator/entry/supervisor/pass.ts";
 import { Presence } from "../../orchestrator/store/presence.ts";
-import { keepHouse } from "../../orchestrator/supervisor/housekeeping.ts";
-import { passOver } from "../../orchestrator/supervisor/pass.ts";
 import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
 import { ModelProcess } from "../support/sim/process.js";
@@ -281,7 +281,13 @@ test("a supervisor that lost its role in mid-pass leaves the alerts to its succe
   const { agents } = runtime;
   agents.commit(agents.load(record.key), { ...record, outbox });
   const hosts = world.herdr.hostsFor(new ModelProcess(world, "supervisor"));
-  const context = { runtime, hosts, reporter: new Reporter(runtime, hosts), calmSince: () => 0, typedInto: new Map() };
+  const context = {
+    runtime,
+    hosts,
+    reporter: new Reporter(runtime, hosts),
+    lastOutageAt: () => 0,
+    typedInto: new Map(),
+  };
   await passOver(context, record.key);
   expect(world.alerts()).toEqual([]);
   await world.run(5000);

@@ -1,4 +1,4 @@
-import { claudeTranscript } from "../../orchestrator/kinds/claude/entries.ts";
+import { claudeTranscript } from "../../orchestrator/agents/claude/entries.ts";
 import { additionsIn } from "../../orchestrator/thread/additions.ts";
 import { threadIn } from "../../orchestrator/thread/thread.ts";
 import { blocksOf } from "../../policies/handoff/additions.ts";

@@ -20,12 +20,14 @@ export class Fleet extends Sandbox {
     projects = ["app"],
     install = true,
     herdr = true,
+    prepare,
   } = {}) {
     this.method = method;
     this.api = await startMockApi(api);
     const folders = projects.map((name) => this.project(name));
     prepareClaude(this, this.api.url, { ...claude, projects: folders });
     this.configure({ quiet_period: "0s", max_rotations: 1000, autostart: false, ...config });
+    prepare?.(this, this.api.url);
     if (install) await this.cli("install");
     if (herdr) this.herdr = await new Herdr(this).start();
     return this;
@@ -125,6 +127,7 @@ export class Fleet extends Sandbox {
 
   async close() {
     await this.herdr?.close();
+    await this.stopServers();
     if (this.terminals.length === 0) await this.agentsEnded();
     await this.api?.close();
     await super.close();

@@ -33,6 +33,7 @@ export async function serveMessages(answer) {
     const body = JSON.parse(raw);
     const session =
       req.headers["x-claude-code-session-id"] ??
+      req.headers["x-session-affinity"] ??
       body.metadata?.user_id?.match(/session_(?:id":")?([0-9a-f-]{36})/)?.[1];
     /** Gives whether the client stayed for the whole reply. */
     const reply = async (fields, delay = 0, drip = 0) => {

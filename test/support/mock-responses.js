@@ -32,7 +32,13 @@ function shellCall(body, args) {
 
 function answer(body) {
   const { input } = body;
-  const history = input.filter(isUser).map(textOf).join("\n");
+  // After a compaction the earlier prompts are history. The steps that are left come from the summary.
+  const summaryAt = input.findLastIndex((item) => isUser(item) && textOf(item).includes("SUMMARY of"));
+  const history = input
+    .slice(summaryAt + 1)
+    .filter(isUser)
+    .map(textOf)
+    .join("\n");
   const turnStart = input.findLastIndex(isUser);
   const prompt = textOf(input[turnStart]);
   const fresh = input.slice(
@@ -41,6 +47,8 @@ function answer(body) {
   const done = input.slice(turnStart).filter((item) => item.type?.endsWith("_call_output")).length;
   const tokens = Number(lastValue("TOKENS", history) ?? BASE_TOKENS);
   const delay = Number(lastValue("DELAY", prompt) ?? 0);
+  if (/CONTEXT CHECKPOINT COMPACTION/.test(prompt))
+    return { item: message("SUMMARY of the work. STEPS=2"), isSummary: true, tokens, delay };
   if (fresh.some((item) => /(<|&lt;)handoff(>|&gt;)/.test(textOf(item)))) {
     const size = Number(lastValue("MEMO_CHARS", history) ?? 0);
     const detail = Array.from({ length: size / 20 }, (_, line) => `${line}. これまでの作業の説明です。`).join("\n");
@@ -55,7 +63,9 @@ function answer(body) {
   }
   const calls = [
     ...(background ? [{ cmd: `sleep ${background}`, yield_time_ms: 250 }] : []),
-    ...Array(Number(lastValue("STEPS", prompt) ?? 0)).fill({ cmd: "echo step" }),
+    ...Array(Number(lastValue("STEPS", prompt) ?? 0)).fill({
+      cmd: lastValue("SLEEP", prompt) ? `sleep ${lastValue("SLEEP", prompt)}; echo slept` : "echo step",
+    }),
   ];
   return { item: calls[done] ? shellCall(body, calls[done]) : message("Done."), tokens, delay };
 }
@@ -70,6 +80,7 @@ export async function startMockResponses() {
     const {
       item,
       memo,
+      isSummary,
       tokens = 300,
       delay = 0,
     } = isTitle ? { item: message('{"title":"Parser work"}') } : answer(body);
@@ -77,6 +88,9 @@ export async function startMockResponses() {
       requests.push({
         given: body.input.filter(({ role }) => role !== "assistant").map(textOf),
         memo,
+        isSummary,
+        at: Date.now(),
+        command: item.input ?? item.arguments,
         outputs: JSON.stringify(body.input.map(({ output }) => output)),
       });
     if (!isTitle && /\bERROR=400/.test(textOf(body.input.findLast(isUser))))

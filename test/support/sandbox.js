@@ -24,6 +24,8 @@ export class Sandbox {
   command = [process.execPath, join(ROOT, "dist/cli.cjs")];
   children = [];
   terminals = [];
+  /** What stops the servers that agents have left running. */
+  lastCommands = [];
   env = {
     HOME: this.home,
     PATH: [this.path("bin"), dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
@@ -137,7 +139,12 @@ export class Sandbox {
     await until("the agents to end", () => !pids.some(isRunning), { timeout: 8000 }).catch(() => {});
   }
 
+  async stopServers() {
+    for (const command of this.lastCommands.splice(0)) await this.spawn(command).done;
+  }
+
   async close() {
+    await this.stopServers();
     // An agent under `run` writes to its home until it ends, so it is given time to.
     const open = () => this.terminals.filter((terminal) => !terminal.hasEnded);
     for (const { pty } of open()) pty.kill("SIGHUP");

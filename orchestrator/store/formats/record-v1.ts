@@ -1,10 +1,10 @@
-import type { AgentPane, BackgroundTask, Context, Identity, Session, Turn } from "../../../policies/agent/facts.ts";
-import { newFacts } from "../../../policies/agent/facts.ts";
-import type { Typing } from "../../../policies/agent/keys.ts";
-import type { Variables } from "../../../policies/agent/settings.ts";
-import type { ClearState } from "../../../policies/couriers/clear/state.ts";
+import type { TypedState } from "../../../policies/couriers/typed/state.ts";
 import type { Agent, Cycle } from "../../../policies/cycle/state.ts";
 import type { Memo } from "../../../policies/handoff/memo.ts";
+import type { AgentPane, BackgroundTask, Context, Identity, Session, Turn } from "../../../policies/model/facts.ts";
+import { newFacts } from "../../../policies/model/facts.ts";
+import type { Typing } from "../../../policies/model/keys.ts";
+import type { Variables } from "../../../policies/model/settings.ts";
 import { type RotationV1, withMethod } from "./history-v1.ts";
 
 /** An agent's record as release 0.1 wrote it. */
@@ -81,7 +81,6 @@ export function fromRecordV1(old: RecordV1): Agent {
       name: pane.name,
       isInForeground: pane.held,
     },
-    noPaneReason: old.unplaced,
     session: { ...old.session, previous: session?.id === old.session.id ? null : session },
     context: { ...blank.context, ...old.context, remindedAtTokens: old.ask.remindedTokens },
     turn: { ...old.turn, activityAt: old.activityAt },
@@ -113,7 +112,7 @@ function cycleOf({ resume, ask, memo, typing, requestedAt }: RecordV1): Cycle {
   if (ask.firstAt === null && !typing) return { phase: "watching", memo };
   const { unanswered, unattended, shortening, saving } = ask;
   const counts = { askedAtTokens: ask.tokens, unanswered, memosInTurn: 0 };
-  const courier: ClearState = { method: "clear", why: WHY, ...counts, unattended, shortening, saving };
+  const courier: TypedState = { method: "clear", why: WHY, ...counts, unattended, shortening, saving };
   const attempt = { cause: requestedAt === null ? "size" : "request", courier, askedAt: ask.firstAt } as const;
   if (ask.open) return { ...attempt, phase: "asked", memo };
   if (memo?.stale !== false) return { ...attempt, phase: "due", memo };

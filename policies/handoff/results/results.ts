@@ -46,7 +46,7 @@ const CHANGES_FILES =
   /^(?:(?:sed|perl)\b.* -\w*i|(?:rm|mv|cp|patch|touch|tee|apply_patch)\s|git (?:-C \S+ )?(?:checkout|switch|merge|rebase|pull|reset|restore|revert|stash|apply|am|cherry-pick|clean|rm|mv)\b|(?:python3?|node|ruby) (?:- )?<<)|\b(?:fmt|format|generate|tidy)\b(?!.*--check)| --(?:write|fix)\b|^\w*(?:fmt|imports)\b.* -w\b|^(?:npm|pnpm|yarn|cargo|go) (?:install|add|get|update|remove)\b/;
 const WRITES_FILE = /\b(?:cat|echo|printf)\b[^\n|;&]*?(?<!\d)>>? *["']?(?!\/dev\/|\/tmp\/|&)[\w./~$]/;
 /** Nothing is built from these. */
-const SCRATCH = /^\/(?:private\/)?tmp\/[^/]+$|\/\.claude\/(?:plans|projects)\//;
+const SCRATCH = /^\/(?:private\/)?tmp\/[^/]+$|\/\.\w+\/(?:plans|projects)\//;
 
 /** The latest first. */
 export function resultsOf(entries: readonly Entry[], secrets: Secrets): ScoredResult[] {

@@ -1,6 +1,7 @@
-import { handleHook } from "../../../orchestrator/hooks/handle.ts";
-import { claude } from "../../../orchestrator/kinds/claude/kind.ts";
-import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
+import { claude } from "../../../orchestrator/agents/claude/kind.ts";
+import { Runtime } from "../../../orchestrator/engine/runtime.ts";
+import { handleHook } from "../../../orchestrator/entry/hook/handle.ts";
+import { PARTS } from "../../../policies/handoff/delivery.ts";
 import { ModelMod } from "./mod.js";
 import { ModelProcess } from "./process.js";
 import { ModelTerminal } from "./terminal.js";
@@ -22,6 +23,7 @@ export class ModelAgent {
   promptsWaiting = 0;
   asks = 0;
   window = 1_000_000;
+  endHookSeconds = 5;
 
   constructor(
     world,
@@ -118,7 +120,9 @@ export class ModelAgent {
 
   async start(source) {
     this.setTurn(this.turn);
-    return Promise.all([1, 2].map((part) => this.hook("SessionStart", { source }, part)));
+    // The launcher starts no program for the hooks of our own swap.
+    if (source === "compact" && this.mod?.variables.HERD_RESUME_SWAP === this.session.id) return [];
+    return Promise.all(PARTS.map((part) => this.hook("SessionStart", { source }, part)));
   }
 
   async runTurn(prompt, by, plan) {
@@ -273,7 +277,7 @@ export class ModelAgent {
       context_window: { context_window_size: this.window },
     };
     const input = JSON.stringify({ hook_event_name: event, ...common, ...fields });
-    const slowMs = (this.kind.hooks.find((hook) => hook.event === event).timeoutSeconds ?? 12) * 1000;
+    const slowMs = (event === "SessionEnd" ? this.endHookSeconds : 12) * 1000;
     await new Promise((resolve) =>
       this.process.after(world.chance(`slow-${event}`) ? slowMs : world.between(20, 80), resolve),
     );

@@ -1,4 +1,4 @@
-import { codex } from "../../../orchestrator/kinds/codex/kind.ts";
+import { codex } from "../../../orchestrator/agents/codex/kind.ts";
 import { ModelAgent } from "./agent.js";
 
 const RULE = "─".repeat(70);
@@ -7,6 +7,8 @@ const SESSION_END_MS = 60_000;
 
 /** Codex, where it differs: no hook until the first prompt, none for a failed turn, a rollout, and a named `/clear`. */
 export class ModelCodex extends ModelAgent {
+  endHookSeconds = 3;
+
   get kind() {
     return codex;
   }

@@ -1,7 +1,7 @@
-const TYPING = "policies/couriers/clear/typing.ts";
-const PASS = "policies/couriers/clear/pass.ts";
-const GATES = "policies/couriers/clear/gates.ts";
-const ASKS = "policies/couriers/clear/asks.ts";
+const TYPING = "policies/couriers/typed/typing.ts";
+const PASS = "policies/couriers/typed/pass.ts";
+const GATES = "policies/couriers/typed/gates.ts";
+const ASKS = "policies/couriers/typed/asks.ts";
 
 /**
  * Each guard, the edits that switch it off, and the promise whose checker has to notice. Where two guards cover for
@@ -72,18 +72,18 @@ export const GUARDS = [
     name: "the repair of a failed injection",
     breaks: "never lose",
     edits: [
-      ["orchestrator/hooks/deliver.ts", "pending[0] ?? null", "null"],
-      ["policies/couriers/clear/answers.ts", "prompts.pointer(memoPath)", '""'],
-      ["policies/couriers/clear/resume-text.ts", "isTypable &&", "false &&"],
+      ["orchestrator/entry/hook/deliver.ts", "pending[0] ?? null", "null"],
+      ["policies/couriers/typed/answers.ts", "prompts.pointer(memoPath)", '""'],
+      ["policies/couriers/typed/resume-text.ts", "isTypable &&", "false &&"],
     ],
   },
   {
     name: "the intent is saved before the key",
     breaks: "once",
     edits: [
-      ["orchestrator/supervisor/pass.ts", "if (!runtime.save(", 'if (action.type === "sleep" && !runtime.save('],
+      ["orchestrator/entry/supervisor/pass.ts", "if (!runtime.save(", 'if (action.type === "sleep" && !runtime.save('],
       [
-        "orchestrator/supervisor/pass.ts",
+        "orchestrator/entry/supervisor/pass.ts",
         "context.typedInto.set(",
         "runtime.save(entry, decision, situation); context.typedInto.set(",
       ],
@@ -95,7 +95,7 @@ export const GUARDS = [
     name: "sleep counts towards no deadline",
     breaks: "once",
     edits: [
-      ["orchestrator/supervisor/supervisor.ts", "return this.wokeAt", "return 0"],
+      ["orchestrator/entry/supervisor/supervisor.ts", "return this.wokeAt", "return 0"],
       ["policies/cycle/transition.ts", "agent.clock?.wokeAt ?? 0", "0"],
     ],
   },
@@ -118,7 +118,7 @@ export const GUARDS = [
     name: "three asks at most",
     breaks: "never in the way",
     rates: { "memo-refused": 1 },
-    edits: [["policies/couriers/clear/state.ts", "ASKS_MAX = 3", "ASKS_MAX = 9"]],
+    edits: [["policies/couriers/typed/state.ts", "ASKS_MAX = 3", "ASKS_MAX = 9"]],
   },
   {
     name: "no mid-turn ask without a resume",
@@ -129,14 +129,14 @@ export const GUARDS = [
     {
       name: "the tail after the fork",
       breaks: "never lose: a message after the memo was dropped",
-      edits: [["orchestrator/mod/tail.ts", ".reverse())", ".slice(-1))"]],
+      edits: [["orchestrator/agents/claude/mod/tail.ts", ".reverse())", ".slice(-1))"]],
     },
     {
       name: "a cut at a request that the fork has seen",
       breaks: "never lose: a message after the memo was dropped",
       edits: [
         [
-          "orchestrator/mod/turns.ts",
+          "orchestrator/agents/claude/mod/turns.ts",
           "context.request = request;",
           "context.request = request; context.forkable = [{ lastRow: request.lastRow, tokens: 0 }];",
         ],
@@ -145,41 +145,45 @@ export const GUARDS = [
     {
       name: "the fork's usage as proof of what it has read",
       breaks: "never lose: a message after the memo was dropped",
-      edits: [["orchestrator/mod/fork.ts", "tokens <= read", "true"]],
+      edits: [["orchestrator/agents/claude/mod/fork.ts", "tokens <= read", "true"]],
     },
     {
       name: "no thinking in the tail",
       breaks: "never worse: thinking",
-      edits: [["orchestrator/mod/swap.ts", "...withoutThinking(", "...("]],
+      edits: [["orchestrator/agents/claude/mod/swap.ts", "...withoutThinking(", "...("]],
     },
     {
       name: "the tail in a new session's note",
       breaks: "never lose: a message after the memo was dropped",
-      edits: [["orchestrator/hooks/mod-call.ts", "[...blocks, ...tail]", "blocks"]],
+      edits: [["orchestrator/entry/hook/mod-call.ts", "[...blocks, ...tail]", "blocks"]],
     },
     {
       name: "a prompt after the turn that a move has ended",
       breaks: "never in the way: a turn that we ended",
       edits: [
-        ["orchestrator/mod/move.ts", "mod.movingFor = null;\n  await goOn($, mod, goal);", "mod.movingFor = null;"],
+        [
+          "orchestrator/agents/claude/mod/move.ts",
+          "mod.movingFor = null;\n  await goOn($, mod, goal);",
+          "mod.movingFor = null;",
+        ],
       ],
     },
     {
       name: "proof that a compaction would be heard",
       breaks: "never worse: a compaction that we set off",
-      edits: [["orchestrator/mod/limits.ts", "mod.settingsHeard > before", "true"]],
+      edits: [["orchestrator/agents/claude/mod/limits.ts", "mod.settingsHeard > before", "true"]],
     },
     {
       name: "opt-out in place",
       breaks: "never harm",
-      edits: [["policies/couriers/in-place/courier.ts", "=> hold ?? (", "=> ("]],
+      edits: [["policies/couriers/swap/courier.ts", "=> hold ?? (", "=> ("]],
     },
     {
       name: "the variable put back",
       breaks: "never in the way",
       edits: [
         [
-          "orchestrator/mod/trip.ts",
+          "orchestrator/agents/claude/mod/compaction-override.ts",
           "setVariables($, trip.own)",
           "setVariables($, { ...trip.own, percent: undefined })",
         ],
@@ -189,8 +193,12 @@ export const GUARDS = [
       name: "subagents kept away from the variable",
       breaks: "never in the way",
       edits: [
-        ["orchestrator/mod/trip.ts", "if (mod.trip) await afterTrip($, mod);", ""],
-        ["orchestrator/mod/trip.ts", "mod.startingShells.size > 0", "false"],
+        [
+          "orchestrator/agents/claude/mod/compaction-override.ts",
+          "if (mod.compactionOverride) await afterOverride($, mod);",
+          "",
+        ],
+        ["orchestrator/agents/claude/mod/compaction-override.ts", "mod.startingShells.size > 0", "false"],
       ],
     },
     {
@@ -202,7 +210,7 @@ export const GUARDS = [
       name: "a warm cache for an early memo",
       breaks: "never worse: an early memo from a cold cache",
       cache: true,
-      edits: [["policies/agent/cache.ts", "return now < cacheEndOf(cache) - START_MS", "return true"]],
+      edits: [["policies/model/cache.ts", "return now < cacheEndOf(cache) - START_MS", "return true"]],
     },
     {
       name: "the wait for the cache's end",
@@ -213,7 +221,7 @@ export const GUARDS = [
     {
       name: "calls to a silent mod",
       breaks: "liveness",
-      edits: [["policies/couriers/in-place/liveness.ts", "if (mayJudge &&", "if (false &&"]],
+      edits: [["policies/couriers/swap/liveness.ts", "if (mayJudge &&", "if (false &&"]],
     },
   ].map((guard) => ({ ...guard, mod: true })),
 ];

@@ -1,7 +1,7 @@
-import { handleModCall } from "../../../orchestrator/hooks/mod-call.ts";
-import { claude } from "../../../orchestrator/kinds/claude/kind.ts";
-import { register } from "../../../orchestrator/mod/register.ts";
-import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
+import { claude } from "../../../orchestrator/agents/claude/kind.ts";
+import { register } from "../../../orchestrator/agents/claude/mod/main.ts";
+import { Runtime } from "../../../orchestrator/engine/runtime.ts";
+import { handleModCall } from "../../../orchestrator/entry/hook/mod-call.ts";
 import { ModelProcess } from "./process.js";
 
 const BASELINE = 20_000;

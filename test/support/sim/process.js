@@ -28,6 +28,7 @@ export class ModelProcess {
         pid: this.pid,
         describe: (pid) => world.processes.get(pid)?.info ?? null,
         commandLine: () => "",
+        attended: () => [],
         run: async (command, args) => {
           if (command === "/bin/sh" && this.alive) world.notified.push(args.at(-1));
           return { output: "## main", failure: null };

@@ -1,6 +1,10 @@
+import { Runtime } from "../../../orchestrator/engine/runtime.ts";
+import {
+  standBy,
+  superviseInBackground,
+  superviseInForeground,
+} from "../../../orchestrator/entry/supervisor/lifetime.ts";
 import { rowOf } from "../../../orchestrator/fleet/rows.ts";
-import { Runtime } from "../../../orchestrator/runtime/runtime.ts";
-import { standBy, superviseInBackground, superviseInForeground } from "../../../orchestrator/supervisor/lifetime.ts";
 import { ModelAgent } from "./agent.js";
 import { Checker } from "./checker.js";
 import { VirtualClock } from "./clock.js";

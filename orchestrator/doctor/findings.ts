@@ -1,9 +1,0 @@
-import type { Finding } from "../kinds/kind.ts";
-
-export const ok = (text: string): Finding => ({ status: "ok", text });
-export const warning = (text: string, fix: string): Finding => ({ status: "warning", text, fix });
-export const failure = (text: string, fix: string): Finding => ({ status: "failure", text, fix });
-
-export function isOlder(version: string, than: string): boolean {
-  return version.localeCompare(than, "en", { numeric: true }) < 0;
-}

@@ -1,0 +1,99 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { PaneHost, PaneSummary } from "../../../pane-io/host.ts";
+import { type Hosts, openHosts } from "../../../pane-io/hosts.ts";
+import { courierInCharge } from "../../../policies/cycle/courier.ts";
+import { verdictsOn } from "../../../policies/cycle/standing.ts";
+import { STANDSTILLS } from "../../../policies/cycle/standstill.ts";
+import type { Agent } from "../../../policies/cycle/state.ts";
+import { WAITS } from "../../../policies/cycle/wait-reasons.ts";
+import { orNull } from "../../engine/hosts.ts";
+import type { Runtime } from "../../engine/runtime.ts";
+import { earlyTriggersOf } from "../../fleet/cache-standing.ts";
+import { rowOf, rowWithoutHooks } from "../../fleet/rows.ts";
+import { homeOf } from "../../platform/folders.ts";
+import { UserError } from "../../platform/text.ts";
+import { type Explanation, renderExplanation } from "../../views/explanation.ts";
+import { classify, decide } from "../supervisor/decide.ts";
+import { inspectFor } from "../supervisor/foreground.ts";
+import { examples, openRuntime, print, screenSize } from "./output.ts";
+import { agentNamed, agentsNamed, PANE_HELP, paneNamed } from "./pane-argument.ts";
+
+export function addExplain(program: Command): void {
+  program
+    .command("explain")
+    .description("say why a pane is or is not rotating")
+    .argument("[pane]", PANE_HELP)
+    .option("--save <file>", "write the pane's screen to a new file, for `screen` or a bug report")
+    .addHelpText("after", examples("explain w1:p2", "explain reviewer --save pane.ansi"))
+    .action(async (name: string | undefined, { save }: { save?: string }) => {
+      const runtime = openRuntime();
+      const explanation = await explain(runtime, name);
+      print(renderExplanation(explanation, homeOf(process.env), screenSize().columns));
+      if (save === undefined) return;
+      if (explanation.capture === null) throw new UserError("The pane cannot be read, so there is no screen to save.");
+      if (!runtime.system.files.create(resolve(save), explanation.capture))
+        throw new UserError(`${save} exists, and was left alone.`);
+      print(`\nSaved the screen as ${save}. It holds all that the pane shows, so read it before you share it.`);
+    });
+}
+
+export async function explain(runtime: Runtime, name: string | undefined): Promise<Explanation> {
+  const hosts = openHosts(process.env);
+  const unhooked = (await agentsNamed(runtime, name)).length === 0 ? await paneNamed(runtime, hosts, name) : null;
+  return unhooked
+    ? explainPane(runtime, unhooked.host, unhooked.pane)
+    : explainAgent(runtime, hosts, await agentNamed(runtime, name));
+}
+
+async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Promise<Explanation> {
+  const { agent, action } = await decide(
+    runtime,
+    hosts,
+    stored,
+    () => 0,
+    (decision) => decision,
+  );
+  const host = agent.pane && hosts.open(agent.pane.host);
+  const pane = host && (await orNull(inspectFor(runtime.system.processes, host, agent)));
+  const capture = host && pane && (await orNull(host.read(pane.id)));
+  const screen = capture === null ? null : classify(agent.kind, capture);
+  const supervision = runtime.supervision();
+  const situation = runtime.situationOf(agent, supervision);
+  const row = rowOf(runtime, action.type === "sleep" ? agent : stored, supervision, pane ?? undefined);
+  const held =
+    courierInCharge(agent, situation).courier.holdOn(agent, situation) ??
+    (action.type === "sleep" ? agent.wait?.code : null);
+  const going =
+    action.type === "sleep"
+      ? WAITS["not-due"].advice
+      : supervision
+        ? "Nothing: the next key is about to be sent"
+        : WAITS["no-supervisor"].advice;
+  return {
+    row,
+    capture,
+    screen,
+    gates: verdictsOn(agent, situation, pane && screen && { pane, screen }),
+    early: earlyTriggersOf(agent, situation),
+    advice: agent.standstill ? STANDSTILLS[agent.standstill.code].advice : held ? WAITS[held].advice : going,
+  };
+}
+
+async function explainPane(runtime: Runtime, host: PaneHost, pane: PaneSummary): Promise<Explanation> {
+  const row = rowWithoutHooks(runtime, host, pane, runtime.supervision());
+  const capture = await orNull(host.read(pane.id));
+  const screen = capture === null ? null : classify(pane.agent ?? "", capture);
+  const unhooked =
+    screen?.state === "trust-prompt"
+      ? "Answer the trust prompt; no hook runs before that"
+      : "Send it a prompt. If it is still unhooked then, run `herd-resume doctor`";
+  return {
+    row,
+    capture,
+    screen,
+    gates: [],
+    early: null,
+    advice: row.phase === "unsupported" ? "Nothing" : (screen?.state !== "trust-prompt" && row.advice) || unhooked,
+  };
+}

@@ -1,0 +1,157 @@
+import type { Key } from "node:readline";
+import { formatUsd } from "../../../policies/format.ts";
+import type { Runtime } from "../../engine/runtime.ts";
+import type { FleetFeed } from "../../fleet/feed.ts";
+import type { AgentRow } from "../../fleet/rows.ts";
+import { SavingTotal } from "../../fleet/saving-total.ts";
+import { fleetWarnings } from "../../fleet/warnings.ts";
+import { homeOf } from "../../platform/folders.ts";
+import { sleep } from "../../platform/system.ts";
+import { messageOf } from "../../platform/text.ts";
+import type { LogEvent } from "../../store/logs.ts";
+import { nameOf } from "../../views/columns.ts";
+import { renderExplanation } from "../../views/explanation.ts";
+import { FullScreen } from "../../views/full-screen.ts";
+import { type Frame, renderLiveTable, renderPage } from "../../views/live-table.ts";
+import { type Paint, paintFor } from "../../views/paint.ts";
+import { explain } from "./explain.ts";
+import { memoText } from "./memo.ts";
+import { agentNamed } from "./pane-argument.ts";
+import { rotate } from "./rotate.ts";
+import { setPaused, skip } from "./steer.ts";
+
+const EVENTS_KEPT = 100;
+const REFRESH_MS = 500;
+/** Working out the rows costs more with each agent, so a quiet, large fleet is redrawn less often. */
+const IDLE_MS_PER_AGENT = 20;
+const BUSY_MS_PER_AGENT = 2;
+
+/** Keeps the live table on the terminal up to date, and answers its keys. */
+export class LiveView {
+  role = "starting";
+  private readonly screen: FullScreen;
+  private readonly paint: Paint;
+  private readonly saving: SavingTotal;
+  private frame: Frame;
+  private page = 1;
+  /** The rows change their order, so the picked agent is kept by its name. */
+  private picked: string | null = null;
+  private opened: { text: string; scroll: number } | null = null;
+  private toConfirm: string | null = null;
+  private refreshedAt = 0;
+  private hasNews = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly feed: FleetFeed,
+    private readonly onQuit: () => void,
+  ) {
+    const { environment } = runtime.system;
+    this.paint = paintFor(environment, true);
+    this.saving = new SavingTotal(runtime);
+    const events = runtime.log.latest(EVENTS_KEPT).filter(({ type }) => type !== "info");
+    this.frame = { rows: [], events, notes: [], warnings: [], scroll: 0, home: homeOf(environment) };
+    this.screen = new FullScreen(
+      (key) => void this.onKey(key),
+      () => this.draw(),
+    );
+    void this.keepFresh();
+  }
+
+  add(event: LogEvent): void {
+    this.frame.events = [...this.frame.events.slice(1 - EVENTS_KEPT), event];
+    this.hasNews = true;
+  }
+
+  close(): void {
+    this.screen.close();
+  }
+
+  private async keepFresh(): Promise<void> {
+    const { clock } = this.runtime.system;
+    for (; ; await sleep(clock, REFRESH_MS)) {
+      const pauseMs = this.frame.rows.length * (this.hasNews ? BUSY_MS_PER_AGENT : IDLE_MS_PER_AGENT);
+      if (Math.abs(clock.now() - this.refreshedAt) < pauseMs) continue;
+      this.refreshedAt = clock.now();
+      this.hasNews = false;
+      try {
+        const rows = await this.feed.rows();
+        const saved = this.saving.current();
+        const notes = saved === null ? [this.role] : [this.role, `estimated saving ${formatUsd(saved)}`];
+        this.frame = { ...this.frame, rows, notes, warnings: fleetWarnings(this.runtime) };
+      } catch (error) {
+        this.frame.warnings = [`The table is out of date: ${messageOf(error)}`];
+      }
+      this.draw();
+    }
+  }
+
+  private draw(): void {
+    const { frame, opened, paint } = this;
+    const size = this.screen.size();
+    const index = frame.rows.findIndex((row) => argumentFor(row) === this.picked);
+    frame.picked = index < 0 ? null : index;
+    const { lines, scroll, page } = opened
+      ? renderPage(opened.text, opened.scroll, size, paint)
+      : renderLiveTable(frame, size, paint);
+    (opened ?? frame).scroll = scroll;
+    this.page = page;
+    this.screen.show(lines);
+  }
+
+  private async onKey({ name = "", ctrl }: Key): Promise<void> {
+    const { frame, opened, toConfirm, page } = this;
+    const steps: Record<string, number> = {
+      up: -1,
+      k: -1,
+      down: 1,
+      j: 1,
+      pageup: -page,
+      pagedown: page,
+      space: page,
+      home: -Infinity,
+      end: Infinity,
+    };
+    const step = steps[name];
+    frame.message = this.toConfirm = null;
+    try {
+      if (ctrl && name === "c") this.onQuit();
+      else if (toConfirm) frame.message = name === "y" ? await rotate(this.runtime, [toConfirm]) : null;
+      else if (opened && step) opened.scroll += step;
+      else if (opened) this.opened = null;
+      else if (name === "q") this.onQuit();
+      else if (step) this.movePick(step);
+      else if (this.picked && frame.picked != null && !ctrl)
+        await this.act(name, this.picked, frame.rows[frame.picked] as AgentRow);
+    } catch (error) {
+      this.frame.message = messageOf(error);
+    }
+    this.refreshedAt = 0;
+    this.draw();
+  }
+
+  private movePick(step: number): void {
+    const { rows, picked } = this.frame;
+    const row = rows[Math.max(0, Math.min(rows.length - 1, (picked ?? -1) + step))];
+    this.picked = row ? argumentFor(row) : null;
+  }
+
+  private async act(key: string, pane: string, row: AgentRow): Promise<void> {
+    const { runtime } = this;
+    if (key === "e" || key === "return") {
+      const text = renderExplanation(await explain(runtime, pane), this.frame.home, this.screen.size().columns - 1);
+      this.opened = { text, scroll: 0 };
+    } else if (key === "m") this.opened = { text: await memoText(runtime, pane), scroll: 0 };
+    else if (key === "s") this.frame.message = await skip(runtime, pane);
+    else if (key === "p")
+      this.frame.message = await setPaused(runtime, pane, !(await agentNamed(runtime, pane)).paused);
+    else if (key === "r") {
+      this.toConfirm = pane;
+      this.frame.message = `Rotate ${nameOf(row)} now? y does.`;
+    }
+  }
+}
+
+function argumentFor({ pid, host, pane }: AgentRow): string {
+  return pid ? `pid/${pid}` : `${host}/${pane}`;
+}
