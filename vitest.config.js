@@ -8,19 +8,27 @@ const SLOW = [
 /** These wait for minutes, and use little of the processor. */
 const CLOCK = "test/e2e/*.clock.test.js";
 
+const tags = [{ name: "smoke", description: "One real rotation for each agent and method. `npm test` runs these." }];
+
 export default defineConfig({
   test: {
-    tags: [{ name: "smoke" }],
+    tags,
     projects: [
       {
-        test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/e2e/**", ...SLOW], testTimeout: 60_000 },
+        test: {
+          name: "quick",
+          include: ["test/**/*.test.js"],
+          exclude: ["test/e2e/**", ...SLOW],
+          testTimeout: 60_000,
+          maxWorkers: 2,
+        },
       },
       { test: { name: "clock", include: [CLOCK], hookTimeout: 60_000 } },
-      { test: { name: "slow", include: SLOW, testTimeout: 60_000 } },
+      { test: { name: "slow", include: SLOW, testTimeout: 60_000, maxWorkers: 2 } },
       {
         test: {
           name: "e2e",
-          tags: [{ name: "smoke" }],
+          tags,
           include: ["test/e2e/**/*.test.js"],
           exclude: [CLOCK],
           // Real agents are heavy, and on a small machine they would starve each other.

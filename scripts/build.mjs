@@ -1,5 +1,6 @@
 // Bundles the command, the hooks, the recall server and each agent's mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
-import { chmodSync, existsSync, readdirSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build as bundle } from "esbuild";
 import { writeLicences } from "./licences.mjs";
@@ -15,22 +16,33 @@ const shared = {
   mainFields: ["module", "main"],
   external: ["node-pty"],
   // A pattern with Unicode classes is slow to check. As a call, that is done only when it is used.
-  supported: { "regexp-set-notation": false, "regexp-unicode-property-escapes": false },
+  supported: { "regexp-set-notation": false, "regexp-unicode-property-escapes": false, "dynamic-import": false },
   logLevel: "warning",
 };
 const inputs = [];
 const build = async (options) =>
   inputs.push(...Object.keys((await bundle({ ...options, metafile: true })).metafile.inputs));
 
-await build({
-  ...shared,
-  entryPoints: ["orchestrator/entry/cli/main.ts"],
-  outfile: "dist/cli.cjs",
-  minify: true,
-  banner: { js: "#!/usr/bin/env node" },
-});
-// A hook runs after every tool call, and less text is parsed sooner.
-await build({ ...shared, entryPoints: ["orchestrator/entry/hook/main.ts"], outfile: "dist/hook.cjs", minify: true });
+for (const name of ["cli", "hook"]) {
+  const body = `${name}-body.cjs`;
+  await build({
+    ...shared,
+    entryPoints: [`orchestrator/entry/${name}/main.ts`],
+    outfile: `dist/${body}`,
+    minify: true,
+  });
+  const hash = createHash("sha256")
+    .update(readFileSync(`${root}dist/${body}`))
+    .digest("hex")
+    .slice(0, 12);
+  await build({
+    ...shared,
+    entryPoints: ["orchestrator/entry/start-up/main.ts"],
+    outfile: `dist/${name}.cjs`,
+    define: { BUNDLE: `"${body}"`, BUNDLE_HASH: `"${hash}"` },
+    banner: { js: "#!/usr/bin/env node" },
+  });
+}
 await build({
   ...shared,
   entryPoints: ["orchestrator/entry/recall-server/main.ts"],

@@ -1,8 +1,8 @@
-import { version } from "../../package.json";
 import type { Tooling } from "../agents/port/tooling.ts";
 import { TOOLINGS } from "../agents/registry.ts";
 import type { Runtime } from "../engine/runtime.ts";
 import { isAnotherReleaseInstalled } from "../platform/program.ts";
+import { version } from "../platform/release.ts";
 import type { System } from "../platform/system.ts";
 
 /** What keeps a whole fleet from rotating. */

@@ -5,7 +5,7 @@ import { programPath } from "./folders.ts";
 import type { System } from "./system.ts";
 import { shellQuote, UserError } from "./text.ts";
 
-const BUNDLE = /^(?:\w+\.cjs|mod-\w+\.js)$/;
+const BUNDLE = /^(?:[\w-]+\.cjs|mod-\w+\.js)$/;
 /** Where the hooks' launcher keeps NODE_EXTRA_CA_CERTS. */
 export const CERTIFICATES_ASIDE = "HERD_RESUME_CA_CERTS";
 export const LAUNCHER = "hook.sh";
@@ -52,7 +52,11 @@ export function isAnotherReleaseInstalled(system: System): boolean {
 
 /** Copies the running release to the stable path. */
 export function copyProgram(system: System): void {
-  for (const [name, text] of outdatedFiles(system)) system.files.replace(programPath(system.environment, name), text);
+  const { files, environment } = system;
+  const outdated = outdatedFiles(system);
+  const caches = outdated.length > 0 ? files.list(programPath(environment)).filter((name) => name.includes(".cache")) : [];
+  for (const name of caches) files.remove(programPath(environment, name));
+  for (const [name, text] of outdated) files.replace(programPath(environment, name), text);
 }
 
 /** The name and the right text of each file there that differs from the running release. */
@@ -60,6 +64,7 @@ export function outdatedFiles(system: System): [string, string][] {
   const { files, environment } = system;
   const contents = files
     .list(__dirname)
+    .sort()
     .filter((name) => BUNDLE.test(name))
     .map((name): [string, string] => [name, bundleText(system, name)]);
   contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"), SKIP_IN_SWAP + PUT_CERTIFICATES_ASIDE)]);

@@ -1,8 +1,8 @@
-import { version } from "../../package.json";
 import type { ProcessIdentity } from "../../policies/model/facts.ts";
 import type { Variables } from "../../policies/model/settings.ts";
 import { statePath } from "../platform/folders.ts";
 import { VERSIONS } from "../platform/format-versions.ts";
+import { version } from "../platform/release.ts";
 import { isAlive, ownIdentity, type System } from "../platform/system.ts";
 import { Journal } from "./journal.ts";
 

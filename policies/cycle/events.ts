@@ -21,7 +21,7 @@ export type Event =
   | { type: "saving-memo" }
   | { type: "delivered"; reset: number | undefined; part: number; count: number }
   | { type: "passed-on"; notices: readonly Notice[] }
-  | { type: "pane-seen"; pane: Pick<AgentPane, "currentId" | "name" | "isInForeground"> }
+  | { type: "pane-seen"; pane: Partial<Pick<AgentPane, "currentId" | "name" | "isInForeground" | "fitness">> }
   /** `former` had this session in an earlier process; `memoFile` lies at this one's path. */
   | { type: "enrolled"; former: Agent | null; inPane: readonly Agent[]; memoFile: MemoFile | null }
   | { type: "found-elsewhere"; endpoint: string; id: string }

@@ -25,7 +25,6 @@ async function rotate(fleet, { tokens }) {
   const fullReads = seen().filter(
     ({ tokens: size, kind, markerWritten }) => size > 200_000 && (markerWritten || kind === "compact"),
   );
-  for (const pid of await pane.pids()) process.kill(pid, "SIGKILL");
   return { longest: Math.max(...gaps), ordinary: median(gaps), fullReads: fullReads.length };
 }
 
@@ -47,7 +46,7 @@ export default async function standStill() {
     "ms",
   );
   for (const way of Object.keys(WAYS))
-    report(`standing still over that, ${way}`, over(way), "ms", way === "in place" ? { atMost: 500 } : {});
+    report(`standing still over that, ${way}`, over(way), "ms", way === "in place" ? { atMost: 150 } : {});
   report("compaction against in place", over("by its own compaction") / over("in place"), "times", { atLeast: 40 });
   for (const way of Object.keys(WAYS)) {
     const most = Math.max(...results[way].map(({ fullReads }) => fullReads));

@@ -20,7 +20,10 @@ async function gapsOf(fleet, pane) {
 /** Counted in a turn of its own, as the counting takes time. */
 async function nodeStarts(fleet, pane) {
   const path = ".local/share/herd-resume/hook.cjs";
-  fleet.write(path, COUNT_STARTS + fleet.read(path));
+  fleet.write(
+    path,
+    fleet.read(path).replace("\n", () => `\n${COUNT_STARTS}`),
+  );
   await gapsOf(fleet, pane);
   return fleet.read("starts").length;
 }
@@ -39,7 +42,7 @@ export default async function toolCall() {
     for (let round = 0; round < ROUNDS; round++)
       for (const [way, fleet] of Object.entries(fleets)) gaps[way].push(...(await gapsOf(fleet, panes[way])));
     report("a tool call of a real Claude Code without us, median", median(gaps.bare), "ms");
-    report("added with the mod in charge", median(gaps.mod) - median(gaps.bare), "ms", { atMost: 15 });
+    report("added with the mod in charge", median(gaps.mod) - median(gaps.bare), "ms", { atMost: 5 });
     report('added with method = "clear"', median(gaps.hook) - median(gaps.bare), "ms");
     report(`Node starts in a turn of ${STEPS} tool calls, with the mod`, await nodeStarts(fleets.mod, panes.mod), "", {
       atMost: 5,

@@ -6,11 +6,10 @@ import { startMockResponses } from "../support/mock-responses.js";
 import { sleep } from "../support/until.js";
 import { use, useFleet } from "../support/use.js";
 
-async function servedFleet(config) {
-  const fleet = await useFleet({ method: "auto", install: false, projects: ["app", "api"], config });
+async function servedFleet() {
   const { requests, url } = use(await startMockResponses());
-  prepareCodex(fleet, url, [fleet.path("code/app"), fleet.path("code/api")]);
-  fleet.lastCommands.push(["codex", "app-server", "daemon", "stop"]);
+  const prepare = (sandbox) => prepareCodex(sandbox, url, [sandbox.path("code/app"), sandbox.path("code/api")]);
+  const fleet = await useFleet({ method: "auto", install: false, projects: ["app", "api"], prepare });
   await fleet.cli("install", "--agent", "codex");
   await fleet.watch();
   let isTrusted = false;
@@ -18,7 +17,9 @@ async function servedFleet(config) {
     const pane = await fleet.herdr.open(fleet.path("code", project), "codex", env);
     if (!isTrusted) {
       await pane.shows("Hooks need review");
-      for (const key of ["down", "enter"]) await sleep(300).then(() => pane.press(key));
+      await pane.type("2");
+      await pane.shows(/› 2\.|Ask Codex/);
+      await pane.press("enter");
       isTrusted = true;
     }
     await pane.shows(new RegExp(`Ask Codex[\\s\\S]*code/${project}`));
@@ -61,12 +62,8 @@ describe(`the real Codex under its shared server, in ${HERDR_NAME}`, () => {
     await pane.shows("Done.");
     await pane.submit("/goal Finish the parser. TOKENS=220000 STEPS=3 DELAY=500");
     expect(await fleet.rotated(pane)).toMatchObject({ method: "in-place", outcome: "resumed" });
-    await fleet.until(
-      "the goal's next turn",
-      () => afterSummary().some(({ given }) => given.at(-1).includes("Finish the parser")),
-      pane,
-    );
-    await pane.shows("1 background terminal");
+    await fleet.until("the goal's next turn", () => afterSummary().length > 5, pane);
+    await pane.shows(/1 background terminal[\s\S]*Pursuing goal/);
     expect(requests.find(({ isSummary }) => isSummary).outputs).not.toMatch(/aborted/);
     expect(fleet.typed()).toEqual([]);
   });

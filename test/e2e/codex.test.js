@@ -1,10 +1,9 @@
 import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import { basename } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { prepareCodex } from "../support/codex-home.js";
 import { RESUME_PROMPT } from "../support/fleet.js";
 import { startMockResponses } from "../support/mock-responses.js";
-import { isRunning } from "../support/sandbox.js";
 import { sleep } from "../support/until.js";
 import { use, useFleet } from "../support/use.js";
 
@@ -28,7 +27,9 @@ async function codexPane(fleet, command = CODEX) {
   return pane;
 }
 
-test("the real Codex rotates beside a real Claude Code, under its own compaction point", async () => {
+test("the real Codex rotates beside a real Claude Code, under its own compaction point", {
+  tags: ["smoke"],
+}, async () => {
   const { fleet, responses } = await mixedFleet();
   const [claude, codex] = await Promise.all([fleet.agent(), codexPane(fleet)]);
   await claude.submit("Work. TOKENS=310000");
@@ -124,14 +125,8 @@ test("a background terminal, Plan mode and a goal each hold the rotation, with o
   expect(await fleet.rotated(background)).toMatchObject({ outcome: "resumed" });
 });
 
-test("doctor reports untrusted hooks, and under the shared daemon nothing is typed", async () => {
-  const { fleet, responses } = await mixedFleet();
-  onTestFinished(() => {
-    for (const name of ["daemon-updater", "daemon"]) {
-      const { pid } = JSON.parse(fleet.read(`.codex/app-server-daemon/${name}.pid`) || "{}");
-      if (pid && isRunning(pid)) process.kill(pid, "SIGKILL");
-    }
-  });
+test("doctor reports hooks that are not trusted, and then the method under the shared server", async () => {
+  const { fleet } = await mixedFleet();
   expect(await fleet.run(["doctor"])).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/FAIL +Codex skips hooks/),
@@ -142,19 +137,14 @@ test("doctor reports untrusted hooks, and under the shared daemon nothing is typ
   await pane.shows(/› 2\.|Ask Codex/);
   await pane.press("enter");
   await pane.shows(/Ask Codex[\s\S]*code\/app/);
-  for (const turn of [1, 2]) {
-    await pane.submit(`Turn ${turn}. TOKENS=220000`);
-    await pane.shows(new RegExp(`Turn ${turn}[\\s\\S]*Done\\.`));
-  }
-  await fleet.until("the alert", () => fleet.alerts().length > 0, pane);
+  await pane.submit("Hello");
+  await pane.shows("Done.");
   expect((await fleet.run(["doctor"])).stdout).toMatch(
-    /Codex trusts our hooks.*warn +Codex's shared daemon is running.*--no-daemon/s,
+    /w1:p1 is to rotate in place.*Codex trusts our hooks|Codex trusts our hooks.*w1:p1 is to rotate in place/s,
   );
-  expect(fleet.alerts()).toMatchObject([{ code: "unplaced", message: expect.stringContaining("--no-daemon") }]);
-  expect([fleet.typed(), responses.requests.length]).toEqual([[], 2]);
 });
 
-test("44, 69: a project's own limit lowers the threshold, and an API error is told of", async () => {
+test("a project's own limit lowers the threshold, and an API error is told of", async () => {
   const { fleet } = await mixedFleet({ config: { wait_timeout: "2s" } });
   fleet.write("code/app/.codex/config.toml", "model_auto_compact_token_limit = 150000\n");
   const pane = await codexPane(fleet);

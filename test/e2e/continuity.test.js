@@ -24,7 +24,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     return fleet.firstAfter(rotation);
   }
 
-  test("34: a /goal goes on being judged after the rotation", async () => {
+  test("a /goal goes on being judged after the rotation", async () => {
     const fleet = await open();
     const pane = await fleet.greetedAgent();
     await pane.submit("/goal the tests pass UNMET=20 ONCE=a TOKENS=310000 DELAY=200");
@@ -35,7 +35,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(first.given).toContain("the tests pass");
   });
 
-  test.runIf(method === "clear")("34: a /goal uses up no memos while the pane has not been looked at", async () => {
+  test.runIf(method === "clear")("a /goal uses up no memos while the pane has not been looked at", async () => {
     const fleet = await open();
     const supervisor = fleet.supervisorPid();
     process.kill(supervisor, "SIGSTOP");
@@ -48,7 +48,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(fleet.requests().filter(({ markerWritten }) => markerWritten)).toHaveLength(1);
   });
 
-  test("35: a turn that a Stop hook never lets end rotates in place, and costs clear three memos and one alert", async () => {
+  test("a turn that a Stop hook never lets end rotates in place, and costs clear three memos and one alert", async () => {
     const block = `test -e ~/loop && echo '{"decision":"block","reason":"Go on AGAIN"}'; true`;
     const hooks = { Stop: [{ hooks: [{ type: "command", command: block }] }] };
     const fleet = await open({ claude: { settings: { ...settings, hooks } }, api: { delay: 100 } });
@@ -68,7 +68,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(fleet.alerts().map(({ code }) => code)).toEqual(["endless-turn"]);
   });
 
-  test("36: open tasks, the plan file and the shell's folder survive or are handed over", async () => {
+  test("open tasks, the plan file and the shell's folder survive or are handed over", async () => {
     const fleet = await open();
     fleet.write("code/app/services/billing/index.js", "");
     const pane = await fleet.agent({ env: { CLAUDE_CODE_ENABLE_TASKS: "1", CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" } });
@@ -87,7 +87,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(given).toContain(`Your shell was in:\n${fleet.path("code/app/services/billing")}`);
   });
 
-  test("37: the handoff has the branch and changes of the worktree that the agent has entered", async () => {
+  test("the handoff has the branch and changes of the worktree that the agent has entered", async () => {
     const fleet = await open();
     const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
     execFileSync("git", [...identity, "commit", "--allow-empty", "-qm", "Start"], {
@@ -102,7 +102,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(status).toMatch(/^## \S*lexer\n\?\? in-worktree\.txt\n(?!\?\?)/);
   });
 
-  test("38: the handoff has the id and prompt of a scheduled job", async () => {
+  test("the handoff has the id and prompt of a scheduled job", async () => {
     const fleet = await open();
     const pane = await fleet.greetedAgent();
     await fleet.turn(pane, 'TOOL=CronCreate:{"cron":"0 3 1 1 *","prompt":"Check the nightly build","recurring":true};');
@@ -110,7 +110,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect((await rotate(fleet, pane)).given).toContain(`${id} (0 3 1 1 *): Check the nightly build`);
   });
 
-  test("41: a large session that a person reopens is left alone until they send a prompt", async () => {
+  test("a large session that a person reopens is left alone until they send a prompt", async () => {
     const fleet = await open();
     const pane = await fleet.greetedAgent({ env: { HERD_RESUME_METHOD: "clear" } });
     await pane.submit("TOKENS=310000");
@@ -125,7 +125,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     expect(await fleet.rotated(reader)).toMatchObject({ method, sessionBefore });
   });
 
-  test("42: after a next: done rotation, a person's /clear gives a clean context", async () => {
+  test("after a next: done rotation, a person's /clear gives a clean context", async () => {
     const fleet = await open();
     const pane = await fleet.greetedAgent();
     await pane.submit("TOKENS=310000 NEXT=done");

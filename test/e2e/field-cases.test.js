@@ -9,7 +9,7 @@ const firstPromptAfter = (fleet, { sessionAfter }) =>
   fleet.requests().find(({ session }) => session === sessionAfter).prompt;
 
 describe(`field cases with real Claude Code in ${HERDR_NAME}`, () => {
-  test("7: in vim NORMAL mode the rotation completes with no clipped or doubled text", async () => {
+  test("in vim NORMAL mode the rotation completes with no clipped or doubled text", async () => {
     const fleet = await useFleet({ claude: { state: { editorMode: "vim" } }, config: { quiet_period: "1h" } });
     await fleet.watch();
     const pane = await fleet.agent();
@@ -24,7 +24,7 @@ describe(`field cases with real Claude Code in ${HERDR_NAME}`, () => {
     expect(new Set(fleet.requests().map(({ prompt }) => prompt))).toEqual(new Set(["TOKENS=310000", RESUME_PROMPT]));
   });
 
-  test("8: a long resume prompt with a mention, quotes and CJK arrives unchanged", async () => {
+  test("a long resume prompt with a mention, quotes and CJK arrives unchanged", async () => {
     const prompt = `Read @notes/plan.md, then "go on": ${"続きをお願いします。".repeat(8)} ${"and keep the API ".repeat(4)}as it is`;
     const fleet = await useFleet({ config: { resume_prompt: prompt } });
     await fleet.watch();
@@ -33,7 +33,7 @@ describe(`field cases with real Claude Code in ${HERDR_NAME}`, () => {
     expect(firstPromptAfter(fleet, await fleet.rotated(pane))).toBe(prompt);
   });
 
-  test("13: a background server holds nothing up, and the memo lists it", async () => {
+  test("a background server holds nothing up, and the memo lists it", async () => {
     const fleet = await useFleet({ api: { keepText: true } });
     await fleet.watch();
     const pane = await fleet.agent();
@@ -42,7 +42,7 @@ describe(`field cases with real Claude Code in ${HERDR_NAME}`, () => {
     expect(fleet.requests().find(({ session }) => session === sessionAfter).given).toMatch(/\(shell\).*sleep 120/);
   });
 
-  test("15, 30: a nested claude -p past the threshold runs to its own answer, and the parent keeps its memo", async () => {
+  test("a nested claude -p past the threshold runs to its own answer, and the parent keeps its memo", async () => {
     const fleet = await useFleet({
       config: { quiet_period: "1h" },
       claude: { settings: { permissions: { allow: ["Bash"] } } },
@@ -68,7 +68,7 @@ describe(`field cases with real Claude Code in ${HERDR_NAME}`, () => {
     expect((await fleet.status()).agents).toHaveLength(1);
   });
 
-  test("26: beside a command and a skill that start with clear, the built-in /clear runs", async () => {
+  test("beside a command and a skill that start with clear, the built-in /clear runs", async () => {
     const fleet = await useFleet();
     fleet.write(".claude/commands/clear-cache.md", "Clear the cache.");
     fleet.write(

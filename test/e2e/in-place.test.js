@@ -20,7 +20,7 @@ async function bareAgent(fleet, command = ["claude"]) {
 }
 
 describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
-  test("a turn works straight through its rotation behind a draft, with one fork and no key", async () => {
+  test("a turn works straight through its rotation behind a draft, with one fork and no key", { tags: ["smoke"] }, async () => {
     const fleet = await swap();
     const port = await freePort();
     await fleet.watch(["--metrics", String(port)]);

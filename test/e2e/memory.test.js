@@ -23,7 +23,7 @@ describe.each(["in-place", "clear"])("real Claude Code, rotated by %s", (method)
     return fleet.firstAfter(rotation);
   }
 
-  test("39, 40: a first rule and a late spec are in each of three contexts, word for word", async () => {
+  test("a first rule and a late spec are in each of three contexts, word for word", async () => {
     const fleet = await open(method);
     const pane = await fleet.agent();
     await fleet.turn(pane, "Never edit vendor/.");

@@ -41,7 +41,7 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     }
   });
 
-  test("an agent that crosses on its last request is asked at Stop, and the handoff takes one request", async () => {
+  test("an agent that crosses on its last request is asked at Stop, and the handoff takes one request", { tags: ["smoke"] }, async () => {
     const fleet = await useFleet({ api: { keepText: true } });
     fleet.write("code/app/notes.txt", "");
     await fleet.watch();
@@ -70,8 +70,7 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     const pane = await fleet.agent();
     await pane.submit("Hello");
     await pane.shows("Done.");
-    // The look at the pane has to fit between two tool calls: see "What is not shown" in docs/safety.md.
-    await pane.submit("TOKENS=295000 STEPS=12 DELAY=500");
+    await pane.submit("TOKENS=295000 STEPS=12");
     const { sessionBefore } = await fleet.rotated(pane);
     const past = fleet.requests().filter((request) => request.session === sessionBefore && request.tokens >= 300_000);
     expect(past.findIndex((request) => request.target === "echo checkpoint")).toBeOneOf([1, 2, 3]);

@@ -39,7 +39,7 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
     expect((await fleet.run(["doctor"])).stdout).toMatch(cause);
   }
 
-  test("43: a compaction point from /autocompact lowers the threshold", async () => {
+  test("a compaction point from /autocompact lowers the threshold", async () => {
     const fleet = await open(method, { claude: { settings: { autoCompactWindow: 200_000 } } });
     const pane = await fleet.greetedAgent();
     await fleet.reaches(pane, { threshold: 137_000 });
@@ -47,7 +47,7 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
     expect((await fleet.rotated(pane)).method).toBe(method);
   });
 
-  test("46: with no transcript it rotates in place, and else one alert says why not", async () => {
+  test("with no transcript it rotates in place, and else one alert says why not", async () => {
     const fleet = await open(method);
     const pane = await fleet.greetedAgent({ env: { CLAUDE_CODE_SKIP_PROMPT_HISTORY: "1" } });
     if (method === "in-place") return expectRotation(fleet, pane);
@@ -55,14 +55,14 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
     await expectWorkLeftAlone(fleet, pane, "no-count", /CLAUDE_CODE_SKIP_PROMPT_HISTORY/);
   });
 
-  test("47: a gateway that counts nothing gives one alert", async () => {
+  test("a gateway that counts nothing gives one alert", async () => {
     const fleet = await open(method);
     const pane = await fleet.agent();
     await pane.submit("USAGE=0 STEPS=10");
     await expectWorkLeftAlone(fleet, pane, "no-count", /count no tokens/);
   });
 
-  test("48, 53, 54: it rotates under an editor's entry point, a pty wrapper and a long name", async () => {
+  test("it rotates under an editor's entry point, a pty wrapper and a long name", async () => {
     const fleet = await open(method);
     const command = process.platform === "linux" ? "script -qc claude /dev/null" : "script -q /dev/null claude";
     const pane = await fleet.greetedAgent({ command, env: { CLAUDE_CODE_ENTRYPOINT: "claude-vscode" } });
@@ -71,7 +71,7 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
     await expectRotation(fleet, pane);
   });
 
-  test("51: in screen-reader mode it rotates in place, and else its work is not stopped", async () => {
+  test("in screen-reader mode it rotates in place, and else its work is not stopped", async () => {
     const fleet = await open(method);
     const pane = await fleet.herdr.open(fleet.path("code/app"), "claude", { CLAUDE_AX_SCREEN_READER: "1" });
     await pane.shows("manual mode on");
@@ -80,7 +80,7 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
     await expectWorkLeftAlone(fleet, pane, "cannot-type", /screen-reader mode/);
   });
 
-  test("68, 69: far under the threshold a question, a long retry and a limit come first, and alert once each", async () => {
+  test("far under the threshold a question, a long retry and a limit come first, and alert once each", async () => {
     const fleet = await open(method);
     const [done, asking, retrying] = [await fleet.greetedAgent(), await fleet.agent(), await fleet.agent()];
     const limited = await fleet.agent({ env: { CLAUDE_CODE_MAX_RETRIES: "0" } });
@@ -100,7 +100,7 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
   });
 });
 
-test("43: a compaction that no setting that we read explains is learned, and reported once", async () => {
+test("a compaction that no setting that we read explains is learned, and reported once", async () => {
   const fleet = await open("clear");
   const settings = fleet.write("hidden settings.json", '{"autoCompactWindow":200000}');
   const pane = await fleet.greetedAgent({ command: `claude --settings '${settings}'` });
@@ -110,7 +110,7 @@ test("43: a compaction that no setting that we read explains is learned, and rep
   expect(Math.abs((await fleet.row(pane)).threshold - 137_000)).toBeLessThan(6000);
 });
 
-test("50: status names the file that turns hooks off, and one alert follows its first work", async () => {
+test("status names the file that turns hooks off, and one alert follows its first work", async () => {
   const fleet = await open("in-place");
   const path = fleet.write("code/app/.claude/settings.json", '{"disableAllHooks":true}');
   const pane = await fleet.agent();
@@ -120,7 +120,7 @@ test("50: status names the file that turns hooks off, and one alert follows its 
   expect((await fleet.run(["doctor"])).stdout).toContain(path);
 });
 
-test("52: where Enter is a new line and Ctrl+J submits, Ctrl+J is pressed", async () => {
+test("where Enter is a new line and Ctrl+J submits, Ctrl+J is pressed", async () => {
   const fleet = await open("clear", { herdr: false });
   fleet.write(".claude/keybindings.json", KEYS({ enter: "chat:newline", "ctrl+j": "chat:submit" }));
   const terminal = new Terminal(fleet, [...fleet.command, "run", "claude"], { cwd: fleet.path("code/app") });
@@ -136,7 +136,7 @@ test("52: where Enter is a new line and Ctrl+J submits, Ctrl+J is pressed", asyn
   expect(fleet.requests().filter(({ prompt }) => prompt === RESUME_PROMPT)).toHaveLength(2);
 });
 
-test("55: a pane of 42 by 9 gets a short resume prompt, and the model the whole one", async () => {
+test("a pane of 42 by 9 gets a short resume prompt, and the model the whole one", async () => {
   const fleet = await open("clear", { herdr: false, api: { keepText: true } });
   const terminal = new Terminal(fleet, [...fleet.command, "run", "claude"], {
     cwd: fleet.path("code/app"),
@@ -152,7 +152,7 @@ test("55: a pane of 42 by 9 gets a short resume prompt, and the model the whole 
   });
 });
 
-test("73: under run it rotates after the window has shrunk", async () => {
+test("under run it rotates after the window has shrunk", async () => {
   const fleet = await open("clear", { herdr: false });
   const terminal = new Terminal(fleet, [...fleet.command, "run", "claude"], {
     cwd: fleet.path("code/app"),

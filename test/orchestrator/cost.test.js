@@ -193,7 +193,7 @@ test.each(["cost", "tune"])("%s says so when a path has no transcripts", async (
   );
 });
 
-test("77: a gateway that gives every reply one id and no request id costs the same", async () => {
+test("a gateway that gives every reply one id and no request id costs the same", async () => {
   const sandbox = useSandbox();
   const write = (rename) => {
     for (const [name, hours] of [
@@ -214,7 +214,7 @@ test("77: a gateway that gives every reply one id and no request id costs the sa
   expect(await write(({ message }, requestId) => ({ requestId, message: { ...message, id: "one" } }))).toEqual(direct);
 });
 
-test("79: every home that a hook has seen is counted, and named", async () => {
+test("every home that a hook has seen is counted, and named", async () => {
   const sandbox = useSandbox();
   await sandbox.cli("install");
   await new HookCaller(sandbox, { env: { CLAUDE_CONFIG_DIR: sandbox.path("work-home") } }).fire("SessionStart.startup");
@@ -229,7 +229,7 @@ test.each([
   [1.1, usageRow("msg_vrtx_1", { input: 200_000 }), "europe-west1"],
   [1, usageRow("msg_vrtx_1", { input: 200_000 }), "global"],
   [1, usageRow("msg_1", { input: 200_000 }), "europe-west1"],
-])("80: a dollar's request costs $%d at endpoint %#", async (usd, row, region = "") => {
+])("a dollar's request costs $%d at endpoint %#", async (usd, row, region = "") => {
   const sandbox = useSandbox();
   sandbox.write(`${PROJECT}/s.jsonl`, asLines([row]));
   const { stdout } = await sandbox.run(["cost", "--json"], { env: { CLOUD_ML_REGION: region } });

@@ -133,7 +133,7 @@ test("while the old scripts are registered we only measure; --replace-scripts sw
   expect(sandbox.read(SETTINGS)).toBe(before);
 });
 
-test("25: an edit saved while install runs is not lost", () => {
+test("an edit saved while install runs is not lost", () => {
   const sandbox = useSandbox();
   const path = sandbox.write("settings.json", "first");
   const edit = (text) => {
@@ -144,7 +144,7 @@ test("25: an edit saved while install runs is not lost", () => {
   expect(sandbox.read("settings.json")).toBe("first, theirs, ours");
 });
 
-test("75: settings that cannot be written are named, with the cause and the remedy", async () => {
+test("settings that cannot be written are named, with the cause and the remedy", async () => {
   const sandbox = useSandbox();
   const path = sandbox.write(SETTINGS, "{}", { mode: 0o444 });
   // Nothing is forbidden to root, so there a file stands in a folder's place.

@@ -102,7 +102,7 @@ test("a herdr reply with no end is dropped at 16 MB", async () => {
   expect(sent / MB).toBeOneOf([17, 18, 19]);
 });
 
-test.each(["\n", "\r\n"])("76: a transcript of 60 MB of blank lines (%j) is read within the caps", async (blank) => {
+test.each(["\n", "\r\n"])("a transcript of 60 MB of blank lines (%j) is read within the caps", async (blank) => {
   const { sandbox, agent, hook, cli } = await setUp();
   writeFileSync(agent.transcript, usageRow(120_000) + blank.repeat(60e6 / blank.length));
   expect((await hook("PostToolBatch")).code).toBe(0);
@@ -111,7 +111,7 @@ test.each(["\n", "\r\n"])("76: a transcript of 60 MB of blank lines (%j) is read
     expect(await cli(...args, agent.transcript), args[0]).toMatchObject({ code: 0 });
 });
 
-test("76: a full history is printed within the caps", async () => {
+test("a full history is printed within the caps", async () => {
   const { sandbox, cli } = await setUp();
   const line = `${JSON.stringify({ version: 1, at: 1, trigger: "threshold", memoPath: "/m".repeat(250) })}\n`;
   const count = Math.floor((16 * MB) / line.length);

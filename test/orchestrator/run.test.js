@@ -60,31 +60,28 @@ const SHELLS = ["dash", "bash", "busybox"].flatMap(
   (name) => spawnSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).stdout.trim() || [],
 );
 
-test.each(SHELLS)(
-  "72: where sh is %s, Ctrl+Z gives the shell back, and fg the agent, again and again",
-  async (path) => {
-    const sandbox = useSandbox();
-    symlinkSync(path, sandbox.path("bin/sh"));
-    const shell = await shellIn(sandbox);
-    shell.type(`hr run -- sh -c 'echo "up"date; while read -r line; do echo "got $line"; done; exit 7'\r`);
-    await shell.shows("update");
-    for (const round of [1, 2]) {
-      shell.type("\x1a");
-      await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"), {
-        explain: () => shell.text(),
-      });
-      expect((await sandbox.status()).agents).toEqual([]);
-      shell.type("fg\r");
-      await until("the pane to be back", async () => (await sandbox.status()).agents.length === 1);
-      shell.type(`line ${round}\r`);
-      await shell.shows(`got line ${round}`);
-    }
-    shell.type("\x04");
-    await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"));
-    shell.type("echo code $?\r");
-    await shell.shows("code 7");
-  },
-);
+test.each(SHELLS)("where sh is %s, Ctrl+Z gives the shell back, and fg the agent, again and again", async (path) => {
+  const sandbox = useSandbox();
+  symlinkSync(path, sandbox.path("bin/sh"));
+  const shell = await shellIn(sandbox);
+  shell.type(`hr run -- sh -c 'echo "up"date; while read -r line; do echo "got $line"; done; exit 7'\r`);
+  await shell.shows("update");
+  for (const round of [1, 2]) {
+    shell.type("\x1a");
+    await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"), {
+      explain: () => shell.text(),
+    });
+    expect((await sandbox.status()).agents).toEqual([]);
+    shell.type("fg\r");
+    await until("the pane to be back", async () => (await sandbox.status()).agents.length === 1);
+    shell.type(`line ${round}\r`);
+    await shell.shows(`got line ${round}`);
+  }
+  shell.type("\x04");
+  await until("the shell's prompt", () => shell.text().trimEnd().endsWith("ready>"));
+  shell.type("echo code $?\r");
+  await shell.shows("code 7");
+});
 
 test("a killed agent leaves the terminal as it was", async () => {
   const sandbox = useSandbox();
@@ -120,7 +117,7 @@ test("an agent of another kind is listed as unsupported, and cannot be rotated",
   expect(await sandbox.run(["rotate", "other"])).toMatchObject({ code: 1 });
 });
 
-test("75: a missing command, a pipe and a missing node-pty are each named", async () => {
+test("a missing command, a pipe and a missing node-pty are each named", async () => {
   const sandbox = useSandbox();
   const missing = hosted(sandbox, "no-such-agent");
   expect(await missing.done).toMatchObject({ exitCode: 127 });

@@ -30,12 +30,12 @@ test.each([
   [{ CLAUDE_CODE_AUTO_COMPACT_WINDOW: "50000" }, [{ autoCompactWindow: 400_000 }], "", 67_000],
   [{ CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: "20" }, [], "", 196_000],
   [{ DISABLE_AUTO_COMPACT: "1" }, [{ autoCompactWindow: 150_000 }], "", 967_000],
-])("43: with %j, %j and %j a 1M model compacts at %i", (environment, settings, commandLine, point) => {
+])("with %j, %j and %j a 1M model compacts at %i", (environment, settings, commandLine, point) => {
   const layers = settings.map((values) => ({ values }));
   expect(compactionPoint(1e6, "claude-opus-5-6", { environment, layers, commandLine })).toBe(point);
 });
 
-test("44: each layer of Codex's configuration overrides those below it", () => {
+test("each layer of Codex's configuration overrides those below it", () => {
   const sandbox = useSandbox();
   const KEY = "model_auto_compact_token_limit";
   const limit = (line = "") => configValue(KEY, nodeFiles, sandbox.path(".codex"), sandbox.path("repo/api"), line);
@@ -53,7 +53,7 @@ test.each([
   ["a-gateway's-own", {}, 137_000],
   ["claude-sonnet-4-6", { ANTHROPIC_MODEL: "sonnet[1m]" }, 300_000],
   ["claude-opus-4-8", {}, 300_000],
-])("45: where no payload names the window, %s with %j has the threshold %i", async (model, env, threshold) => {
+])("where no payload names the window, %s with %j has the threshold %i", async (model, env, threshold) => {
   const { agent, row } = await installed({ env });
   appendFileSync(agent.transcript, usageRow(30_000).replace("claude-opus-5-6", model));
   await agent.fire("Stop.v2.1.200");
@@ -61,7 +61,7 @@ test.each([
 });
 
 test.each(["code/app/.claude/settings.local.json", "managed/managed-settings.json"])(
-  "50: doctor names %s, which turns all hooks off",
+  "doctor names %s, which turns all hooks off",
   async (name) => {
     const { sandbox } = await installed();
     const path = sandbox.write(name, '{"disableAllHooks": true}');
@@ -71,7 +71,7 @@ test.each(["code/app/.claude/settings.local.json", "managed/managed-settings.jso
   },
 );
 
-test("62: after an upgrade, install hands over to a supervisor of the new release", async () => {
+test("after an upgrade, install hands over to a supervisor of the new release", async () => {
   const { sandbox, agent } = await installed({ pane: "w1:p1" });
   sandbox.configure({});
   await agent.stop(20_000);
@@ -87,7 +87,7 @@ test("62: after an upgrade, install hands over to a supervisor of the new releas
   expect(sandbox.read(".local/share/herd-resume/cli.cjs")).toContain("The next release");
 });
 
-describe("65: an opt-out holds", () => {
+describe("an opt-out holds", () => {
   const OPT_OUT = (folder) => `autostart = false\n[projects."${folder}"]\nauto_resume = false\n`;
   test.each([
     ["through a link in the config", OPT_OUT("~/linked"), "code/app"],
@@ -113,7 +113,7 @@ describe("65: an opt-out holds", () => {
   });
 });
 
-test("66: an alert about no one agent reaches a command that is set only for agents, once", async () => {
+test("an alert about no one agent reaches a command that is set only for agents, once", async () => {
   const { sandbox } = await installed();
   const env = { AUTO_RESUME_NOTIFY_CMD: `echo >> ${sandbox.path("heard")}` };
   sandbox.configure({});
@@ -129,7 +129,7 @@ test.each([
   ["forbidden", (sandbox, path) => chmodSync(sandbox.write(path, "{}"), 0)],
   ["a folder", (sandbox, path) => sandbox.write(`${path}/file`, "")],
   ["a loop of links", (sandbox, path) => symlinkSync("settings.local.json", sandbox.path(path))],
-])("67: a project's settings that are %s keep no agent from being asked", async (_, spoil) => {
+])("a project's settings that are %s keep no agent from being asked", async (_, spoil) => {
   const { sandbox, agent } = await installed();
   sandbox.write("code/app/.claude/.keep", "");
   spoil(sandbox, "code/app/.claude/settings.local.json");

@@ -48,7 +48,7 @@ describe("prices", () => {
     ["claude-opus-4-0", 1.5],
     ["claude-3-5-haiku-latest", 0.08],
     ["openai/gpt-5.2-2025-12-11", 0.175],
-  ])("78, 80: %s reads at $%d", (id, dollars) => expect(prices.of(id).cacheRead).toBeCloseTo(dollars));
+  ])("%s reads at $%d", (id, dollars) => expect(prices.of(id).cacheRead).toBeCloseTo(dollars));
 
   test.each(["claude-opus-5-7", "claude-fable-55", "gpt-9", "anthropic/claude-opus-4.9", "constructor", "__proto__"])(
     "%s has no price",

@@ -61,7 +61,7 @@ describe("Claude Code's box", () => {
     ["followed by a dim hint", "/model \x1b[7m \x1b[0;2m[name]", "/model "],
   ])("a draft that is %s is input", (_, content, draft) => expect(box(content)).toMatchObject({ draft, safe: false }));
 
-  test.each([1, 30, 55])("54: a name of %i characters in the top rule hides no box", (length) => {
+  test.each([1, 30, 55])("a name of %i characters in the top rule hides no box", (length) => {
     const top = `${"─".repeat(Math.max(0, 57 - length))} ${"n".repeat(length)} ─`;
     const full = ` ${"n".repeat(55)} … ─`;
     for (const first of [top, full])
@@ -73,11 +73,11 @@ describe("Claude Code's box", () => {
     ["\x1b[38;2;215;119;87m● Running the tests…\x1b[0m", "working"],
     ["● Simmering…", "working"],
     ["\x1b[38;2;255;255;255m●\x1b[0m That depends…", "idle"],
-  ])("56: with a status line, %j above the box is %s", (row, state) => {
+  ])("with a status line, %j above the box is %s", (row, state) => {
     expect(classify("claude", `${row}\n${rule}\n❯\u00a0\x1b[7m \x1b[0m\n${rule}\n  line`).state).toBe(state);
   });
 
-  test("69: a retry is read from the screen", () => {
+  test("a retry is read from the screen", () => {
     const { capture } = screens.find(({ name }) => name.endsWith("working-api-retry-429.ansi"));
     expect(classify("claude", capture).retry).toMatch(/retrying in/i);
   });

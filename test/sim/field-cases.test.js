@@ -8,23 +8,20 @@ import { ASK, ONE_CYCLE, RESUME, scene } from "../support/sim/scene.js";
 const HOUR = 3_600_000;
 const OPTED_OUT = { env: { CLAUDE_AUTO_RESUME: "0" } };
 
-test.each(["before", "after"])(
-  "1: a character typed just %s our paste: no Enter, no erasing, one alert",
-  async (when) => {
-    const { world, agent, cross, codes } = await scene();
-    const apply = world.herdr.apply.bind(world.herdr);
-    world.herdr.apply = (...key) => {
-      if (when === "before") agent.terminal.type("x", "person");
-      apply(...key);
-      if (when === "after") agent.terminal.type("x", "person");
-    };
-    await cross();
-    expect(agent.terminal.text).toBe(when === "before" ? "x/clear" : "/clearx");
-    expect([world.keys(), codes()]).toEqual([["/clear"], ["keys-mixed"]]);
-  },
-);
+test.each(["before", "after"])("a character typed just %s our paste: no Enter, no erasing, one alert", async (when) => {
+  const { world, agent, cross, codes } = await scene();
+  const apply = world.herdr.apply.bind(world.herdr);
+  world.herdr.apply = (...key) => {
+    if (when === "before") agent.terminal.type("x", "person");
+    apply(...key);
+    if (when === "after") agent.terminal.type("x", "person");
+  };
+  await cross();
+  expect(agent.terminal.text).toBe(when === "before" ? "x/clear" : "/clearx");
+  expect([world.keys(), codes()]).toEqual([["/clear"], ["keys-mixed"]]);
+});
 
-test("2: killed between the paste and Enter, the supervisor submits that text once", async () => {
+test("killed between the paste and Enter, the supervisor submits that text once", async () => {
   const { world, agent, cross } = await scene();
   world.force("supervisor-killed-after-paste");
   await cross();
@@ -32,7 +29,7 @@ test("2: killed between the paste and Enter, the supervisor submits that text on
 });
 
 test.each(["enter-swallowed", "enter-becomes-newline"])(
-  "3: after %s twice, the prompt is submitted once",
+  "after %s twice, the prompt is submitted once",
   async (fault) => {
     const { world, cross, resumes } = await scene();
     world.once("entered", () => world.force(fault, 2));
@@ -41,7 +38,7 @@ test.each(["enter-swallowed", "enter-becomes-newline"])(
   },
 );
 
-test("4: with every Enter swallowed, resends stop at 5, the memo is kept and the alert names pane and step", async () => {
+test("with every Enter swallowed, resends stop at 5, the memo is kept and the alert names pane and step", async () => {
   const { world, cross, memoFiles } = await scene();
   world.rates["enter-swallowed"] = 1;
   await cross();
@@ -49,7 +46,7 @@ test("4: with every Enter swallowed, resends stop at 5, the memo is kept and the
   expect(world.notified).toEqual([expect.stringMatching(/w1:p1.*clear step/)]);
 });
 
-test("5: a /clear that does not run is followed by no resume prompt", async () => {
+test("a /clear that does not run is followed by no resume prompt", async () => {
   const { world, agent, cross, codes } = await scene();
   agent.clear = () => {};
   await cross();
@@ -57,7 +54,7 @@ test("5: a /clear that does not run is followed by no resume prompt", async () =
 });
 
 test.each(["entered", "pasted"])(
-  "6: a send that times out and arrives 20 s later gives one resume (after %s)",
+  "a send that times out and arrives 20 s later gives one resume (after %s)",
   async (moment) => {
     const { world, cross, resumes } = await scene();
     world.lateMs = 20_000;
@@ -75,11 +72,11 @@ test.each([
   ["!make", "command"],
   ["Go on.\nThen test.", "several lines"],
   ["Go on. ".repeat(129), "200 characters"],
-])("8: the resume prompt %j is refused with the reason", (prompt, reason) => {
+])("the resume prompt %j is refused with the reason", (prompt, reason) => {
   expect(() => parseConfig(`resume_prompt = ${JSON.stringify(prompt)}`, "config.toml", "/home")).toThrow(reason);
 });
 
-test("9: a suggestion just after our prompt is taken gets no Enter", async () => {
+test("a suggestion just after our prompt is taken gets no Enter", async () => {
   const { world, agent, cross } = await scene();
   world.planTurn = () => ({ looksIdle: true });
   world.once("entered", () => {
@@ -91,7 +88,7 @@ test("9: a suggestion just after our prompt is taken gets no Enter", async () =>
   expect(world.keys()).toEqual(ONE_CYCLE);
 });
 
-test("10: a dialog between the first Enter and a resend drops the resend", async () => {
+test("a dialog between the first Enter and a resend drops the resend", async () => {
   const { world, agent, cross } = await scene();
   world.force("enter-swallowed");
   world.once("entered", () => agent.terminal.openDialog());
@@ -99,14 +96,14 @@ test("10: a dialog between the first Enter and a resend drops the resend", async
   expect([world.keys(), agent.terminal.dialog.kind]).toEqual([["/clear", "Enter"], "permission"]);
 });
 
-test("11: the usage-limit menu gets no key while herdr says idle", async () => {
+test("the usage-limit menu gets no key while herdr says idle", async () => {
   const { world, agent, cross, codes } = await scene();
   agent.terminal.openDialog("unnumbered");
   await cross();
   expect([agent.pane.status, world.keys(), codes()]).toEqual(["idle", [], ["blocked"]]);
 });
 
-test("12: an API error in the memo turn gives one alert, and a new ask after the next good turn", async () => {
+test("an API error in the memo turn gives one alert, and a new ask after the next good turn", async () => {
   const { world, agent, cross, say, codes } = await scene();
   world.force("memo-api-error");
   await cross();
@@ -115,7 +112,7 @@ test("12: an API error in the memo turn gives one alert, and a new ask after the
   expect([world.keys(), codes(), agent.asks]).toEqual([ONE_CYCLE, ["api-error"], 2]);
 });
 
-test("13: herdr's word that the agent works for good holds nothing up", async () => {
+test("herdr's word that the agent works for good holds nothing up", async () => {
   const { world, agent, cross } = await scene();
   agent.pane.status = "working";
   agent.tasks = [{ id: "b1", type: "shell", description: "Dev server", command: "npm run dev" }];
@@ -124,7 +121,7 @@ test("13: herdr's word that the agent works for good holds nothing up", async ()
   expect(agent.session.given).toContain("b1 (shell): Dev server: npm run dev");
 });
 
-test("14: nothing is typed during a 60 s tool call that looks idle", async () => {
+test("nothing is typed during a 60 s tool call that looks idle", async () => {
   const { world, cross } = await scene({ config: { wait_timeout: "10m" } });
   await cross({ steps: 1, toolMs: 60_000, looksIdle: true }, 59_000);
   expect(world.keys()).toEqual([]);
@@ -132,7 +129,7 @@ test("14: nothing is typed during a 60 s tool call that looks idle", async () =>
   expect(world.keys()).toEqual(ONE_CYCLE);
 });
 
-test("16: a neighbour in the same folder that is cleared by hand gets nothing", async () => {
+test("a neighbour in the same folder that is cleared by hand gets nothing", async () => {
   const { world, agent, add, cross, say } = await scene({ config: { quiet_period: "1m" } });
   const neighbour = await add();
   await cross({}, 5000);
@@ -141,7 +138,7 @@ test("16: a neighbour in the same folder that is cleared by hand gets nothing", 
   expect(agent.session.given).toContain("END-MEMO-k1");
 });
 
-test("17: an old memo of an agent that is gone permits nothing, is not injected and goes to used/", async () => {
+test("an old memo of an agent that is gone permits nothing, is not injected and goes to used/", async () => {
   const { world, add, say, memoFiles } = await scene();
   world.disk.replace("/home/.claude/handoff/-code-app--default-w2-p1.md", "Left behind.");
   world.clock.epoch += 7 * HOUR;
@@ -153,7 +150,7 @@ test("17: an old memo of an agent that is gone permits nothing, is not injected 
   expect(world.disk.textsUnder("/home/.claude/handoff/used")).toEqual(["Left behind."]);
 });
 
-test("17: a live agent's fresh memo waits overnight, and our rotation uses it", async () => {
+test("a live agent's fresh memo waits overnight, and our rotation uses it", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.type("half a thought", "person");
   await cross();
@@ -166,30 +163,30 @@ test("17: a live agent's fresh memo waits overnight, and our rotation uses it", 
 });
 
 test.each(["failed", "slow"])(
-  "18: with a %s SessionStart hook there is one /clear, and the memo arrives",
+  "with a %s SessionStart hook there is one /clear, and the memo arrives",
   async (fault) => {
     const { world, agent, cross } = await scene();
-    world.force(`${fault}-SessionStart`, 2);
+    world.force(`${fault}-SessionStart`, 5);
     await cross();
     expect(world.keys()).toEqual(["/clear", "Enter", expect.stringMatching(/^Continue.*\/handoff\/used\//), "Enter"]);
     expect(agent.session.given).toContain("END-MEMO");
   },
 );
 
-test("19: an agent that gives no memo gets three asks, no /clear and one alert", async () => {
+test("an agent that gives no memo gets three asks, no /clear and one alert", async () => {
   const { world, agent, cross, codes } = await scene();
   world.rates["memo-refused"] = 1;
   await cross();
   expect([agent.asks, world.keys(), codes()]).toEqual([3, [], ["no-memo"]]);
 });
 
-test("20: the old count after /clear causes no second rotation", async () => {
+test("the old count after /clear causes no second rotation", async () => {
   const { world, agent, cross } = await scene();
   await cross({ next: "done" });
   expect([world.keys(), world.status(agent).phase]).toEqual([["/clear", "Enter"], "watching"]);
 });
 
-test("20: the old count after a compaction causes no rotation", async () => {
+test("the old count after a compaction causes no rotation", async () => {
   const { world, agent, cross } = await scene({ config: { quiet_period: "1m" } });
   await cross({}, 5000);
   // With no row for the compaction, the last count in the transcript stays the old one.
@@ -201,7 +198,7 @@ test("20: the old count after a compaction causes no rotation", async () => {
 test.each([
   [200_000, {}, 137_000],
   [1_000_000, { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "300000" }, 237_000],
-])("21: a window of %i with %o lowers a 300k threshold, and status says so", async (window, env, threshold) => {
+])("a window of %i with %o lowers a 300k threshold, and status says so", async (window, env, threshold) => {
   const { world, agent, say } = await scene({ config: { threshold: "300k" }, env });
   agent.window = window;
   await say("More.");
@@ -211,7 +208,7 @@ test.each([
   });
 });
 
-test("22: a usage of 320k over two iterations is a context of 160k", async () => {
+test("a usage of 320k over two iterations is a context of 160k", async () => {
   const { world, agent } = await scene({ config: { threshold: "300k" } });
   const iterations = Array(2).fill({ type: "message", input_tokens: 160_000 });
   world.disk.append(agent.transcript, usageRow(320_000, "Done.", { at: world.clock.now(), iterations }));
@@ -219,7 +216,7 @@ test("22: a usage of 320k over two iterations is a context of 160k", async () =>
   expect(world.status(agent)).toMatchObject({ tokens: 160_000, phase: "watching" });
 });
 
-test("23: a subagent's tool hook is not asked for a memo", async () => {
+test("a subagent's tool hook is not asked for a memo", async () => {
   const { world, agent, cross } = await scene();
   await cross({ steps: 1, toolMs: 30_000 }, 5000);
   agent.hook("PostToolBatch", { agent_id: "a1" });
@@ -229,7 +226,7 @@ test("23: a subagent's tool hook is not asked for a memo", async () => {
   expect(world.keys()).toEqual(ONE_CYCLE);
 });
 
-test("24: a turn that starts by itself before /clear makes the memo stale, and a fresh one is asked for", async () => {
+test("a turn that starts by itself before /clear makes the memo stale, and a fresh one is asked for", async () => {
   const { world, agent, cross } = await scene({ config: { quiet_period: "10s" } });
   await cross({}, 5000);
   agent.submit("<task-notification>done", "agent", { steps: 2 });
@@ -239,7 +236,7 @@ test("24: a turn that starts by itself before /clear makes the memo stale, and a
 });
 
 test.each(["pasted", "entered", "queued"])(
-  "24: with such a turn just as /clear is %s, the work is resumed once",
+  "with such a turn just as /clear is %s, the work is resumed once",
   async (moment) => {
     const { world, agent, cross, resumes } = await scene();
     const notify = () => agent.submit("<task-notification>done", "agent", { steps: 2 });
@@ -257,7 +254,7 @@ test.each(["pasted", "entered", "queued"])(
   },
 );
 
-test("27: after thanks and a person's /clear, the memo is injected as stale, with that prompt", async () => {
+test("after thanks and a person's /clear, the memo is injected as stale, with that prompt", async () => {
   const { world, agent, cross, say } = await scene({ config: { quiet_period: "1m" } });
   await cross({}, 5000);
   await say("thanks");
@@ -266,20 +263,20 @@ test("27: after thanks and a person's /clear, the memo is injected as stale, wit
   expect(world.keys()).toEqual([]);
 });
 
-test("28: an opted-out agent is asked once in ten short turns", async () => {
+test("an opted-out agent is asked once in ten short turns", async () => {
   const { agent, cross, say } = await scene(OPTED_OUT);
   await cross();
   for (let turn = 0; turn < 10; turn++) await say("More.");
   expect(agent.asks).toBe(1);
 });
 
-test("29: quoted tags in a reply that was not asked for are no memo", async () => {
+test("quoted tags in a reply that was not asked for are no memo", async () => {
   const { world, say, memoFiles } = await scene();
   await say("Explain.", { reply: "<handoff>\nnext: continue\nAn example.\n</handoff>" }, 120_000);
   expect([memoFiles(), world.keys()]).toEqual([[], []]);
 });
 
-test("30: an opted-out agent's long turn runs to its own end", async () => {
+test("an opted-out agent's long turn runs to its own end", async () => {
   const { world, agent, cross } = await scene(OPTED_OUT);
   await cross({ steps: 20 });
   expect(
@@ -290,7 +287,7 @@ test("30: an opted-out agent's long turn runs to its own end", async () => {
   ).toHaveLength(20);
 });
 
-test("31: after thanks and quiet_period, the agent is asked again and rotates", async () => {
+test("after thanks and quiet_period, the agent is asked again and rotates", async () => {
   const { world, agent, cross, say } = await scene({ config: { quiet_period: "1m" } });
   await cross({}, 5000);
   await say("thanks", {}, 59_000);
@@ -299,7 +296,7 @@ test("31: after thanks and quiet_period, the agent is asked again and rotates", 
   expect([agent.asks, world.keys()]).toEqual([2, [ASK, "Enter", ...ONE_CYCLE]]);
 });
 
-test("32: an agent prompted every 20 s rotates by 50k past the threshold, and loses no prompt", async () => {
+test("an agent prompted every 20 s rotates by 50k past the threshold, and loses no prompt", async () => {
   const { world, agent, say } = await scene({ config: { quiet_period: "1m" } });
   const prompts = Array.from({ length: 60 }, (_, index) => `Job ${index}`);
   for (const prompt of prompts) await say(prompt, { growth: 5000 }, 20_000);
@@ -307,7 +304,7 @@ test("32: an agent prompted every 20 s rotates by 50k past the threshold, and lo
   expect(agent.heard.filter((text) => text !== RESUME)).toEqual(["Hello", ...prompts]);
 });
 
-test("33: killed just after its Enter, with SessionStart yet to run, the supervisor sends no second /clear", async () => {
+test("killed just after its Enter, with SessionStart yet to run, the supervisor sends no second /clear", async () => {
   const { world, agent, cross } = await scene();
   world.force("supervisor-killed-after-enter");
   world.force("slow-SessionStart", 2);

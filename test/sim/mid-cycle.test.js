@@ -35,7 +35,7 @@ describe("every state has a deadline", () => {
   );
 });
 
-test.each([15_000, 100_000])("57: an agent that is stalled for %i ms as we paste gets one /clear", async (ms) => {
+test.each([15_000, 100_000])("an agent that is stalled for %i ms as we paste gets one /clear", async (ms) => {
   const { world, agent, cross } = await scene({ config: { wait_timeout: "10m" } });
   const apply = world.herdr.apply.bind(world.herdr);
   world.herdr.apply = (...key) => {
@@ -46,7 +46,7 @@ test.each([15_000, 100_000])("57: an agent that is stalled for %i ms as we paste
   expect([world.keys(), agent.clears]).toEqual([ONE_CYCLE, ["us"]]);
 });
 
-test("58: a pause between our paste and our Enter gives one alert, which says what is in the box", async () => {
+test("a pause between our paste and our Enter gives one alert, which says what is in the box", async () => {
   const { world, cross } = await scene();
   world.once("pasted", () => world.observer.holds.setAllPaused(true));
   await cross();
@@ -57,7 +57,7 @@ test("58: a pause between our paste and our Enter gives one alert, which says wh
 });
 
 test.each(["pasted", "entered"])(
-  "59: a state folder deleted once /clear is %s gives one alert, with the memo",
+  "a state folder deleted once /clear is %s gives one alert, with the memo",
   async (moment) => {
     const { world, cross } = await scene();
     const lines = [1, 2].map(
@@ -75,7 +75,7 @@ test.each(["pasted", "entered"])(
   },
 );
 
-test("60: one failed question about the pane does not turn mid-turn asks off", async () => {
+test("one failed question about the pane does not turn mid-turn asks off", async () => {
   const { world, add, say } = await scene();
   world.force("read-lost", 4);
   const agent = await add();
@@ -86,22 +86,19 @@ test("60: one failed question about the pane does not turn mid-turn asks off", a
 test.each([
   ["before the agent is due", "Stop"],
   ["between its read and its key", "read"],
-])(
-  "61: a supervisor that is stopped %s is replaced within a minute, and types nothing on waking",
-  async (_, moment) => {
-    const { world, agent, cross } = await scene({ config: { autostart: true, wait_timeout: "10m" } });
-    const { pid } = world.observer.supervisor.holder().process;
-    const stop = () => world.processes.get(pid).stop(90_000);
-    if (moment === "Stop") stop();
-    else world.on("read", () => agent.asks > 0 && !agent.turn && world.clock.elapsed < 20_000 && stop());
-    await cross({ steps: 0 }, 60_000);
-    expect(world.keys()).toEqual(ONE_CYCLE);
-    await world.run(120_000);
-    expect([world.keys(), world.alerts()]).toEqual([ONE_CYCLE, []]);
-  },
-);
+])("a supervisor that is stopped %s is replaced within a minute, and types nothing on waking", async (_, moment) => {
+  const { world, agent, cross } = await scene({ config: { autostart: true, wait_timeout: "10m" } });
+  const { pid } = world.observer.supervisor.holder().process;
+  const stop = () => world.processes.get(pid).stop(90_000);
+  if (moment === "Stop") stop();
+  else world.on("read", () => agent.asks > 0 && !agent.turn && world.clock.elapsed < 20_000 && stop());
+  await cross({ steps: 0 }, 60_000);
+  expect(world.keys()).toEqual(ONE_CYCLE);
+  await world.run(120_000);
+  expect([world.keys(), world.alerts()]).toEqual([ONE_CYCLE, []]);
+});
 
-describe("64: with the clock set back an hour", () => {
+describe("with the clock set back an hour", () => {
   test("the quiet period keeps its length", async () => {
     const { world, cross } = await scene({ config: { quiet_period: "1m" } });
     await cross({}, 30_000);

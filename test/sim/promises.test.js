@@ -129,7 +129,7 @@ test("Codex is asked for a new memo after a person's own /clear and a turn, of w
   expect([agent.clears, agent.asks]).toEqual([["person", "us"], 2]);
 });
 
-test("63: a session that two processes take up in turn is resumed once", async () => {
+test("a session that two processes take up in turn is resumed once", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.enter = new Proxy(agent.terminal.enter, {
     apply: (enter, terminal, [by]) => (agent.clears.length === 0 ? enter.call(terminal, by) : agent.process.kill()),
@@ -145,7 +145,7 @@ test("63: a session that two processes take up in turn is resumed once", async (
   expect(session.resumes).toBe(1);
 });
 
-test("63: a session that was resumed and has been cleared since is not resumed again when it is reopened", async () => {
+test("a session that was resumed and has been cleared since is not resumed again when it is reopened", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.enter = new Proxy(agent.terminal.enter, {
     apply: (enter, terminal, [by]) => (agent.clears.length === 0 ? enter.call(terminal, by) : agent.process.kill()),
@@ -163,7 +163,7 @@ test("63: a session that was resumed and has been cleared since is not resumed a
   expect(session.resumes).toBe(1);
 });
 
-test("63: with every hook after the clear failing, the resume prompt names the memo's path", async () => {
+test("with every hook after the clear failing, the resume prompt names the memo's path", async () => {
   const { world, agent, cross } = await scene();
   world.once("entered", () => Object.assign(world.rates, { "failed-SessionStart": 1, "failed-UserPromptSubmit": 1 }));
   await cross();
@@ -171,7 +171,7 @@ test("63: with every hook after the clear failing, the resume prompt names the m
   expect(world.disk.read(path).toString()).toContain("END-MEMO");
 });
 
-test("63: a memo that a compaction has overtaken, with no hook to say so, permits no /clear", async () => {
+test("a memo that a compaction has overtaken, with no hook to say so, permits no /clear", async () => {
   const { world, agent, cross } = await scene({ config: { quiet_period: "30s" } });
   await cross({}, 5000);
   world.rates["failed-SessionStart"] = 1;

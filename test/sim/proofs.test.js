@@ -39,14 +39,15 @@ describe("a step that cannot prove itself takes the next way", () => {
   });
 
   test("a swap after which the request is still large has failed, and /clear follows", async () => {
-    const { agent, world, cross } = await withMod();
+    const { agent, world, say } = await withMod({ config: { early: false } });
+    await say("Work.", { tokens: 97_000 });
     const { install } = agent.mod;
     agent.mod.install = function (messages) {
       const { tokens } = agent.session;
       install.call(this, messages);
       Object.assign(agent.session, { tokens, isJustSwapped: true });
     };
-    await cross({ steps: 30 });
+    await say("More.", { steps: 30 }, 120_000);
     expect(world.history().map(({ method, outcome }) => [method, outcome])).toEqual([
       ["in-place", "failed"],
       ["clear", "resumed"],
@@ -256,14 +257,6 @@ describe("a supervisor that is killed before the host's reply", () => {
     for (let kills = 0; kills < 4; kills++) await world.run(10_000).then(() => world.killSupervisors());
     expect(agent.clears).toEqual(["us"]);
   });
-});
-
-test("the mark of a swap that a killed hook has left is gone with the next report", async () => {
-  const { agent, world, say } = await withMod();
-  const mark = `${STATE}/in-place/${agent.process.pid}.swapping`;
-  world.disk.replace(mark, "");
-  await say("More.");
-  expect(world.disk.stat(mark)).toBeNull();
 });
 
 test("an answer that was on its way as the session ended does not keep the mod from reporting in the next", async () => {

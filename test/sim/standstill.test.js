@@ -6,7 +6,7 @@ describe.each([
   ["by clear", {}],
   ["in Codex", { kind: "codex" }],
 ])("far under the threshold, %s", (_, options) => {
-  test("68: each dialog gives a reason at once, and one alert after wait_timeout", async () => {
+  test("each dialog gives a reason at once, and one alert after wait_timeout", async () => {
     const { world, agent, say, codes } = await scene(options);
     for (const count of [1, 2]) {
       world.force("tool-dialog");
@@ -25,7 +25,7 @@ describe.each([
     expect(world.status(agent)).toMatchObject({ needsPerson: false, reason: null });
   });
 
-  test("69: a usage limit is named, in status and in one alert", async () => {
+  test("a usage limit is named, in status and in one alert", async () => {
     const { world, agent, say } = await scene(options);
     world.force("api-error");
     await say("Work.", {}, 120_000);
@@ -75,7 +75,7 @@ test("a dialog that holds up a due rotation gives one alert, not two", async () 
   expect(codes()).toEqual(["blocked"]);
 });
 
-test("70: ticks after next: wait cost no further memo, and one alert has the question", async () => {
+test("ticks after next: wait cost no further memo, and one alert has the question", async () => {
   const { world, agent, cross, say } = await scene();
   await cross({ next: "wait", reply: "Which database should we use?\nI lean to SQLite." }, 5000);
   for (let tick = 0; tick < 10; tick++) {
@@ -91,7 +91,7 @@ test("70: ticks after next: wait cost no further memo, and one alert has the que
   expect(agent.clears).toEqual(["us"]);
 });
 
-test("71: a usage limit at the resume prompt is named, and the history is right once the work goes on", async () => {
+test("a usage limit at the resume prompt is named, and the history is right once the work goes on", async () => {
   const { world, cross, say } = await scene();
   world.once("entered", () => world.force("api-error"));
   await cross();
@@ -100,7 +100,7 @@ test("71: a usage limit at the resume prompt is named, and the history is right 
   expect(world.history().map(({ outcome }) => outcome)).toEqual(["resumed"]);
 });
 
-describe("49: a rotation is put off", () => {
+describe("a rotation is put off", () => {
   test("by no scheduled prompt", async () => {
     const { world, agent, cross } = await scene({ config: { quiet_period: "1m" } });
     const hook = agent.hook.bind(agent);
@@ -126,7 +126,7 @@ test.each([
   [[], 120_000],
   [["a huge result"], 300_000],
 ])(
-  "43: an agent that compacts while we see room is reported once %j, and then has the threshold %i",
+  "an agent that compacts while we see room is reported once %j, and then has the threshold %i",
   async ([huge], threshold) => {
     const { world, agent, say, codes } = await scene({ config: { threshold: 300_000 } });
     for (const round of [1, 2]) {

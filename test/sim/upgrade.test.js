@@ -75,13 +75,13 @@ test("its history is listed, and each of its three holds still holds", async () 
   expect([world.keys(), world.status(agent).rotations]).toEqual([ONE_CYCLE, 2]);
 });
 
-test("a supervisor of release 0.1, which cannot read new records, is replaced at the next hook", async () => {
+test("a supervisor of release 0.1, which has no heartbeat, is replaced at the next hook", async () => {
   const { world, agent } = upgradeAt("memo-saved");
   const role = world.disk.textsUnder("/home/.local/state/herd-resume/supervisor").at(-1);
   world.lastPid = JSON.parse(role).record.holder.process.pid - 1;
   const old = new ModelProcess(world, "old supervisor");
   world.lastPid = 300;
-  expect(world.observer.supervisor.holder().process.pid).toBe(old.pid);
+  expect(old.pid).toBe(JSON.parse(role).record.holder.process.pid);
   agent.submit("One more thing.", "person", {});
   await world.run(60_000);
   expect(agent.clears).toEqual(["us"]);

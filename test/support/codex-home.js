@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "./sandbox.js";
+import { isRunning, ROOT } from "./sandbox.js";
 
 /** Lets the real Codex start straight at its composer in these folders, on the scripted API. */
 export function prepareCodex(sandbox, apiUrl, projects) {
@@ -16,5 +16,12 @@ export function prepareCodex(sandbox, apiUrl, projects) {
   ];
   sandbox.write(".codex/config.toml", `${lines.join("\n")}\n`);
   symlinkSync(join(ROOT, "node_modules/@openai/codex/bin/codex.js"), sandbox.path("bin/codex"));
+  // Its shared server outlives every pane, and so does the process that would update it.
+  sandbox.stoppers.push(() => {
+    for (const name of ["daemon-updater", "daemon"]) {
+      const { pid } = JSON.parse(sandbox.read(`.codex/app-server-daemon/${name}.pid`) || "{}");
+      if (pid && isRunning(pid)) process.kill(pid, "SIGKILL");
+    }
+  });
   Object.assign(sandbox.env, { CODEX_HOME: sandbox.path(".codex"), MOCK_API_KEY: "dummy" });
 }

@@ -17,5 +17,5 @@ export function prepareOpenCode(sandbox, apiUrl) {
     ANTHROPIC_API_KEY: sandbox.env.ANTHROPIC_API_KEY ?? "dummy",
   });
   // Its server outlives every pane.
-  sandbox.lastCommands.push(["opencode", "service", "stop"]);
+  sandbox.stoppers.push(() => sandbox.spawn(["opencode", "service", "stop"]).done);
 }

@@ -25,7 +25,7 @@ export class Sandbox {
   children = [];
   terminals = [];
   /** What stops the servers that agents have left running. */
-  lastCommands = [];
+  stoppers = [];
   env = {
     HOME: this.home,
     PATH: [this.path("bin"), dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
@@ -140,7 +140,7 @@ export class Sandbox {
   }
 
   async stopServers() {
-    for (const command of this.lastCommands.splice(0)) await this.spawn(command).done;
+    for (const stop of this.stoppers.splice(0)) await stop();
   }
 
   async close() {

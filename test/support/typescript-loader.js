@@ -3,6 +3,10 @@ import { transformSync } from "esbuild";
 
 export function load(url, context, next) {
   if (!url.endsWith(".ts")) return next(url, context);
-  const { code } = transformSync(readFileSync(new URL(url), "utf8"), { loader: "ts", target: "node20" });
+  const { code } = transformSync(readFileSync(new URL(url), "utf8"), {
+    loader: "ts",
+    supported: { "import-attributes": true },
+    target: "node20",
+  });
   return { format: "module", source: code, shortCircuit: true };
 }

@@ -1,7 +1,7 @@
 import { rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { description, version } from "../../../package.json";
 import { modText, recallServer } from "../../platform/program.ts";
+import { description, version } from "../../platform/release.ts";
 import type { System } from "../../platform/system.ts";
 import { parseObject, UserError } from "../../platform/text.ts";
 import { claudeHome } from "./settings-files.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { join } from "node:path";
-import { version } from "../../../package.json";
+import { version } from "../../platform/release.ts";
 import { type JsonObject, objectIn, parseObject, stringIn } from "../../platform/text.ts";
 
 const ANSWER_MS_MAX = 20_000;

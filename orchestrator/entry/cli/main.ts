@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { description, version } from "../../../package.json";
 import { printable } from "../../../policies/format.ts";
+import { description, version } from "../../platform/release.ts";
 import { addCost } from "./cost.ts";
 import { addDoctor } from "./doctor.ts";
 import { addExplain } from "./explain.ts";

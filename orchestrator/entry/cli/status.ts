@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { openHosts } from "../../../pane-io/hosts.ts";
 import { shownAgents } from "../../engine/exits.ts";
 import { fleetRows, listPanes } from "../../fleet/rows.ts";
+import { upgradeSteps } from "../../fleet/warnings.ts";
 import { homeOf } from "../../platform/folders.ts";
 import { wrapLines } from "../../views/columns.ts";
 import { renderStatus } from "../../views/status.ts";
@@ -31,6 +32,7 @@ export function addStatus(program: Command): void {
         ];
         print(`${renderStatus(rows, homeOf(process.env), columns)}\n${wrapLines(notes.join("\n"), columns)}`);
       }
+      for (const { text, fix } of upgradeSteps(runtime)) warn(`herd-resume: ${text} ${fix}`);
       const stateFault = runtime.stateFault();
       const unrecorded = stateFault ? [`${stateFault}, so agents may be missing here, and figures old.`] : [];
       for (const problem of [...runtime.settingProblems(), ...unrecorded]) {

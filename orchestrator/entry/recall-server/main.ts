@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { version } from "../../../package.json";
 import { RECALL_TOOL, search } from "../../agents/port/recall-tool.ts";
 import { ConfigSource } from "../../config/source.ts";
 import { nodeSystem } from "../../platform/node-system.ts";
+import { version } from "../../platform/release.ts";
 import { stringIn } from "../../platform/text.ts";
 
 // The entry of the MCP server that gives the recall tool to an agent that takes none in its own process.

@@ -98,7 +98,13 @@ async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Dec
   // This process may have been stopped for so long that another has the role.
   if (action.type !== "sleep" && !runtime.supervisor.isOurs()) return { agent: before, againInMs: REFUSED_MS };
   // The intent is saved before the key. If a hook has reported anything since the record was loaded, this fails.
-  if (!runtime.save(entry, decision, situation)) return { agent: before, againInMs: 0 };
+  if (!runtime.save(entry, decision, situation)) {
+    // What the look has shown of the pane still holds, and fast tool calls would outrun every look.
+    const { fitness, isInForeground = null } = agent.pane ?? {};
+    if (fitness && fitness.at !== before.pane?.fitness?.at)
+      runtime.apply(agent.key, { type: "pane-seen", pane: { fitness, isInForeground } });
+    return { agent: before, againInMs: 0 };
+  }
   if (action.type === "sleep") return { agent, againInMs: action.ms };
 
   const pane = look && "confirmation" in look ? look.confirmation?.pane : undefined;

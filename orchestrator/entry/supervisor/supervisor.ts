@@ -98,7 +98,7 @@ export class Supervisor {
     this.repeat(
       "panes",
       () => this.panes.poll(),
-      () => Math.max(2000, this.panes.count * 20),
+      () => Math.max(2000, this.panes.count * 30),
     );
     this.repeat(
       "housekeeping",
