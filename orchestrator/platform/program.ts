@@ -54,7 +54,8 @@ export function isAnotherReleaseInstalled(system: System): boolean {
 export function copyProgram(system: System): void {
   const { files, environment } = system;
   const outdated = outdatedFiles(system);
-  const caches = outdated.length > 0 ? files.list(programPath(environment)).filter((name) => name.includes(".cache")) : [];
+  const caches =
+    outdated.length > 0 ? files.list(programPath(environment)).filter((name) => name.includes(".cache")) : [];
   for (const name of caches) files.remove(programPath(environment, name));
   for (const [name, text] of outdated) files.replace(programPath(environment, name), text);
 }

@@ -20,7 +20,9 @@ async function bareAgent(fleet, command = ["claude"]) {
 }
 
 describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
-  test("a turn works straight through its rotation behind a draft, with one fork and no key", { tags: ["smoke"] }, async () => {
+  test("a turn works straight through its rotation behind a draft, with one fork and no key", {
+    tags: ["smoke"],
+  }, async () => {
     const fleet = await swap();
     const port = await freePort();
     await fleet.watch(["--metrics", String(port)]);
@@ -56,6 +58,22 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     expect(await fleet.row(pane)).toMatchObject({ method: "in-place", phase: "watching", rotations: 1 });
     const metrics = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
     expect(metrics).toContain('herd_resume_rotations_by_method_total{method="in-place"} 1');
+  });
+
+  test("a rotation in mid-turn starts our program four times at most, and for no hook of the swap", async () => {
+    const fleet = await useFleet({ method: "in-place" });
+    const pane = await fleet.greetedAgent();
+    await fleet.turn(pane, "TOKENS=296000 RATE=100");
+    const path = ".local/share/herd-resume/hook.cjs";
+    const note = 'require("node:fs").appendFileSync(process.env.HOME + "/starts", (process.argv[3] ?? "hook") + " ");';
+    await pane.submit("ONCE=long STEPS=60 RATE=400 DELAY=200");
+    await fleet.until("a few steps", () => fleet.requests().some(({ tokens }) => tokens > 297_500), pane);
+    fleet.write(
+      path,
+      fleet.read(path).replace("\n", () => `\n${note}\n`),
+    );
+    await fleet.rotated(pane);
+    expect(fleet.read("starts")).toMatch(/^(mod ){3,4}$/);
   });
 
   test("at idle the swap keeps a draft and the last answer alone, and shows one folded line", async () => {

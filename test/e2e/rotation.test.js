@@ -41,7 +41,9 @@ describe(`real Claude Code in ${HERDR_NAME}`, () => {
     }
   });
 
-  test("an agent that crosses on its last request is asked at Stop, and the handoff takes one request", { tags: ["smoke"] }, async () => {
+  test("an agent that crosses on its last request is asked at Stop, and the handoff takes one request", {
+    tags: ["smoke"],
+  }, async () => {
     const fleet = await useFleet({ api: { keepText: true } });
     fleet.write("code/app/notes.txt", "");
     await fleet.watch();

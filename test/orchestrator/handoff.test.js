@@ -40,7 +40,7 @@ test("a very long open request leaves the memo its room", async () => {
   for (const piece of ["(open) Start word", "word finish", "Memo 1399."]) expect(context).toContain(piece);
 });
 
-test("with the two start hooks of release 0.1, what does not fit is given by path", async () => {
+test("with only two start hooks, status names the step, and the next hooks hand the rest over", async () => {
   const { sandbox, agent } = await setUp();
   const settings = JSON.parse(sandbox.read(".claude/settings.json"));
   settings.hooks.SessionStart.length = 2;
@@ -48,8 +48,10 @@ test("with the two start hooks of release 0.1, what does not fit is given by pat
   await agent.handOver(MEMO);
   const { context } = await agent.clear();
   expect(context).toContain("Memo 1399.");
-  const [, path] = /The whole text is in (\S+)\]$/.exec(context);
-  expect(sandbox.read(path.slice(sandbox.home.length))).toContain(SPECS[4]);
+  let rest = "";
+  for (const _ of [3, 4, 5]) rest += (await agent.fire("PostToolBatch")).context;
+  expect(context + rest).toContain(SPECS[4]);
+  expect((await sandbox.run(["status"])).stderr).toContain("Run `herd-resume install`");
 });
 
 test("they go in after the agent's own compaction, with no rotation on record", async () => {

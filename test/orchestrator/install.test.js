@@ -65,15 +65,20 @@ test("somebody else's files in the mod's place stop the install, and are never r
   expect([sandbox.read(SETTINGS), sandbox.read(".claude/skills/herd-resume/SKILL.md")]).toEqual([null, "Mine."]);
 });
 
-test("the hook lines are those of release 0.1, and a command that writes records renews their program first", async () => {
+test("the hook lines are those of release 0.1, and until `install` renews their program, status says so and no record is written", async () => {
   const sandbox = useSandbox();
   await sandbox.cli("install");
   const line = `sh '${sandbox.path(".local/share/herd-resume/hook.sh")}' claude 2>/dev/null || cat >/dev/null`;
   expect(new HookCaller(sandbox).lines("PostToolBatch")).toEqual([line]);
-  const program = sandbox.read(".local/share/herd-resume/hook.cjs");
   sandbox.write(".local/share/herd-resume/hook.cjs", "// An earlier release.");
+  expect((await sandbox.run(["status"])).stderr).toMatch(/from another release. Run `herd-resume install`/);
+  expect(await sandbox.run(["rotate", "w1:p1"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("install` first"),
+  });
   await sandbox.cli("pause");
-  expect(sandbox.read(".local/share/herd-resume/hook.cjs")).toBe(program);
+  await sandbox.cli("install");
+  expect((await sandbox.run(["status"])).stderr).toBe("");
 });
 
 test("uninstall undoes only our edits when the user has made others", async () => {

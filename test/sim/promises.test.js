@@ -6,20 +6,24 @@ import { passOver } from "../../orchestrator/entry/supervisor/pass.ts";
 import { Presence } from "../../orchestrator/store/presence.ts";
 import { ModelAgent } from "../support/sim/agent.js";
 import { loadSimulator } from "../support/sim/bundle.js";
+import { excessiveExcuses } from "../support/sim/excuses.js";
 import { ModelProcess } from "../support/sim/process.js";
 import { scene } from "../support/sim/scene.js";
 
-test("150 seeds, in which every fault strikes, break no promise", { timeout: 300_000 }, async () => {
+test("150 seeds, in which every fault strikes, break no promise", { timeout: 900_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
-  const struck = new Set();
+  const [struck, reached] = [new Set(), {}];
   const totals = { cycles: 0, swaps: 0, idleSwaps: 0, codexCycles: 0, runCycles: 0, inWindow: 0 };
   for (let seed = 1; seed <= 150; seed++) {
     const result = await runSeed(seed);
     expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
     for (const fault of Object.keys(result.struck)) struck.add(fault);
+    for (const [name, count] of Object.entries(result.reached)) reached[name] = (reached[name] ?? 0) + count;
     for (const name of Object.keys(totals)) totals[name] += result[name];
   }
   expect(FAULTS.filter((fault) => !struck.has(fault))).toEqual([]);
+  expect(excessiveExcuses(reached, totals.cycles)).toEqual([]);
+  expect(excessiveExcuses({ ...reached, "left alone as reopened": 9 }, totals.cycles)).toHaveLength(1);
   expect(totals.cycles).toBeGreaterThan(1500);
   expect(totals.swaps).toBeGreaterThan(400);
   expect(totals.idleSwaps).toBeGreaterThan(0);

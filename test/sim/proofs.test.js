@@ -267,3 +267,17 @@ test("an answer that was on its way as the session ended does not keep the mod f
   await say("Work.", { steps: 12, growth: 15_000, requestMs: 900 }, 30_000);
   expect(world.history()).toMatchObject([{ method: "in-place", outcome: "resumed" }]);
 });
+
+test("under a policy, a person's /clear just as the move is permitted is theirs, and gets the memo", async () => {
+  const { agent, world, cross } = await withMod({ policy: true });
+  const { runReport } = agent.mod;
+  agent.mod.runReport = async function (options) {
+    const result = await runReport.call(this, options);
+    if (JSON.parse(options.stdin).job?.stage !== "swapping") return result;
+    agent.submit("/clear", "person");
+    return this.pause(5).then(() => result);
+  };
+  await cross({}, 20_000);
+  expect(world.history()).toMatchObject([{ trigger: "person" }]);
+  expect(agent.session.given).toContain("END-MEMO");
+});

@@ -75,13 +75,14 @@ test("its history is listed, and each of its three holds still holds", async () 
   expect([world.keys(), world.status(agent).rotations]).toEqual([ONE_CYCLE, 2]);
 });
 
-test("a supervisor of release 0.1, which has no heartbeat, is replaced at the next hook", async () => {
+test("a supervisor of release 0.1, which has no heartbeat, gives the role up to one of this release", async () => {
   const { world, agent } = upgradeAt("memo-saved");
   const role = world.disk.textsUnder("/home/.local/state/herd-resume/supervisor").at(-1);
   world.lastPid = JSON.parse(role).record.holder.process.pid - 1;
   const old = new ModelProcess(world, "old supervisor");
   world.lastPid = 300;
   expect(old.pid).toBe(JSON.parse(role).record.holder.process.pid);
+  world.startSupervisor();
   agent.submit("One more thing.", "person", {});
   await world.run(60_000);
   expect(agent.clears).toEqual(["us"]);

@@ -1,9 +1,11 @@
 // `npm run soak -- [--cycles N] [--from SEED]`, or `-- --seed SEED` to see one run step by step.
+
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { loadSimulator } from "../support/sim/bundle.js";
+import { excessiveExcuses } from "../support/sim/excuses.js";
 
 /** A seed takes under a second, but a busy machine can starve one for long. */
 const SEED_MS_MAX = 300_000;
@@ -59,15 +61,15 @@ async function soak(cyclesWanted, firstSeed) {
   console.log(
     `Counted apart, of ${totals.keys} keys: ${totals.inWindow} met a fault inside the window, and ${totals.afterTimeout} met one after the host had timed out.`,
   );
-  console.log(
-    `${totals.swaps} of the cycles were in place. ${totals.unforked} due agents were left waiting for their next request.`,
-  );
+  console.log(`${totals.swaps} of the cycles were in place.`);
   console.log(`${totals.earlyMemos} memos were early, and ${totals.idleSwaps} swaps came as a cache ended.`);
   console.log(
     `${totals.codexCycles} cycles were in Codex, and ${totals.runCycles} under run. ${totals.enters} keys were Enter.`,
   );
   for (const name of Object.keys(outcomes).sort()) console.log(`  ${name}: ${outcomes[name]}`);
-  return totals.violations;
+  const excessive = excessiveExcuses(outcomes, totals.cycles);
+  for (const line of excessive) console.log(`Too often: ${line}`);
+  return totals.violations + excessive.length;
 }
 
 if (isMainThread) {

@@ -80,7 +80,9 @@ function objection(agent: Agent, { settings }: Situation): string | null {
   const { mod, pane, turn, requestedAt } = agent;
   if (!mod || mod.fault || !pane) return faultOf(mod);
   if (mod.failure && !isWorthAnotherMemo(mod.failure)) return `in place failed: ${mod.failure.reason}`;
-  if (!canHaveMemo(agent) && requestedAt !== null && turn.state !== "running") return "there is no request to fork yet";
+  // The report of a turn's end follows its Stop hook.
+  const isKnownIdle = turn.state !== "running" && mod.reportedAt >= turn.at;
+  if (!canHaveMemo(agent) && requestedAt !== null && isKnownIdle) return "there is no request to fork yet";
   if (requestedAt !== null && turn.state === "interrupted") return "no swap after Esc, until the next prompt";
   // A memo that is already paid for waits for the turn's end, but not for ever.
   const cannotWait = jobOf(agent) === null || isOverdue(agent, settings);

@@ -5,6 +5,8 @@ import { sleep, until } from "../../support/until.js";
 const RULE = /^(?:─{20,}.*|.{60,} ─+ *)$/m;
 const CTRL_U = "\x15";
 
+const OUR_LINE = /^\s*(?:\/clear\s*$|herd-resume: |Continue the work from)/;
+
 export class Keyboard {
   constructor(shell) {
     this.shell = shell;
@@ -42,6 +44,8 @@ export class Keyboard {
   }
 
   async write(text) {
+    // A person who sees a line of ours in the box lets it go first.
+    await this.wait("our line to go", async () => !OUR_LINE.test((await this.box()) ?? ""), 3000).catch(() => {});
     await this.paste(text);
     await this.wait(`"${text}" in the box`, async () => (await this.box())?.includes(text.trim().slice(-40)));
   }

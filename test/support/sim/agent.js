@@ -7,6 +7,7 @@ import { ModelProcess } from "./process.js";
 import { ModelTerminal } from "./terminal.js";
 
 export const BASELINE = 20_000;
+export const CHECKPOINT = "Commit your work.";
 const TRANSCRIPT_LAG_MS = 100;
 const LIFETIMES_MS = { "5m": 300_000, "1h": 3_600_000 };
 
@@ -43,6 +44,27 @@ export class ModelAgent {
 
   get kind() {
     return claude;
+  }
+
+  /** How long a person's pause or skip has been in force. */
+  get heldForMs() {
+    const { holds, clock, disk } = this.world;
+    const own = holds.filter(({ agent = this, path }) => agent === this && (!path || disk.stat(path)));
+    return Math.max(0, ...own.map(({ since }) => clock.elapsed - since));
+  }
+
+  get isHeld() {
+    return this.heldForMs > 0;
+  }
+
+  hear(text) {
+    if (text.includes(CHECKPOINT)) this.session.sawCheckpoint = true;
+  }
+
+  /** A goal lives in its session, and keeps a turn going until it is met. */
+  setGoal(goal) {
+    this.record({ type: "attachment", attachment: { type: "goal_status", met: goal === null, condition: goal ?? "" } });
+    Object.assign(this.session, { goal, owedGoal: null, unmet: 3 });
   }
 
   get transcript() {
@@ -91,7 +113,11 @@ export class ModelAgent {
     // A queued `/clear` can follow a newer memo whose hook died before saving it. The last one saved is owed then.
     let { memo } = this.session.unreportedAfter ?? this.session;
     while (memo?.previous && !this.world.checker.savedMemos.has(`END-${memo.marker}.`)) memo = memo.previous;
-    this.session = { ...this.newSession(by), owed: by === "us" ? memo : null };
+    this.session = {
+      ...this.newSession(by),
+      owed: by === "us" ? memo : null,
+      owedGoal: by === "us" && this.session.goal,
+    };
     if (!by.startsWith("us")) this.clearsByPeople -= 1;
     await this.start("clear");
   }
@@ -109,7 +135,13 @@ export class ModelAgent {
   }
 
   replaceContext(context) {
-    Object.assign(this.session, { memo: null, cacheEndsAt: undefined, earlyMemoAt: undefined, ...context });
+    Object.assign(this.session, {
+      memo: null,
+      sawCheckpoint: false,
+      cacheEndsAt: undefined,
+      earlyMemoAt: undefined,
+      ...context,
+    });
     this.record({ type: "system", subtype: "compact_boundary", compactMetadata: { postTokens: 3000 } });
   }
 
@@ -151,8 +183,11 @@ export class ModelAgent {
     if (turn.over) return "aborted";
     this.addRow("user", prompt);
     world.checker.onPrompt(this, prompt, turn.by);
+    if (prompt.startsWith("/goal ")) this.setGoal(prompt.slice("/goal ".length));
+    this.hear(prompt);
     for (let steps = turn.steps ?? 0, stops = 0, goes = 0; ; ) {
       const asked = answer.context.includes("<handoff>");
+      this.hear(answer.context);
       if (asked) this.asks += 1;
       await this.mod?.beginRequest(turn);
       const startedAt = world.clock.now();
@@ -195,10 +230,13 @@ export class ModelAgent {
       });
       world.checker.onStop(this, stops);
       // Somebody else's hook, or a goal, keeps the turn going.
-      const isPushed = this.mod && (goes < turn.pushes || world.chance("turn-pushed"));
+      const isUnmet = session.goal && !answer.endsTurn && session.unmet-- > 0;
+      if (session.goal && !answer.endsTurn && !isUnmet && !answer.context) this.setGoal(null);
+      const isPushed = isUnmet || (this.mod && (goes < turn.pushes || world.chance("turn-pushed")));
       if (isPushed) [goes, stops] = [goes + 1, 0];
       const block = answer.context || (isPushed ? "Go on." : undefined);
-      await this.mod?.dispatch("classic.Stop", {}, () => ({ block }));
+      const result = await this.mod?.dispatch("classic.Stop", {}, () => ({ block }));
+      this.hear(result?.additionalContext?.join("") ?? "");
       if (turn.over) return "aborted";
       if (!block) return "answer";
       this.addRow("user", block);
@@ -251,7 +289,7 @@ export class ModelAgent {
     const { clock, disk } = this.world;
     const [path, line] = [
       this.transcript,
-      `${JSON.stringify({ ...row, timestamp: new Date(clock.now()).toISOString() })}\n`,
+      `${JSON.stringify({ ...row, timestamp: new Date(clock.wall()).toISOString() })}\n`,
     ];
     // Rows are written late, but never out of order.
     const waitMs = Math.max(lagMs, this.lastRowLandsAt + 1 - clock.elapsed);
@@ -307,7 +345,7 @@ export class ModelAgent {
     // The end of a session enrols nobody.
     if (completed && event !== "SessionEnd") this.wasReported = session.wasReported = true;
     if (!completed) session.hookFailed = true;
-    return { context, completed };
+    return { context, completed, endsTurn: output.includes('"continue":false') };
   }
 
   async exit(cleanly) {

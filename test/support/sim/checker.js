@@ -1,4 +1,5 @@
 import { PROMPTS } from "../../../policies/handoff/prompts.ts";
+import { isTrueAlert } from "./alerts.js";
 
 const READ_AGE_MAX_MS = 1100;
 const HOOK_MS_MAX = 3000;
@@ -24,13 +25,13 @@ export class Checker {
     /** Keys that were right when sent and met a hazard on arrival. No client of herdr can prevent these. */
     inWindow: 0,
     afterTimeout: 0,
-    /** Due agents that are idle, and have made no request in their process that a fork could share. */
-    unforked: 0,
   };
   /** Each outcome that is counted and is no violation, by its name. docs/safety.md has them all. */
   reached = {};
   savedMemos = new Set();
   withoutMemo = [];
+  /** The true time of each alert, by its id. */
+  loggedAt = new Map();
 
   constructor(world) {
     this.world = world;
@@ -58,6 +59,7 @@ export class Checker {
     if (now - (agent.leftForegroundAt ?? now) > READ_AGE_MAX_MS) harm("into a shell");
     if (agent.turn?.reported) harm("into a turn that a hook had reported");
     if (agent.env.CLAUDE_AUTO_RESUME === "0") harm("into an agent that opted out");
+    if (agent.heldForMs > READ_AGE_MAX_MS) harm("into an agent that was held");
     if (pane.inFlight && !pane.inFlight.done)
       this.violate("once", `${key} while an earlier write may still arrive`, pane);
     if (!text && read?.text.startsWith("/clear")) this.checkMemo(read.session, pane);
@@ -102,7 +104,8 @@ export class Checker {
     this.counts[late ? "afterTimeout" : "inWindow"] += 1;
     this.note(`${key.isEnter ? "Enter" : "paste"} reached ${met}${late ? ", late" : ""}`);
     if (key.isEnter) agent.pane.isClearRaced = true;
-    if (agent.pane.keyboard && met === "a draft" && !late) this.note("of those, under run");
+    if (agent.pane.keyboard && met === "a draft" && !late)
+      this.violate("never harm", "a key into a draft under run", agent.pane);
   }
 
   onClear(agent, by) {
@@ -145,6 +148,8 @@ export class Checker {
     const fork = forks.find(({ marker }) => messages[0].text.includes(`END-${marker}.`));
     if (!fork || !this.memosOnDisk().includes(`END-${fork.marker}.`))
       return this.violate("never lose", "a swap with no memo on disk", pane);
+    if (this.world.hasCheckpoint && !fork.sawCheckpoint)
+      this.violate("never lose", "a memo from before the checkpoint", pane);
     if (fork.isUsed) this.violate("once", "a second swap for one memo", pane);
     fork.isUsed = true;
     if (fork.isForIdleCache && session.tokens < this.world.threshold * 0.75) {
@@ -169,8 +174,17 @@ export class Checker {
   }
 
   onPrompt({ session, pane, kind }, prompt, by) {
+    if (
+      session.owedGoal &&
+      (by === "us" || by === "mod") &&
+      prompt !== `/goal ${session.owedGoal}` &&
+      prompt !== PROMPTS.en.typedAsk
+    )
+      this.violate("never lose", "a goal that was not set again", pane);
+    if (by === "person") session.owedGoal = null;
     const isResume =
-      prompt.startsWith(RESUME) && /^( \(herd-resume: read the memo \S+ first\))?$/.test(prompt.slice(RESUME.length));
+      prompt.startsWith("/goal ") ||
+      (prompt.startsWith(RESUME) && /^( \(herd-resume: read the memo \S+ first\))?$/.test(prompt.slice(RESUME.length)));
     if (by === "us" && !isResume && prompt !== PROMPTS.en.typedAsk)
       this.violate("once", `the prompt "${prompt}"`, pane);
     session.prompted = true;
@@ -196,6 +210,7 @@ export class Checker {
   }
 
   onWrite(path, text) {
+    if (path.endsWith("/log.jsonl")) this.loggedAt.set(JSON.parse(text).id, this.world.clock.now());
     if (path.includes("/handoff/")) for (const [end] of text.matchAll(/END-MEMO-\S+/g)) this.savedMemos.add(end);
   }
 
@@ -227,7 +242,10 @@ export class Checker {
     const { world } = this;
     const onDisk = this.memosOnDisk();
     for (const end of this.savedMemos) if (!onDisk.includes(end)) this.violate("never lose", `${end} left the disk`);
-    const alerts = world.alerts();
+    const trueTime = ({ id, at }) => (world.clock.setBackMs > 0 && id ? this.loggedAt.get(id) : at);
+    const alerts = world.alerts().map((alert) => ({ ...alert, at: trueTime(alert) }));
+    for (const alert of alerts.filter((one) => !isTrueAlert(one, world.struck)))
+      this.violate("never silent", `the alert ${alert.code}, with nothing to cause it`);
     const ids = alerts.flatMap(({ id }) => id ?? []);
     if (new Set(ids).size < ids.length) this.violate("never silent", "one alert logged twice");
     for (const { session, pane } of this.withoutMemo) {
@@ -236,6 +254,17 @@ export class Checker {
       else this.violate("never lose", "a resume without its memo", pane);
     }
     for (const pane of world.herdr.panes.filter(({ agent }) => agent.process.alive)) this.checkOutcome(pane, alerts);
+  }
+
+  /** An alert about something else, such as an earlier compaction, does not tell of this wait. */
+  checkAlertFits(pane, own) {
+    const tellsOfWait = ({ code }) => code !== "compacted-first" && code !== "internal-error";
+    if (
+      !own.some(tellsOfWait) &&
+      !this.world.diskWasFull &&
+      (!pane.agent.mod?.isLoaded || pane.agent.mod.hasForkableRequest)
+    )
+      this.violate("liveness", `only the alert ${own[0].code} for an agent that waits`, pane);
   }
 
   checkOutcome(pane, alerts) {
@@ -259,8 +288,9 @@ export class Checker {
     const since = session.compactedAt ?? session.startedAt;
     const own = alerts.filter((alert) => alert.at >= since && pane.ids.includes(alert.pane));
     const said = this.world.notified.some((message) => pane.ids.some((id) => message.includes(`${id} `)));
+    if (own.length > 0 && !askedFor && !ended) this.checkAlertFits(pane, own);
     if (askedFor || own.length > 0 || (said && this.world.diskWasFull)) return;
-    if (due && mod?.isLoaded && !mod.hasForkableRequest) this.counts.unforked += 1;
+    if (due && mod?.isLoaded && !mod.hasForkableRequest) this.note("due, and left waiting for its next request");
     else if (due && session.looksReopened) this.note("left alone as reopened, after all its hooks had failed");
     else if (alerts.some(({ at, pane: id }) => at >= session.unseenCompactionAfter && pane.ids.includes(id)))
       this.note("alerted only before a compaction that no hook reported");

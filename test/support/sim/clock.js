@@ -5,11 +5,18 @@ export class VirtualClock {
   elapsed = 0;
   /** A laptop's sleep moves this, and not the timers. */
   epoch = Date.UTC(2026, 0, 1);
+  /** How far the machine's clock has been set back. The models and the checker go by true time. */
+  setBackMs = 0;
   /** The next to fire is last. */
   timers = [];
 
   now() {
     return this.epoch + this.elapsed;
+  }
+
+  /** What the machine's clock shows. */
+  wall() {
+    return this.now() - this.setBackMs;
   }
 
   after(ms, task) {

@@ -19,9 +19,9 @@ export class ModelCodex extends ModelAgent {
 
   newSession(clearedBy) {
     const session = super.newSession(clearedBy);
-    const time = session.startedAt.toString(16).padStart(12, "0");
+    const time = this.world.clock.wall().toString(16).padStart(12, "0");
     const id = `${time.slice(0, 8)}-${time.slice(8)}-${session.id}`;
-    const day = new Date(session.startedAt).toISOString().slice(0, 10).replaceAll("-", "/");
+    const day = new Date(this.world.clock.wall()).toISOString().slice(0, 10).replaceAll("-", "/");
     return { ...session, id, path: `/home/.codex/sessions/${day}/rollout-${id}.jsonl` };
   }
 

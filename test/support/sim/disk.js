@@ -29,7 +29,7 @@ export class Disk {
 
   makeFolder(folder) {
     if (this.folders.has(folder)) return;
-    this.folders.set(folder, { names: new Set(), at: this.clock.now() });
+    this.folders.set(folder, { names: new Set(), at: this.clock.wall() });
     if (folder) this.link(folder);
   }
 
@@ -41,7 +41,7 @@ export class Disk {
 
   replace(path, text) {
     const bytes = typeof text === "string" ? Buffer.from(text) : text;
-    const now = this.clock.now();
+    const now = this.clock.wall();
     this.files.set(path, {
       bytes,
       info: { size: bytes.length, modifiedAt: now, changedAt: now, stamp: `v${++this.versions}` },
@@ -58,7 +58,7 @@ export class Disk {
     if (!this.stat(from)) return false;
     for (const name of this.list(from)) this.move(`${from}/${name}`, `${to}/${name}`);
     this.remove(from);
-    if (file) this.files.set(to, { ...file, info: { ...file.info, changedAt: this.clock.now() } });
+    if (file) this.files.set(to, { ...file, info: { ...file.info, changedAt: this.clock.wall() } });
     if (file) this.link(to);
     return true;
   }
@@ -80,7 +80,7 @@ export class Disk {
   link(path) {
     const [folder, name] = split(path);
     this.makeFolder(folder);
-    Object.assign(this.folders.get(folder), { at: this.clock.now() }).names.add(name);
+    Object.assign(this.folders.get(folder), { at: this.clock.wall() }).names.add(name);
     for (const watcher of this.watchers) if (watcher.folder === folder) watcher.onChange();
   }
 

@@ -67,6 +67,28 @@ function later(world, low, high, task) {
   world.clock.after(world.between(low, high), task);
 }
 
+/** One hold at a time. A command that fails, as on a full disk, has put none in force, and is run again to lift one. */
+function holdFor(world, hold, set) {
+  const attempt = (isOn) => {
+    try {
+      set(isOn);
+      world.observer.inbox.post("@all");
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  const lift = () => {
+    world.holds = [];
+    if (attempt(false)) world.isHolding = false;
+    else later(world, 500, 1000, lift);
+  };
+  if (world.isHolding || (hold.agent && !world.record(hold.agent))) return;
+  world.isHolding = true;
+  if (attempt(true)) world.holds = [{ ...hold, since: world.clock.elapsed }];
+  later(world, 100, world.pick([3000, 25_000]), lift);
+}
+
 /** Runs an agent again in its pane, in the session that it had or in a new one. */
 function restart(world, pane, resumed) {
   const { agent } = pane;
@@ -145,6 +167,23 @@ export const EVENTS = {
   },
   "laptop-sleeps"(world) {
     world.clock.epoch += world.pick([20_000, 600_000, 8 * 3_600_000]);
+  },
+  "clock-is-set-back"(world) {
+    world.clock.setBackMs += world.pick([5000, 3_600_000]);
+  },
+  "person-sets-a-goal": (_, { agent }) =>
+    agent.kind.name === "codex" || agent.suspended || agent.submit("/goal Finish it.", "person"),
+  "person-pauses-all": (world) => holdFor(world, {}, (isOn) => world.observer.holds.setAllPaused(isOn)),
+  "person-pauses"(world, { agent }) {
+    // A resumed session keeps its pause, so it is lifted wherever it has gone.
+    const keys = (isOn) => (isOn ? [world.record(agent).key] : world.observer.agents.keys());
+    const command = (isOn) => ({ type: "command", command: isOn ? "pause" : "unpause" });
+    holdFor(world, { agent }, (isOn) => keys(isOn).map((key) => world.observer.apply(key, command(isOn))));
+  },
+  "person-skips"(world, { agent }) {
+    const record = world.record(agent);
+    const path = record?.memoPath.replace(/md$/, "noauto");
+    holdFor(world, { agent, path }, (isOn) => world.observer.holds[isOn ? "skip" : "unskip"](record));
   },
   "agent-stalls": (world, { agent }) => agent.process.stop(world.between(1000, 20_000)),
   "supervisor-stopped"(world) {

@@ -115,6 +115,16 @@ export const GUARDS = [
     edits: [["orchestrator/fleet/rows.ts", "shown ? describeWait(shown)", "shown ? null"]],
   },
   {
+    name: "a goal set again after a clear",
+    breaks: "never lose: a goal",
+    edits: [["policies/couriers/typed/resume-text.ts", "?.goalCommand ?? usual", "?.none ?? usual"]],
+  },
+  {
+    name: "the alert that names the obstacle",
+    breaks: "never silent: the alert",
+    edits: [[GATES, ': wait("draft")', ': wait("stalled")']],
+  },
+  {
     name: "three asks at most",
     breaks: "never in the way",
     rates: { "memo-refused": 1 },
@@ -176,7 +186,17 @@ export const GUARDS = [
     {
       name: "opt-out in place",
       breaks: "never harm",
-      edits: [["policies/couriers/swap/courier.ts", "=> hold ?? (", "=> ("]],
+      edits: [["policies/cycle/courier.ts", "return hold ?? (", "return ("]],
+    },
+    {
+      name: "a look at the holds before a permit is used",
+      breaks: "never harm: a swap in an agent that was held",
+      edits: [["orchestrator/agents/claude/mod/link.ts", "&& !(await hasWatchedChanged($, mod))", ""]],
+    },
+    {
+      name: "the checkpoint before the memo",
+      breaks: "never lose: a memo from before the checkpoint",
+      edits: [["policies/couriers/swap/orders.ts", "situation.settings.checkpoint !== null", "false"]],
     },
     {
       name: "the variable put back",
@@ -184,8 +204,8 @@ export const GUARDS = [
       edits: [
         [
           "orchestrator/agents/claude/mod/compaction-override.ts",
-          "setVariables($, trip.own)",
-          "setVariables($, { ...trip.own, percent: undefined })",
+          "setVariables($, override.own)",
+          "setVariables($, { ...override.own, percent: undefined })",
         ],
       ],
     },

@@ -106,7 +106,7 @@ export class ModelMod {
       });
     return {
       clock: {
-        now: call(() => world.clock.now()),
+        now: call(() => world.clock.wall()),
         sleep: call((ms) => this.pause(ms)),
         every,
         after: (ms, task) => agent.process.after(ms, () => isLive() && task()),
@@ -125,12 +125,15 @@ export class ModelMod {
         usage: call(() => this.usage()),
         messages: call((range) => this.messages(range)),
         info: call(() => ({ state: { status: agent.terminal.dialog ? "waiting" : agent.turn ? "busy" : "idle" } })),
+        append: call(({ message }) => agent.hear(message.content[0].text)),
         load: call(({ messages }) => this.loadSession(messages)),
       },
       model: { fork: call(() => this.fork()) },
       command: {
         register: call(() => ({})),
-        run: call(({ command, args }) => command === "compact" && this.runCompact(args)),
+        run: call(({ command, args }) =>
+          command === "goal" ? this.submit(`/goal ${args}`) : command === "compact" && this.runCompact(args),
+        ),
       },
       prompt: {
         submit: call(({ text }) => this.submit(text)),
@@ -210,6 +213,7 @@ export class ModelMod {
     const isWarm = agent.readCache(world.clock.now());
     const usage = { input_tokens: lastRow.requestTokens, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
     world.checker.onFork(agent, lastRow, isWarm);
+    const sawCheckpoint = agent.session.sawCheckpoint;
     world.emit("forked", agent.pane);
     if (world.chance("fork-hangs")) return never();
     const written = this.pause(world.chance("fork-is-slow") ? 15_000 : (world.forkMs ?? world.between(100, 3000)));
@@ -218,7 +222,7 @@ export class ModelMod {
     if (world.chance("fork-fails")) return { isAnswered: false, reason: "api-error", status: 529 };
     if (world.chance("fork-refused")) return { isAnswered: true, text: "I would rather not.", usage };
     const { marker, text } = agent.composeMemo("continue");
-    this.forks.push({ marker, lastRow, isForIdleCache });
+    this.forks.push({ marker, lastRow, isForIdleCache, sawCheckpoint });
     return { isAnswered: true, text, usage };
   }
 
@@ -281,7 +285,7 @@ export class ModelMod {
     agent.enqueue(async () => {
       await this.endSession();
       await agent.hook("SessionEnd", { reason: "clear" });
-      agent.session = { ...agent.newSession("mod"), isJustSwapped: true };
+      agent.session = { ...agent.newSession("mod"), isJustSwapped: true, owedGoal: agent.session.goal };
       agent.addRow("user", messages[0].text);
       await agent.start("clear");
       this.isCompacting = false;
@@ -374,9 +378,11 @@ export class ModelMod {
       Promise.race([step, ...(turn ? [turn.stopped.then(() => Promise.reject(new Error("aborted")))] : [])]);
     const messages = session.rows.map(({ uuid, ...row }) => ({ ...row, handle: uuid }));
     const own = { messages: [] };
+    const wasHeld = agent.heldForMs > 0;
     const core = async (input) => {
       if (world.chance("compaction-forbidden")) return { skip: "a hook forbids it" };
       if (input.messages === messages) return own;
+      if (wasHeld && agent.isHeld) world.checker.violate("never harm", "a swap in an agent that was held", pane);
       world.emit("stubbed", pane);
       await orAborted(this.pause(world.chance("slow-stub") ? 5000 : world.between(20, 200)));
       if (world.chance("stub-fails")) throw new Error("no summary");

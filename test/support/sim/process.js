@@ -20,7 +20,7 @@ export class ModelProcess {
       environment: { HOME: "/home", ...environment },
       files: this.files(),
       clock: {
-        now: () => world.clock.now(),
+        now: () => world.clock.wall(),
         uptimeMs: () => world.clock.elapsed,
         after: (ms, task) => this.after(ms, task),
       },

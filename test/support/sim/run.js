@@ -1,3 +1,4 @@
+import { CHECKPOINT } from "./agent.js";
 import { isUnresumed } from "./checker.js";
 import { EVENTS, MOD_EVENTS, MOD_STEP_FAULTS, STEP_FAULTS } from "./faults.js";
 import { WAIT_TIMEOUT_MS, World } from "./world.js";
@@ -36,6 +37,7 @@ export async function runSeed(
     ...(cache && { threshold: 200_000, early: true }),
     quiet_period: world.pick(["0s", "0s", "2s"]),
     autostart: world.random() < 0.5,
+    ...(seed % 5 === 0 && !cache && { checkpoint: CHECKPOINT }),
     ...(mod && world.random() < 0.1 ? { method: "in-place" } : {}),
   });
   const agents = ["/code/app", "/code/app", "/code/api"].slice(0, world.between(1, 3));

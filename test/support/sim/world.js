@@ -23,6 +23,8 @@ export class World {
   checker = new Checker(this);
   processes = new Map();
   notified = [];
+  /** The pauses and skips that people have in force. */
+  holds = [];
   lastPid = 100;
   lastSession = 0;
   lastMemo = 0;
@@ -51,6 +53,7 @@ export class World {
 
   configure(options) {
     this.threshold = options.threshold ?? this.threshold;
+    this.hasCheckpoint = Boolean(options.checkpoint);
     const defaults = {
       threshold: this.threshold,
       quiet_period: "0s",

@@ -4,7 +4,7 @@ import { takeOursFromBox } from "./box.ts";
 import { afterOverride, apartFromOverride, endOverride, removeLeftOverride } from "./compaction-override.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { readWay } from "./limits.ts";
-import { reportIfAsked, reportNewLimits, reportSoon, standDown } from "./link.ts";
+import { report, reportIfAsked, reportNewLimits, reportSoon, standDown } from "./link.ts";
 import { ANCHOR_COMMAND, anchorNote, anchorText, stopForMove } from "./move.ts";
 import { type Engine, type Mod, newContext, newMod } from "./state.ts";
 import { stubSummary } from "./stub.ts";
@@ -39,7 +39,10 @@ export function register(on: On): void {
   });
 
   on("session.end", async ($, e, next) => {
+    const hasPermit = mod.job?.stage === "swapping" && !mod.loading;
     if (!mod.loading) mod.job = null;
+    // Otherwise the start hook would take a person's /clear for the move that we had the permit for.
+    if (hasPermit) await report($, mod);
     await endOverride($, mod);
     await guarded($, mod, () => carryTools($, mod, e.reason));
     anchorNote($, mod);
