@@ -1,17 +1,18 @@
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Evidence } from "../../policies/model/reports.ts";
 import { kindNamed } from "../agents/registry.ts";
-import type { Files } from "../platform/system.ts";
+import type { Files, System } from "../platform/system.ts";
 
 /** What an agent's transcript and other files say, whether or not it has reported that. */
-export function evidenceOf(files: Files, agent: Agent, isToBeCleared = false): Evidence {
+export function evidenceOf(system: System, agent: Agent, isToBeCleared = false): Evidence {
+  const { files } = system;
   const { transcript, ownFiles } = kindNamed(agent.kind);
   const path = transcriptOf(files, agent);
   return {
     ...{ session: null, busy: null, waitingFor: null, failure: null, title: null, heardResume: false },
     goal: agent.work.goal,
     measurement: path ? transcript.readTokens(files, path) : null,
-    ...ownFiles?.evidence(files, agent, isToBeCleared),
+    ...ownFiles?.evidence(system, agent, isToBeCleared),
   };
 }
 

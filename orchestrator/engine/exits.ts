@@ -10,7 +10,7 @@ export function exitOf(runtime: Runtime, agent: Agent, isPaneGone = false): Even
   const isSamePane = ({ pane }: Agent): boolean =>
     pane !== null && pane.host.endpoint === agent.pane?.host.endpoint && pane.currentId === agent.pane.currentId;
   const isSuccessor = (other: Agent): boolean => other.session.id === agent.session.id || isSamePane(other);
-  const wasIdle = evidenceOf(runtime.system.files, agent).busy === false;
+  const wasIdle = evidenceOf(runtime.system, agent).busy === false;
   return { type: "exited", isAttended: wasIdle || runtime.agents.live().some(isSuccessor) };
 }
 

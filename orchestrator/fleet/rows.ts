@@ -120,14 +120,14 @@ function unrecorded(stateFault: string): Pick<AgentRow, "reason" | "advice" | "n
 }
 
 function glanceAtTranscript({ system }: Runtime, agent: Agent): Event {
-  const { measurement } = evidenceOf(system.files, agent);
+  const { measurement } = evidenceOf(system, agent);
   return { type: "glance", memoFile: memoOf(agent), measurement };
 }
 
 /** With no supervisor, nothing keeps a record up to date between two hooks. */
 export function glanceAt(runtime: Runtime, agent: Agent, supervision: Supervision): Event {
   if (supervision || agent.life === "gone") return { type: "glance", memoFile: memoOf(agent), measurement: null };
-  const evidence = evidenceOf(runtime.system.files, agent);
+  const evidence = evidenceOf(runtime.system, agent);
   const mayBeBehind = agent.turn.state === "running" || agent.context.tokens === null;
   return {
     type: "glance",

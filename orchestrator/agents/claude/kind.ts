@@ -5,7 +5,7 @@ import { shownName } from "../../../policies/handoff/names.ts";
 import { maskProse } from "../../../policies/handoff/secrets.ts";
 import { submittedResume } from "../../../policies/model/keys.ts";
 import type { Evidence } from "../../../policies/model/reports.ts";
-import type { Files } from "../../platform/system.ts";
+import type { Files, System } from "../../platform/system.ts";
 import { parseObject, stringIn } from "../../platform/text.ts";
 import type { AgentKind } from "../port/kind.ts";
 import { compactionPoint } from "./compaction.ts";
@@ -51,7 +51,7 @@ export const claude: AgentKind = {
   },
 };
 
-function evidence(files: Files, agent: Agent, isToBeCleared: boolean): Partial<Evidence> {
+function evidence({ files }: System, agent: Agent, isToBeCleared: boolean): Partial<Evidence> {
   const { sessionId, status, waitingFor, name, nameSource } = readSessionFile(files, agent.home, agent.process.pid);
   const id = stringIn(sessionId);
   const path = agent.session.transcriptPath;

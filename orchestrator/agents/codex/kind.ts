@@ -7,13 +7,13 @@ import type { SessionRef } from "../../../policies/model/facts.ts";
 import { isOurClear, submittedResume } from "../../../policies/model/keys.ts";
 import type { Evidence } from "../../../policies/model/reports.ts";
 import { homeOf } from "../../platform/folders.ts";
-import type { Files } from "../../platform/system.ts";
+import type { Files, System } from "../../platform/system.ts";
 import { rowsWith } from "../../platform/tail.ts";
 import { shortHash, stringIn } from "../../platform/text.ts";
 import type { AgentKind } from "../port/kind.ts";
 import { readCodexCall, renderCodexAnswer } from "./dialect.ts";
 import { codexTranscript } from "./entries.ts";
-import { findRollout, readRolloutGoal, readTurn, rolloutHasPrompt, sessionsBegunAfter } from "./rollout.ts";
+import { findRollout, readRolloutGoal, readTurn, rolloutHasPrompt, sessionsBegunBetween } from "./rollout.ts";
 
 function home(environment: Environment): string {
   return resolve(environment.CODEX_HOME || join(homeOf(environment), ".codex"));
@@ -38,7 +38,7 @@ export const codex: AgentKind = {
   ownFiles: { evidence, readGoal: readRolloutGoal },
 };
 
-function evidence(files: Files, agent: Agent): Partial<Evidence> {
+function evidence({ files, clock }: System, agent: Agent): Partial<Evidence> {
   const path = agent.session.transcriptPath ?? (agent.session.id && findRollout(files, agent.home, agent.session.id));
   const sentResume = submittedResume(agent.keys);
   return {
@@ -46,7 +46,7 @@ function evidence(files: Files, agent: Agent): Partial<Evidence> {
     ...(path && readTurn(files, path)),
     heardResume: Boolean(path && sentResume && rolloutHasPrompt(files, path, sentResume)),
     goal: path && attemptOf(agent) ? readRolloutGoal(files, path, agent.work.goal) : agent.work.goal,
-    mayHaveMovedOn: !isOurClear(agent.keys) && hasRivalSession(files, agent),
+    mayHaveMovedOn: !isOurClear(agent.keys) && hasRivalSession(files, agent, clock.now()),
   };
 }
 
@@ -57,10 +57,10 @@ function successorName({ key, session, resets, keys: { typing } }: Agent): strin
 }
 
 /** A person's own `/clear` leaves no trace but a rollout, which does not say whose it is. Other agents' resets are named. */
-function hasRivalSession(files: Files, agent: Agent): boolean {
+function hasRivalSession(files: Files, agent: Agent, now: number): boolean {
   const memo = memoOf(agent);
   if (!coversAll(memo)) return false;
-  return sessionsBegunAfter(files, agent.home, agent.project, memo.savedAt).some((id) => {
+  return sessionsBegunBetween(files, agent.home, agent.project, [memo.savedAt, now]).some((id) => {
     const [named] = rowsWith(files, join(agent.home, "session_index.jsonl"), `"${id}"`);
     const name = stringIn(named?.thread_name) ?? "";
     return !name.startsWith("handoff-") || name.startsWith(successorName(agent));

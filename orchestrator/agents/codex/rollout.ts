@@ -98,11 +98,18 @@ export function findRollout(files: Files, home: string, id: string): string | nu
   );
 }
 
-/** The ids of the conversations that began in a folder after that time. */
-export function sessionsBegunAfter(files: Files, home: string, folder: string, time: number): string[] {
+/** The ids of the conversations that began in a folder in that span. After the clock is set back, old ones lie ahead. */
+export function sessionsBegunBetween(
+  files: Files,
+  home: string,
+  folder: string,
+  [time, now]: [number, number],
+): string[] {
   const isThere = (path: string): boolean => headOf(files, path).includes(`"cwd":${JSON.stringify(folder)}`);
   return rolloutsAround(files, home, time)
-    .filter(({ id, path }) => startOf(id) > time && isThere(path) && isMainConversation(files, path))
+    .filter(
+      ({ id, path }) => startOf(id) > time && startOf(id) <= now && isThere(path) && isMainConversation(files, path),
+    )
     .map(({ id }) => id);
 }
 

@@ -88,7 +88,7 @@ export interface SharedServer {
 /** What its own files add to its reports. */
 export interface OwnFiles {
   /** `isToBeCleared`: it is worth reading all that a reset would end. */
-  evidence(files: Files, agent: Agent, isToBeCleared: boolean): Partial<Evidence>;
+  evidence(system: System, agent: Agent, isToBeCleared: boolean): Partial<Evidence>;
   /** A file that changes with its session or its state, if it keeps one. */
   sessionFile?(agent: Agent): string;
   /** Where it keeps more of its open tasks than its transcript says. */

@@ -41,7 +41,7 @@ export async function agentsNamed(runtime: Runtime, text: string | undefined): P
   // An id wins over a name that looks like one.
   const byId = agents.filter((agent) => isCalled(agent, null));
   if (byId.length > 0) return byId;
-  const titleOf = (agent: Agent): string | null => evidenceOf(runtime.system.files, agent).title;
+  const titleOf = (agent: Agent): string | null => evidenceOf(runtime.system, agent).title;
   const byRecord = agents.filter((agent) => isCalled(agent, agent.pane?.name) || isCalled(agent, titleOf(agent)));
   if (byRecord.length > 0) return byRecord;
   // With no supervisor running, a name is known only to the host.

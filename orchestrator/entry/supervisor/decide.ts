@@ -85,7 +85,7 @@ function observe(runtime: Runtime, agent: Agent): { observation: Observation; si
   return {
     situation: runtime.situationOf(agent, runtime.supervision() ?? runtime.ownVariables()),
     observation: {
-      evidence: evidenceOf(runtime.system.files, agent, typesKeys(attemptOf(agent)?.courier.method)),
+      evidence: evidenceOf(runtime.system, agent, typesKeys(attemptOf(agent)?.courier.method)),
       memoFile: runtime.memos.find(agent),
       resetCommand: keyboard?.resetCommand(agent) ?? "",
       isStalled: runtime.system.processes.describe(agent.process.pid)?.isStopped === true,
