@@ -18,7 +18,7 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["test/**/*.test.js"],
-          exclude: ["test/e2e/**", ...SLOW],
+          exclude: ["test/{e2e,agents}/**", ...SLOW],
           testTimeout: 60_000,
           maxWorkers: 2,
         },

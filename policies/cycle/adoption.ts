@@ -21,7 +21,8 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
   const { session, context, requestedAt, paused, resets, delivery, keys } = former;
   Object.assign(agent, { session, context, requestedAt, paused, resets, cycle: cycleAfterExit(former.cycle) });
   // The mod will be loaded here too, most likely. Nothing is typed before it has had time to say so.
-  agent.mod = former.mod && { ...former.mod, calledAt: now, canFork: false };
+  // What failed in the old process may have failed because that was ending.
+  agent.mod = former.mod && { ...former.mod, calledAt: now, canFork: false, fault: null, failure: null };
   agent.work.answerPath = former.work.answerPath;
   // Injected text that no request has used yet is not part of the saved session. A swap's is.
   const wasInjected = context.baseline === null && context.origin !== "swap";

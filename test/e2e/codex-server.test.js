@@ -55,6 +55,16 @@ describe(`the real Codex under its shared server, in ${HERDR_NAME}`, () => {
     expect([fleet.typed(), fleet.alerts()]).toEqual([[], []]);
   });
 
+  test("finishes its turn when its summary fails, with one alert and no rotation on record", async () => {
+    const { fleet, open, afterSummary } = await servedFleet();
+    const pane = await open();
+    await pane.submit("Work. TOKENS=220000 STEPS=5 DELAY=500 SUMMARY=400");
+    await pane.shows("Done.");
+    expect(afterSummary().length).toBeGreaterThan(0);
+    await fleet.until("the alert", () => fleet.alerts().length > 0, pane);
+    expect([fleet.alerts().map(({ code }) => code), fleet.rotations()]).toEqual([["mod-failed"], []]);
+  });
+
   test("keeps a goal going, and a background terminal", async () => {
     const { fleet, requests, open, afterSummary } = await servedFleet();
     const pane = await open();

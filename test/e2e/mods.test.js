@@ -138,3 +138,15 @@ test("pi hands over nothing that /tree has taken back, and keeps the words throu
   expect(given).toMatch(/Use tabs[\s\S]*Add an index/);
   expect(given).not.toContain("Drop the table");
 });
+
+test("an OpenCode session that could be either pane's is listed by its id, and either's opt-out holds it", async () => {
+  const { fleet, open } = await openWith("opencode");
+  const pane = await open();
+  const optedOut = await open({ env: { CLAUDE_AUTO_RESUME: "0" } });
+  await optedOut.type("half a thought");
+  await pane.turn("Work. TOKENS=310000");
+  const isHeld = ({ session, pane, reason }) => session && pane === null && /opted out/.test(reason);
+  const row = await fleet.until("its row", async () => (await fleet.status()).agents.find(isHeld), pane);
+  expect(await fleet.cli("ledger", `session/${row.session.slice(-8)}`)).toContain("Work. TOKENS");
+  expect([fleet.forks(), fleet.rotations()]).toEqual([[], []]);
+});

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { editUserFile } from "../../orchestrator/platform/user-file.ts";
@@ -166,4 +167,33 @@ test("the build ships the licence of each package that it bundles", () => {
   for (const name of ["commander", "smol-toml", "@xterm/headless", "minisearch", "ansi-regex"])
     expect(text).toContain(`\n${name} `);
   expect(sections.filter((section) => !/permission|licensed under|redistribution/i.test(section))).toEqual([]);
+});
+
+test.each([
+  ["pi", ".pi/agent/extensions/herd-resume.js"],
+  ["opencode", ".config/opencode/plugins/herd-resume.js"],
+])("for %s, install adds one file, never replaces another's, and uninstall removes only ours", async (agent, path) => {
+  const sandbox = useSandbox();
+  sandbox.write(path, "// Mine.");
+  expect(await sandbox.run(["install", "--agent", agent])).toMatchObject({ code: 1, stderr: expect.stringContaining("not ours") });
+  await sandbox.cli("uninstall");
+  expect(sandbox.read(path)).toBe("// Mine.");
+  rmSync(sandbox.path(path));
+  await sandbox.cli("install", "--agent", agent, "--dry-run");
+  expect(sandbox.read(path)).toBeNull();
+  await sandbox.cli("install", "--agent", agent);
+  expect(await sandbox.cli("install", "--agent", agent)).toContain("up to date");
+  await sandbox.cli("install");
+  await sandbox.cli("uninstall", "--agent", "claude");
+  expect(sandbox.list(".local/share/herd-resume")).toContain("hook.sh");
+  await sandbox.cli("uninstall");
+  expect([sandbox.read(path), sandbox.list(".local/share/herd-resume")]).toEqual([null, []]);
+});
+
+test("OpenCode 1 is named as too old, and gets no plugin", async () => {
+  const sandbox = useSandbox();
+  sandbox.write("bin/opencode", "#!/bin/sh\necho 1.19.5\n", { mode: 0o755 });
+  const { code, stderr } = await sandbox.run(["install", "--agent", "opencode"]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/OpenCode 1.19.5 cannot load.*needs OpenCode 2/)]);
+  expect(sandbox.list(".config/opencode")).toEqual([]);
 });

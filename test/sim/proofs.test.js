@@ -220,7 +220,7 @@ describe("a clock that is set back 3 s", () => {
 
 describe("holds", () => {
   test("an opted-out agent that is due alerts for each of its dialogs", async () => {
-    const { agent, world, cross, say, codes } = await scene({ env: { CLAUDE_AUTO_RESUME: "0" } });
+    const { agent, world, cross, say } = await scene({ env: { CLAUDE_AUTO_RESUME: "0" } });
     await cross();
     for (const _ of [1, 2]) {
       world.force("tool-dialog");
@@ -280,4 +280,16 @@ test("under a policy, a person's /clear just as the move is permitted is theirs,
   await cross({}, 20_000);
   expect(world.history()).toMatchObject([{ trigger: "person" }]);
   expect(agent.session.given).toContain("END-MEMO");
+});
+
+test("a fork that fails as the person quits is no failure, and none outlasts its process", async () => {
+  const { agent, world, cross, say, codes } = await withMod({ config: { method: "in-place" } });
+  const errors = ["it is not available: no session is bound in this process", "broken"];
+  agent.mod.fork = () => Promise.reject(new Error(errors.shift()));
+  await cross({}, 5000);
+  expect(world.alerts()).toMatchObject([{ code: "mod-failed", message: expect.stringContaining("broken") }]);
+  await agent.exit(true);
+  const next = world.addAgent({ session: agent.session, mod: true }, agent.pane);
+  await say("Go on.", { steps: 12, growth: 10 }, 20_000, next);
+  expect(world.checker.counts.swaps).toBe(1);
 });

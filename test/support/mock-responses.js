@@ -93,7 +93,8 @@ export async function startMockResponses() {
         command: item.input ?? item.arguments,
         outputs: JSON.stringify(body.input.map(({ output }) => output)),
       });
-    if (!isTitle && /\bERROR=400/.test(textOf(body.input.findLast(isUser))))
+    const refusesSummary = isSummary && body.input.some((item) => textOf(item).includes("SUMMARY=400"));
+    if (refusesSummary || (!isTitle && /\bERROR=400/.test(textOf(body.input.findLast(isUser)))))
       return response.writeHead(400).end('{"error":{"message":"Scripted 400"}}');
     const id = newId("resp");
     const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);

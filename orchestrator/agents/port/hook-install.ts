@@ -3,7 +3,7 @@ import { PARTS } from "../../../policies/handoff/delivery.ts";
 import { JsonDocument } from "../../platform/json-edit.ts";
 import { copyProgram, hookLine, isOurLine } from "../../platform/program.ts";
 import type { System } from "../../platform/system.ts";
-import { messageOf, parseObject, readText, SETTINGS_BYTES_MAX } from "../../platform/text.ts";
+import { messageOf, orElse, parseObject, readText, SETTINGS_BYTES_MAX } from "../../platform/text.ts";
 import { editUserFile } from "../../platform/user-file.ts";
 import { type Finding, failure } from "./findings.ts";
 import {
@@ -31,7 +31,7 @@ export class HooksFile {
   ) {}
 
   standing(system: System): ReturnType<Tooling["standing"]> {
-    const settings = parseObject(system.files.read(this.pathIn(system), 0, SETTINGS_BYTES_MAX)?.toString());
+    const settings = parseObject(orElse("", () => system.files.read(this.pathIn(system), 0, SETTINGS_BYTES_MAX)?.toString()));
     const wanted = this.wanted(system);
     const { length } = missingHooks(settings, wanted);
     return length === 0 ? "current" : length === wanted.length ? "absent" : "outdated";

@@ -45,6 +45,8 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
   }
   const caller = identify(runtime, kind, { ...found, sessionId }, false);
   const known = runtime.load(caller.key).value;
+  // A server keeps a session that nobody shows any more. Its next prompt makes it an agent again.
+  if (caller.isServed && (known ? known.life !== "running" : report.turn.state !== "running")) return STAND_BY;
   // The start hook makes the record, as it knows which session this one goes on from.
   if (!known && report.requests === 0)
     return {
@@ -52,7 +54,6 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
       reportAt: { tokens: null, requests: 1, time: null },
       watch: [runtime.agents.folderOf(caller.key)],
     };
-  if (known?.servedSession && known.life !== "running") return STAND_BY;
   if (known) noteMemoRequest(runtime, report, known);
   const memo = known && forkedMemoIn(report, known);
   const saved = known && memo ? saveMemo(runtime, kind, known, memo, "by-fork") : null;

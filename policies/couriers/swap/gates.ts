@@ -2,7 +2,7 @@ import type { Gate } from "../../cycle/gates.ts";
 import { coldCacheGate } from "../../cycle/gates.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
 import { isRequestedSinceTurn } from "../../model/facts.ts";
-import { hasGrownSince } from "../../model/threshold.ts";
+import { hasGrownSince, isOverdue } from "../../model/threshold.ts";
 import { idleSwapTimeOf } from "../../triggers/cache.ts";
 import { canHaveMemo, faultOf, isWorthAnotherMemo } from "./state.ts";
 
@@ -22,7 +22,7 @@ const ROWS: readonly Gate[] = [
   },
   {
     name: "no try has just failed",
-    closed(agent, { now }) {
+    closed(agent, { now, settings }) {
       const failure = agent.mod?.failure;
       if (!failure) return null;
       if (isWorthAnotherMemo(failure)) {
@@ -33,6 +33,9 @@ const ROWS: readonly Gate[] = [
       }
       if (failure.count >= QUICK_TRIES_MAX)
         return hasGrownSince(agent, failure.tokens) ? null : wait("mod-failed", failure.reason);
+      // A fast agent would reach its own compaction within that minute.
+      if (failure.count === 1 && isOverdue(agent, settings) && (agent.context.tokens ?? 0) > failure.tokens)
+        return null;
       return now < failure.at + RETRY_MS ? wait("mod-failed", failure.reason, failure.at + RETRY_MS) : null;
     },
   },

@@ -3,7 +3,7 @@ import type { ModJob } from "../../../../policies/model/mod-protocol.ts";
 import { drop } from "./jobs.ts";
 import { moveJob } from "./link.ts";
 import { endOf, lastRowOf, noticeRewind } from "./rows.ts";
-import { type Answered, type Engine, type Mod, messageOf } from "./state.ts";
+import { type Answered, type Engine, isSessionGone, type Mod, messageOf } from "./state.ts";
 
 /** With more than this unread, the tail that makes up for it would leave too little gain. */
 const UNREAD_TOKENS_MAX = 40_000;
@@ -40,7 +40,7 @@ export async function fork($: Engine, mod: Mod, id: string, prompt: string): Pro
       seenTokens: seen.tokens,
     });
   } catch (error) {
-    drop($, mod, job, `the fork failed: ${messageOf(error)}`);
+    drop($, mod, job, isSessionGone(error) ? null : `the fork failed: ${messageOf(error)}`);
   }
 }
 

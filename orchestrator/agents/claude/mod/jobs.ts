@@ -3,7 +3,7 @@ import { fork } from "./fork.ts";
 import { moveJob, reportSoon } from "./link.ts";
 import { moveAtIdle } from "./move.ts";
 import { rowsSinceCut } from "./rows.ts";
-import { type Engine, type Mod, messageOf, newContext } from "./state.ts";
+import { type Engine, isSessionGone, type Mod, messageOf, newContext } from "./state.ts";
 
 /** Tells the `/compact` that we run from a person's. */
 export const OUR_COMPACT = "herd-resume";
@@ -61,7 +61,7 @@ async function swapAtIdle($: Engine, mod: Mod, job: ModJob): Promise<void> {
   // A turn that came in between is no failure. Its end brings the next try.
   if (mod.turn.at !== turnAt || mod.job?.id !== job.id || mod.job.stage === "swapped") return;
   // Esc ends a command without a word, and has the next one refused until the person speaks.
-  if (problem !== null && !/was stopped/.test(problem))
+  if (problem !== null && !/was stopped/.test(problem) && !isSessionGone(problem))
     return drop($, mod, job, `/compact made no swap: ${messageOf(problem)}`);
   mod.turn = { state: "interrupted", at: await $.clock.now() };
   reportSoon($, mod);

@@ -2,7 +2,7 @@ import { MOD_PROTOCOL, type ModAnswer, type ModJob, type ModReport } from "../..
 import { midTurnObstacleOf } from "./compaction-override.ts";
 import { actIfIdle, obey } from "./jobs.ts";
 import { readLimits } from "./limits.ts";
-import { type Engine, type Mod, messageOf } from "./state.ts";
+import { type Engine, isSessionGone, type Mod, messageOf } from "./state.ts";
 
 /** `install` writes the path of the hooks' launcher here. */
 const LAUNCHER = "@LAUNCHER@";
@@ -30,6 +30,7 @@ export function moveJob($: Engine, mod: Mod, job: ModJob): void {
 
 /** A call of Claude Code's did not behave as its types say, so nothing that follows could be trusted. */
 export function standDown($: Engine, mod: Mod, error: unknown): void {
+  if (isSessionGone(error)) return;
   mod.fault ??= `this Claude Code's mod API is not one that we know (${messageOf(error)})`;
   mod.job = null;
   reportSoon($, mod);
@@ -92,7 +93,7 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   if (answer.notice) $.ui.log(answer.notice);
   // A job that has moved on meanwhile has a report of its own on the way, and so has a turn that has failed.
   const hasFailed = mod.turn.state === "failed" && mod.turn !== sent.turn;
-  const isCurrent = mod.job === sent.job && !hasFailed && !mod.fault;
+  const isCurrent = mod.job === sent.job && (mod.context === context || mod.job !== null) && !hasFailed && !mod.fault;
   link.hasPermit = isCurrent && answer.task?.type === "swap" && answer.task.isPermitted;
   if (isCurrent) obey($, mod, answer);
   if ((mod.context !== context || context.requests !== sent.requests) && isReportDue(mod)) reportSoon($, mod);

@@ -9,7 +9,7 @@ import {
 import { drop } from "./jobs.ts";
 import { moveJob, report, reportSoon } from "./link.ts";
 import { rowsSinceCut } from "./rows.ts";
-import { type Engine, type Mod, messageOf } from "./state.ts";
+import { type Engine, isSessionGone, type Mod, messageOf } from "./state.ts";
 import { row } from "./stub.ts";
 import { hasPersonsPicture, piecesOf, sentTailOf } from "./tail.ts";
 
@@ -79,7 +79,8 @@ async function move($: Engine, mod: Mod, job: ModJob, isMidTurn: boolean): Promi
     moveJob($, mod, { id: job.id, stage: "swapped", at });
     return permit;
   } catch (error) {
-    if (mod.job?.id === job.id) drop($, mod, mod.job, `no new session could begin: ${messageOf(error)}`);
+    if (mod.job?.id === job.id)
+      drop($, mod, mod.job, isSessionGone(error) ? null : `no new session could begin: ${messageOf(error)}`);
     return null;
   }
 }

@@ -160,3 +160,8 @@ export function newContext(): Context {
 export function messageOf(error: unknown): string {
   return String((error as Error | null)?.message ?? error).slice(0, 200);
 }
+
+/** A call fails so while the person is quitting, which is no fault. */
+export function isSessionGone(error: unknown): boolean {
+  return messageOf(error).includes("no session is bound");
+}
