@@ -41,7 +41,9 @@ export class Branches {
     const before = parents ?? this.live.at(-1) ?? { tip: null, node: null };
     const isNext = parents !== undefined && parents.tip === parent;
     const place = isNext ? undefined : this.record.placeOf(parent);
-    const begins = turn !== undefined && copyOf === undefined;
+    // After a rewind, a notice can come before the prompt. It then hangs on a row at which a turn has begun before.
+    const isReturn = !isNext && this.record.places.has(parent ?? "");
+    const begins = (turn !== undefined || isReturn) && copyOf === undefined;
     const branch = begins ? { tip: null, node: place === undefined ? before.node : place } : before;
     if (branch !== this.live.at(-1))
       this.live = [...this.live.filter((other) => other !== branch && !(isNext && other === before)), branch].slice(

@@ -2,13 +2,14 @@ import { basename, join } from "node:path";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Picture } from "../../policies/handoff/entries.ts";
 import type { SessionRef } from "../../policies/model/facts.ts";
-import type { Origin, TranscriptFormat } from "../agents/port/transcript-format.ts";
+import type { TranscriptFormat } from "../agents/port/transcript-format.ts";
 import { kindNamed } from "../agents/registry.ts";
 import type { Runtime } from "../engine/runtime.ts";
 import type { Files } from "../platform/system.ts";
 import { orElse, shortHash } from "../platform/text.ts";
 import type { SessionLink, Threads } from "../store/threads.ts";
 import { takeIn } from "./intake.ts";
+import { originOf, turnsIn } from "./origin.ts";
 import { positionIn } from "./position.ts";
 import { type Conversation, type Line, type Mark, ThreadRecord, textOf } from "./record.ts";
 import { rowsOf } from "./rows.ts";
@@ -16,8 +17,7 @@ import { isDueToShrink, shrunk } from "./shrinking.ts";
 import { locate, type Thread } from "./thread.ts";
 
 export const PICTURES_KEPT = 24;
-/** A copy names its origin within its first turns. */
-const ORIGIN_ROWS_MAX = 300;
+const TURNS_SOUGHT = 3;
 
 /** A record, and the name of one transcript in it. */
 interface Entered {
@@ -123,7 +123,7 @@ export class Keeper {
   }
 
   private startOfFork(id: string, path: string): { record: ThreadRecord; base: string | null } | null {
-    const origin = this.originOf(id, path);
+    const origin = originOf(this.files, this.format, path, id);
     if (!origin) return null;
     const { sessionId, fileId, bytes } = origin;
     const recordId = this.threads.linkOf(sessionId).record;
@@ -134,31 +134,33 @@ export class Keeper {
       id: sessionId,
       transcriptPath: noted ? noted.path : this.format.find(this.files, this.agent.home, fileId),
     });
-    if (!entered) return null;
-    const { record, file } = entered;
-    if (bytes !== null) return { record, base: record.nodeBefore(file, bytes) };
-    // A row can name a session for other reasons than being a copy.
-    if (!this.sharesRows(record, path)) return null;
-    return { record, base: record.conversations.get(file)?.base ?? null };
-  }
-
-  private originOf(id: string, path: string): Origin | null {
-    let count = 0;
-    for (const { fields } of rowsOf(this.files, this.format, path, 0, "lasting")) {
-      const origin = fields && this.format.originIn(fields, id);
-      if (origin || ++count > ORIGIN_ROWS_MAX) return origin;
+    if (entered && bytes !== null)
+      return { record: entered.record, base: entered.record.nodeBefore(entered.file, bytes) };
+    const turns = turnsIn(this.files, this.format, path);
+    // Rows that have no ids are taken at their word.
+    if (turns.length === 0)
+      return entered && { record: entered.record, base: entered.record.conversations.get(entered.file)?.base ?? null };
+    // Rows name the first session of the process that wrote them, which need not be the one that was copied.
+    const isOurs = this.threads.linkOf(id).previous !== null;
+    for (const record of isOurs ? [entered?.record] : this.possibleOrigins(entered?.record, turns)) {
+      const shared = record?.nodes.get(turns.find((turn) => record.nodes.has(turn)) ?? "");
+      if (record && shared) return { record, base: shared.parent };
     }
     return null;
   }
 
-  /** Rows that have no ids are taken at their word. */
-  private sharesRows({ nodes }: ThreadRecord, path: string): boolean {
-    let hasIds = false;
-    for (const { link } of rowsOf(this.files, this.format, path, 0, "lasting")) {
-      if (nodes.has(link.id ?? "")) return true;
-      hasIds ||= link.id !== undefined;
+  /** The cheapest first. */
+  private *possibleOrigins(named: ThreadRecord | undefined, turns: readonly string[]): Generator<ThreadRecord> {
+    if (named) {
+      yield named;
+      // A turn that was cut off may not have been read yet.
+      for (const one of [...named.conversations.values()]) if (this.files.stat(one.path)) this.catchUp(named, one);
+      yield named;
     }
-    return !hasIds;
+    for (const id of this.threads.recordIds()) {
+      const bytes = orElse(null, () => this.files.read(this.threads.recordPathOf(id)));
+      if (turns.slice(0, TURNS_SOUGHT).some((turn) => bytes?.includes(`"id":"${turn}"`))) yield this.recordOf(id);
+    }
   }
 
   private catchUp(record: ThreadRecord, conversation: Conversation): void {

@@ -1,5 +1,4 @@
 import type { HostAddress, SubmitKey } from "../../pane-io/host.ts";
-import type { Room } from "../screens/verdict.ts";
 import type { Cache } from "./cache.ts";
 import type { Keys } from "./keys.ts";
 import type { ModLink } from "./mod-link.ts";
@@ -284,4 +283,10 @@ export function agentLabel({
 /** Its start is a time, which many share. */
 export function sessionLabel(sessionId: string): string {
   return `session/${sessionId.slice(-8)}`;
+}
+
+/** How much text an input box can show. */
+export interface Room {
+  columns: number;
+  rows: number;
 }

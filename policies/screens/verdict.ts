@@ -1,4 +1,5 @@
 import type { Row } from "../../pane-io/ansi.ts";
+import type { Room } from "../model/facts.ts";
 
 export type ScreenState = "idle" | "working" | "trust-prompt" | "blocked" | "unknown";
 
@@ -15,11 +16,6 @@ export interface Verdict {
   retry?: string | undefined;
   /** How much text the box can show, where that is limited. */
   room?: Room;
-}
-
-export interface Room {
-  columns: number;
-  rows: number;
 }
 
 export type ScreenRules = (rows: readonly Row[]) => Verdict;

@@ -71,6 +71,24 @@ describe.each([
     for (const rule of [RULE, "Use tabs.", "Be brief."]) expect(given.split(rule), rule).toHaveLength(2);
   });
 
+  test("has a first rule in a fork of a context that has only worked", async () => {
+    const fleet = await open(way);
+    const first = await fleet.greetedAgent();
+    await first.submit("/clear");
+    await first.shows(/❯ \/clear/);
+    await fleet.turn(first, RULE);
+    await first.submit("ONCE=long TOKENS=310000 STEPS=60 DELAY=300");
+    const rotation = await fleet.rotated(first);
+    await fleet.firstAfter(rotation);
+    await sleep(1000);
+    await first.press("esc");
+    await first.shows("Interrupted");
+    await exit(fleet, first);
+    const fork = await fleet.agent({ command: "claude --continue --fork-session" });
+    await fork.submit("ONCE=more TOKENS=310000 STEPS=12 DELAY=300");
+    expect((await fleet.firstAfter(await fleet.rotated(fork))).given).toContain(RULE);
+  });
+
   test("has the open request first, with its picture, and no task that has ended as running", async () => {
     const fleet = await open(way);
     const pane = await fleet.greetedAgent();

@@ -1,5 +1,4 @@
-import { rmSync } from "node:fs";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { editUserFile } from "../../orchestrator/platform/user-file.ts";
 import { HookCaller } from "../support/hook-caller.js";
@@ -175,7 +174,10 @@ test.each([
 ])("for %s, install adds one file, never replaces another's, and uninstall removes only ours", async (agent, path) => {
   const sandbox = useSandbox();
   sandbox.write(path, "// Mine.");
-  expect(await sandbox.run(["install", "--agent", agent])).toMatchObject({ code: 1, stderr: expect.stringContaining("not ours") });
+  expect(await sandbox.run(["install", "--agent", agent])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("not ours"),
+  });
   await sandbox.cli("uninstall");
   expect(sandbox.read(path)).toBe("// Mine.");
   rmSync(sandbox.path(path));

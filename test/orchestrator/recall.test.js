@@ -6,7 +6,7 @@ import { Conversation } from "../support/conversation.js";
 import { Disk } from "../support/sim/disk.js";
 
 const LONG = Array.from({ length: 2500 }, (_, index) => `line${index} 😀`).join("\n");
-const disk = new Disk({ now: () => 0 });
+const disk = new Disk({ wall: () => 0 });
 const first = new Conversation("a")
   .prompt("認証サーバーに接続できません。")
   .run("make", 'Error: open "C:\\tmp\\a.txt":\n  permission denied (EACCES)')

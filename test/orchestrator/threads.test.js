@@ -111,6 +111,33 @@ test("two panes with one conversation open each have their own words", async () 
   expect(await sandbox.cli("recall", "fixtures", "--pane", "w1:p1")).toContain("nothing");
 });
 
+test("a fork goes on from the conversation that it copies, whichever session its rows name", async () => {
+  const { sandbox, agent } = await setUp();
+  const named = { session_id: agent.session };
+  await finish(agent, new Conversation(agent.session).prompt("Another matter").say("Done."));
+  const forkOf = async (talk, pane) => {
+    const fork = new HookCaller(sandbox, { pane });
+    await fork.fire("SessionStart.startup");
+    await finish(fork, talk.prompt(`In ${pane}`).say("Done."));
+    return saidIn(sandbox, pane);
+  };
+  await agent.clear();
+  const second = new Conversation(agent.session).prompt(RULE, named).say("Done.");
+  await finish(agent, second);
+  await agent.handOver("Go on.");
+  await agent.clear();
+  const third = new Conversation(agent.session).prompt("Port it", named).say("Done.");
+  await finish(agent, third);
+  expect(await forkOf(third, "w1:p2")).toEqual([RULE, "Port it", "In w1:p2"]);
+
+  // No hook has seen the end of this one.
+  await agent.handOver("Go on.");
+  await agent.clear();
+  const cutOff = new Conversation(agent.session).prompt("Test it", { session_id: second.sessionId });
+  writeFileSync(agent.transcript, cutOff.text);
+  expect(await forkOf(cutOff, "w1:p3")).toEqual([RULE, "Port it", "Test it", "In w1:p3"]);
+});
+
 test("a memo is for its own conversation, and one that a person wrote or copied for whoever is in the pane", async () => {
   const { sandbox, agent } = await setUp();
   await agent.handOver("Of the old conversation.");

@@ -103,6 +103,17 @@ describe("the person's words", () => {
     expect(additions(rollout, codexTranscript).said).toEqual(["Keep"]);
   });
 
+  test("leave out what a rewind took back, where a notice comes before the next prompt", () => {
+    const talk = new Conversation().prompt("Keep").say("Yes").add({ type: "system", subtype: "turn_duration" });
+    talk.prompt("Undone").say("Done").prompt("Again", { parentUuid: "session-2" }).say("Done");
+    for (let step = 0; step < 5; step++) talk.prompt("Undone too").say("Done");
+    talk.add({
+      ...queued("<task-notification></task-notification>", { commandMode: "task-notification" }),
+      parentUuid: "session-1",
+    });
+    expect(additions(talk.prompt("Instead")).said).toEqual(["Keep", "Instead"]);
+  });
+
   test("leave out a prompt that a swap has copied, and a rewind has then taken back", () => {
     const talk = new Conversation().prompt("Keep").say("Yes").prompt("Undone").say("Done");
     talk.add({ type: "system", subtype: "compact_boundary", parentUuid: null, logicalParentUuid: "session-3" });

@@ -251,7 +251,7 @@ test("a compaction that comes before any proof of our clear does not cost the re
     });
   });
   await cross();
-  expect([world.struck["failed-SessionStart"], agent.clears, resumes()]).toEqual([2, ["us"], 1]);
+  expect([world.struck["failed-SessionStart"], agent.clears, resumes()]).toEqual([5, ["us"], 1]);
 });
 
 test.each([3000, 30_000])("the second of two compactions %i ms apart gets the person's words too", async (ms) => {

@@ -283,7 +283,7 @@ test("under a policy, a person's /clear just as the move is permitted is theirs,
 });
 
 test("a fork that fails as the person quits is no failure, and none outlasts its process", async () => {
-  const { agent, world, cross, say, codes } = await withMod({ config: { method: "in-place" } });
+  const { agent, world, cross, say } = await withMod({ config: { method: "in-place" } });
   const errors = ["it is not available: no session is bound in this process", "broken"];
   agent.mod.fork = () => Promise.reject(new Error(errors.shift()));
   await cross({}, 5000);

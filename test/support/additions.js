@@ -6,7 +6,7 @@ import { Disk } from "./sim/disk.js";
 
 /** Code's parts of a handoff, from transcripts that go on from each other. Null stands for one that has gone. */
 export function additions(texts, format = claudeTranscript) {
-  const disk = new Disk({ now: () => 0 });
+  const disk = new Disk({ wall: () => 0 });
   const paths = [texts].flat().map((text, index) => {
     if (text !== null) disk.replace(`/${index}.jsonl`, text.text ?? text);
     return `/${index}.jsonl`;

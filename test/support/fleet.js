@@ -120,7 +120,7 @@ export class Fleet extends Sandbox {
         .map((event) => `${event.type} ${event.pane ?? ""} ${event.message}`)
         .join("\n");
     return until(what, check, {
-      timeout: Number(process.env.T ?? 60_000),
+      timeout: 60_000,
       explain: async () => [await pane?.text(), (await this.run(["status"])).stdout, log()].join("\n"),
     });
   }

@@ -1,6 +1,6 @@
 import type { Cell, Row } from "../../../pane-io/ansi.ts";
+import type { Room } from "../../../policies/model/facts.ts";
 import { isBlank, isFaint, textOf } from "../../../policies/screens/rows.ts";
-import type { Room } from "../../../policies/screens/verdict.ts";
 
 /** Claude Code's input box: the rows between the last two full-width rules. */
 export interface Box {

@@ -31,7 +31,9 @@ export class HooksFile {
   ) {}
 
   standing(system: System): ReturnType<Tooling["standing"]> {
-    const settings = parseObject(orElse("", () => system.files.read(this.pathIn(system), 0, SETTINGS_BYTES_MAX)?.toString()));
+    const settings = parseObject(
+      orElse("", () => system.files.read(this.pathIn(system), 0, SETTINGS_BYTES_MAX)?.toString()),
+    );
     const wanted = this.wanted(system);
     const { length } = missingHooks(settings, wanted);
     return length === 0 ? "current" : length === wanted.length ? "absent" : "outdated";

@@ -79,7 +79,10 @@ export class Judge {
   }
 
   onReply(request) {
-    request.conversation.marks.push(...request.issued);
+    const { marks } = request.conversation;
+    // A memo stands where its fork began. A rewind to a prompt that came while it was written leaves it there.
+    const at = request.kind === "fork" ? marks.findLastIndex((mark) => request.known.has(mark)) + 1 : marks.length;
+    marks.splice(at, 0, ...request.issued);
     if (request.kind === "fork") this.context.memos += 1;
     if (request.gaveNoMemo) this.context.gotNoMemo = true;
     const isSaid = request.kind === "main" && request.step !== "refusal" && request.conversation === this.conversation;

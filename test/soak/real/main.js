@@ -50,7 +50,13 @@ async function soak({ from, rotations, seed: only, lanes, cli, traces }) {
         steps.push(`${new Date().toISOString().slice(14, -1)} ${text}`);
         if (only !== undefined) console.log(steps.at(-1));
       };
-      const result = await runSeed(seed, { kept, cli: cli && resolve(cli), trace, signal: stop.signal });
+      const result = await runSeed(seed, {
+        kept,
+        cli: cli && resolve(cli),
+        trace,
+        signal: stop.signal,
+        keepIn: traces && join(traces, String(seed)),
+      });
       for (const violation of result.violations)
         console.log(`seed ${seed} (${describeSetUp(result.setUp)}): ${violation}`);
       if (traces && result.violations.length > 0) {

@@ -1,3 +1,5 @@
+import { cpSync, existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { Sandbox } from "../../support/sandbox.js";
 import { Dice } from "./dice.js";
 import { HABITS, rewind } from "./habits.js";
@@ -6,6 +8,9 @@ import { Keyboard } from "./keyboard.js";
 import { Model } from "./model.js";
 import { Person } from "./person.js";
 import { describeSetUp, drawSetUp, furnish, openShell } from "./set-up.js";
+
+/** What a violation in the handoff is traced by. */
+const KEPT_FOLDERS = [".claude/projects", ".local/state/herd-resume/threads", ".local/state/herd-resume/notes"];
 
 const ROTATIONS_A_SEED = 10;
 const ROUNDS_MAX = 30;
@@ -23,7 +28,7 @@ const SITUATIONS = {
 };
 
 /** One person's session. Each rule that it breaks is told once. */
-export function runSeed(seed, { kept, cli, trace, signal }) {
+export function runSeed(seed, { kept, cli, trace, signal, keepIn }) {
   const setUp = drawSetUp(new Dice(seed, "set-up"), HABITS);
   trace(describeSetUp(setUp));
   return withPerson(seed, setUp, { kept, trace }, async (person) => {
@@ -43,6 +48,9 @@ export function runSeed(seed, { kept, cli, trace, signal }) {
       const log = sandbox.log().map(({ at, type, message }) => `${new Date(at).toISOString()} ${type} ${message}`);
       trace([await keyboard.screen(), (await sandbox.run(["status"])).stdout, ...log.slice(-20)].join("\n"));
     }
+    for (const folder of keepIn && violations.length > 0 ? KEPT_FOLDERS : [])
+      if (existsSync(person.sandbox.path(folder)))
+        cpSync(person.sandbox.path(folder), join(keepIn, basename(folder)), { recursive: true });
     return { setUp, violations, excused, rotations, did: person.did };
   });
 }

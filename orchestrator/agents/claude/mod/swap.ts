@@ -53,7 +53,7 @@ async function swap($: Engine, mod: Mod, e: SessionCompactInput, next: Compact):
 
   const swapping: ModJob = { id: job.id, stage: "swapping" };
   if (!(await getPermit($, mod, swapping))) {
-    if (mod.job === swapping) moveJob($, mod, { id: job.id, stage: "kept" });
+    if (Object.is(mod.job, swapping)) moveJob($, mod, { id: job.id, stage: "kept" });
     return NOT_NOW;
   }
 
