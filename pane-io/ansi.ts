@@ -16,7 +16,7 @@ export interface Row {
 export const SCREEN_CHARACTERS_MAX = 2_000_000;
 
 /** No terminal is this tall, and each row costs memory. */
-export const SCREEN_ROWS_MAX = 10_000;
+const SCREEN_ROWS_MAX = 10_000;
 
 const SGR = /\x1b\[([0-9;:]*)m/;
 const STRING_SEQUENCE = /\x1b[\]P_][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;

@@ -76,3 +76,9 @@ export class HostError extends Error {
 export function isPasteable(text: string): boolean {
   return !/\p{Cc}/u.test(text);
 }
+
+/** How much text an input box can show. */
+export interface Room {
+  columns: number;
+  rows: number;
+}

@@ -1,12 +1,12 @@
-// Layers, and the folders inside them, import each other in one direction only, and only an agent's own folder knows
-// that agent. See docs/architecture.md.
+// Layers, and the folders inside them, import each other in one direction only. Only an agent's own folder knows that
+// agent, and only one file changes each part of a record. See docs/architecture.md.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** A folder may import those before it in its layer. Files at the top of a layer come before every folder. */
 const ORDER = {
   "pane-io": [],
-  policies: ["screens", "model", "triggers", "handoff", "cycle", "couriers", "cost"],
+  policies: ["screens", "model", "triggers", "handoff", "session", "cycle", "couriers", "cost"],
   orchestrator: "platform config store agents engine thread alerts usage setup fleet doctor views entry".split(" "),
 };
 const REGISTRY = "orchestrator/agents/registry.ts";
@@ -18,6 +18,38 @@ const NOT_AGENTS = /https:\S+|"(?:claude|gpt)-[\w.-]+"|claude(?:-[(|$]|\[-_ \]|-
 const PURE_PACKAGES = ["@secretlint/secretlint-rule-preset-recommend"];
 const IMPURE = /\bDate\.now\b|\bnew Date\(\)|\bMath\.random\b|(?<![.\w])process\.(env|stdout|exit)|\bsetTimeout\b/;
 const COMPARES_METHOD = /\bmethod [!=]== "(?:in-place|clear)"/;
+
+/** The parts of an agent's record, and the names that they go by in a function, by the file that may change them. */
+const OWNERS = {
+  "session/context": "context",
+  "session/turn": "turn answeredAt",
+  "session/session": "session title work",
+  "session/process": "life variables input pane foundIn",
+  "session/mod": "mod",
+  "session/keys": "keys typing",
+  "session/wishes": "paused requestedAt",
+  "model/clock": "clock",
+  "cycle/moves": "cycle attempt resuming memo",
+  "cycle/reset": "delivery resets",
+  "cycle/waits": "wait stepBlockedSince",
+  "cycle/notices": "alerted outbox",
+  "cycle/standstill": "standstill pastStandstills",
+};
+/** It makes a new record from an old one. */
+const ADOPTION = "policies/cycle/adoption.ts";
+const SEES_RECORDS = /^policies\/(model|triggers|session|cycle|couriers)\//;
+const CHANGE = /(?<![\w.])(\w+(?:\.\w+)+)(?: (?:\?\?|\|\||&&|\+|-)?= |\.push\()|Object\.assign\(([\w.]+),/g;
+
+function foreignChangesIn(file, source) {
+  return [...source.matchAll(CHANGE)].flatMap(([, assigned, merged]) => {
+    const [root, inner] = (assigned ?? merged).split(".");
+    if (file === ADOPTION || (root !== "agent" && !SEES_RECORDS.test(file))) return [];
+    const part = root === "agent" ? inner : root;
+    const owner = Object.keys(OWNERS).find((name) => OWNERS[name].split(" ").includes(part));
+    const isForeign = owner ? file !== `policies/${owner}.ts` : root === "agent";
+    return isForeign ? `${file} changes ${assigned ?? merged}, which it does not own` : [];
+  });
+}
 
 function placeOf(path) {
   const [layer, folder, inner] = path.split("/");
@@ -57,7 +89,7 @@ function faultsIn(file) {
   const named = !from.agent && file !== REGISTRY && NAMES_AN_AGENT.exec(source.replace(NOT_AGENTS, ""));
   if (named) faults.push(`${file} names the agent "${named[0]}"`);
   if (from.folder !== "couriers" && COMPARES_METHOD.test(source)) faults.push(`${file} asks which method it is`);
-  return faults;
+  return [...faults, ...foreignChangesIn(file, source)];
 }
 
 const faults = Object.keys(ORDER).flatMap((layer) =>

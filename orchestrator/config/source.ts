@@ -4,7 +4,7 @@ import type { System } from "../platform/system.ts";
 import { messageOf, parseObject, readText, stringIn } from "../platform/text.ts";
 import { type Config, parseConfig } from "./parse.ts";
 
-export const CONFIG_BYTES_MAX = 256 * 1024;
+const CONFIG_BYTES_MAX = 256 * 1024;
 
 export interface LoadedConfig {
   config: Config;

@@ -80,7 +80,7 @@ export function startingMarker(environment: Environment): string {
   return statePath(environment, "starting");
 }
 
-export function withoutAgentsOwn(environment: Environment): Environment {
+function withoutAgentsOwn(environment: Environment): Environment {
   const { [CERTIFICATES_ASIDE]: certificates, ...rest } = environment;
   const isOwn = (name: string): boolean =>
     PANES_OWN.test(name) ||

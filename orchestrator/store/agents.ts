@@ -14,7 +14,7 @@ export function keyOf({ pid, started }: ProcessIdentity, servedSession?: string)
   return `${pid}-${started}${servedSession ? `-${shortHash(servedSession)}` : ""}`;
 }
 
-export function processOf(key: string): ProcessIdentity {
+function processOf(key: string): ProcessIdentity {
   const [pid, started = ""] = key.split("-");
   return { pid: Number(pid), started };
 }

@@ -14,7 +14,7 @@ import { orElse } from "../platform/text.ts";
 import type { AgentStore } from "./agents.ts";
 import { archivePathOf } from "./memo-paths.ts";
 
-export const MEMO_BYTES_MAX = 1024 * 1024;
+const MEMO_BYTES_MAX = 1024 * 1024;
 
 /** Memo files. One is only ever created or moved to the archive, never overwritten. */
 export class MemoStore {
@@ -34,8 +34,10 @@ export class MemoStore {
     const known = memoOf(agent);
     const paths = new Set([agent.memoPath, agent.folderMemoPath, known?.path ?? agent.memoPath]);
     const found = [...paths].flatMap((path) => orElse(null, () => this.at(path, agent)) ?? []);
-    // Another agent outside any pane may have saved its own memo at the shared path.
-    if (known && this.system.files.stat(known.archivePath)) found.push(known);
+    // Another agent outside any pane may have saved its own memo at the shared path. One of this agent's at that path
+    // is the later, whatever a clock that was set back has made of their times.
+    const isReplaced = found.some(({ path }) => path === known?.path);
+    if (known && !isReplaced && this.system.files.stat(known.archivePath)) found.push(known);
     return found.sort((one, other) => other.savedAt - one.savedAt)[0] ?? null;
   }
 

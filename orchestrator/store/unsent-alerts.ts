@@ -5,7 +5,7 @@ import { shortHash } from "../platform/text.ts";
 import type { LogEvent } from "./logs.ts";
 import { entryIn } from "./logs.ts";
 
-export const UNSENT_ALERTS_MAX = 500;
+const UNSENT_ALERTS_MAX = 500;
 
 export interface UnsentAlert {
   name: string;

@@ -16,7 +16,7 @@ import { rowsOf } from "./rows.ts";
 import { isDueToShrink, shrunk } from "./shrinking.ts";
 import { locate, type Thread } from "./thread.ts";
 
-export const PICTURES_KEPT = 24;
+const PICTURES_KEPT = 24;
 const TURNS_SOUGHT = 3;
 
 /** A record, and the name of one transcript in it. */

@@ -9,7 +9,7 @@ import { type Memo, type Passage, type Source, Sources } from "./sources.ts";
 import { exactPattern, normalized, QUERY_LENGTH_MAX, termsOf, textPattern } from "./terms.ts";
 import { handleOf, type Place, parseHandle, type Thread, tagOf } from "./thread.ts";
 
-export const HITS_MAX = 8;
+const HITS_MAX = 8;
 const EXCERPT_LENGTH = 500;
 const PAGE_LENGTH = 8000;
 /** Each costs a scan of the thread. The longest are kept. */

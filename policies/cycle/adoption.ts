@@ -4,7 +4,6 @@ import { lastUnconfirmedAt } from "../model/keys.ts";
 import { needsNoKeys } from "../model/methods.ts";
 import type { EventOf } from "./events.ts";
 import { setMemo } from "./moves.ts";
-import { raise } from "./notices.ts";
 import { type Agent, type Cycle, memoOf } from "./state.ts";
 
 /** A resumed session in a new process, as after a herdr restart, takes over where the old process stood. */
@@ -36,15 +35,6 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
   // A memo that this session's record never saw may be another session's, or older than its last turn.
   if (memoFile && memoFile.stamp !== memoOf(agent)?.stamp)
     setMemo(agent, { ...memoFile, stale: true, promptsAfter: [] });
-}
-
-/** Keys for the pane that its environment names would go astray, so it is treated as an agent outside any pane. */
-export function takeTruePane(agent: Agent, { endpoint, id }: EventOf<"found-elsewhere">, now: number): void {
-  if (agent.keys.typing) return;
-  const named = agent.pane ? `its HERDR_PANE_ID names ${agent.pane.id}` : "it has no HERDR_PANE_ID";
-  const text = `it runs in ${id} and our hooks run in it, but ${named}, so nothing is ever typed into it`;
-  if (!agent.foundIn) raise(agent, "wrong-pane", `${text}. Start it again from that pane's own shell`, now);
-  Object.assign(agent, { pane: null, foundIn: { endpoint, id } });
 }
 
 /** No reply comes to an ask or to an accepted prompt from a process that has ended, and its mod's job is gone. */

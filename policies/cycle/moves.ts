@@ -2,12 +2,14 @@ import { clip } from "../format.ts";
 import type { Memo, MemoFile } from "../handoff/memo.ts";
 import { maskProse } from "../handoff/secrets.ts";
 import type { Method } from "../model/methods.ts";
+import { remark } from "../session/context.ts";
 import { type Cause, isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Situation, UNFINISHED_STEP } from "./courier.ts";
 import { dueCauseOf } from "./due.ts";
-import { type Agent, type Attempt, attemptOf, memoOf } from "./state.ts";
+import { type Agent, type Attempt, attemptOf, memoOf, type Resuming } from "./state.ts";
+import { endWait, noteProgress } from "./waits.ts";
 
-// Every change of phase up to the reset. The reset and what follows it are in reset.ts.
+// The owner of `cycle`: every change of phase, and of the memo.
 
 /** File times come from a coarser clock than ours. */
 const FILE_CLOCK_SLACK_MS = 20;
@@ -57,7 +59,7 @@ export function noteEarlyAsk(agent: Agent, now: number): void {
   const attempt = attemptOf(agent);
   if (!isEarly(attempt?.cause) || attempt?.askedAt !== null) return;
   attempt.askedAt = now;
-  agent.context.earlyMemoAtTokens = agent.context.tokens ?? 0;
+  remark(agent, { earlyMemoAtTokens: agent.context.tokens ?? 0 });
 }
 
 /** The ask is over. Whether it brought a memo decides the phase. */
@@ -76,9 +78,18 @@ export function setClearing(agent: Agent, isClearing: boolean): void {
 export function giveUp(agent: Agent, situation: Situation): void {
   makeStale(agent, null);
   agent.cycle = { phase: "watching", memo: memoOf(agent) };
-  agent.wait = null;
-  agent.stepBlockedSince = null;
+  endWait(agent);
+  noteProgress(agent);
   advanceFromFacts(agent, situation);
+}
+
+/** After a reset, or once its work has been seen to go on. */
+export function startOver(agent: Agent, outstanding: Resuming | null = null): void {
+  agent.cycle = outstanding ?? { phase: "watching", memo: null };
+}
+
+export function acceptResume({ cycle }: Agent, at: number): void {
+  if (cycle.phase === "resuming") cycle.acceptedAt = at;
 }
 
 export function setMemo(agent: Agent, memo: Memo | null): void {
@@ -95,6 +106,11 @@ export function takeMemoFile(agent: Agent, file: MemoFile | null): void {
   const stale =
     file !== null && file.savedAt + FILE_CLOCK_SLACK_MS < Math.max(agent.turn.activityAt, agent.context.startedAt);
   setMemo(agent, file && { ...file, stale, promptsAfter: [] });
+}
+
+export function makeFresh(agent: Agent): void {
+  const memo = memoOf(agent);
+  if (memo) memo.stale = false;
 }
 
 export function makeStale(agent: Agent, prompt: string | null): void {

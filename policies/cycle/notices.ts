@@ -1,3 +1,5 @@
+// The owner of `alerted` and `outbox`.
+
 import type { Agent, Notice } from "./state.ts";
 
 /** The outbox fills only while nothing passes it on. */
@@ -14,11 +16,24 @@ export function raise(agent: Agent, code: string, text: string, now: number): vo
 
 export function forgetAlerts(agent: Agent): void {
   agent.alerted = agent.alerted.filter((code) => LASTING.includes(code));
-  agent.stepBlockedSince = null;
+}
+
+export function allowAgain(agent: Agent, ...codes: string[]): void {
+  agent.alerted = agent.alerted.filter((code) => !codes.includes(code));
+}
+
+/** Another alert has said it. */
+export function countAsRaised(agent: Agent, code: string): void {
+  agent.alerted.push(code);
 }
 
 export function post(agent: Agent, notice: Notice): void {
   agent.outbox = [...agent.outbox, notice].slice(-OUTBOX_MAX);
+}
+
+export function notePassedOn(agent: Agent, notices: readonly Notice[]): void {
+  const ids = notices.map((notice) => noticeId(agent, notice));
+  agent.outbox = agent.outbox.filter((notice) => !ids.includes(noticeId(agent, notice)));
 }
 
 /** The same for a notice in every process, so that it is passed on once. */

@@ -1,8 +1,8 @@
-import { shownName } from "../handoff/names.ts";
 import type { SessionRef } from "../model/facts.ts";
-import { setTurn } from "../model/facts.ts";
 import type { Evidence } from "../model/reports.ts";
-import { takeMeasurement } from "../model/threshold.ts";
+import { noteUse, remark, takeMeasurement } from "../session/context.ts";
+import { takeTitle, takeWork } from "../session/session.ts";
+import { correctTurn, setTurn } from "../session/turn.ts";
 import type { Situation } from "./courier.ts";
 import { nextCauseAt } from "./due.ts";
 import type { Action, Observation } from "./events.ts";
@@ -10,7 +10,7 @@ import { makeStale, takeMemoFile } from "./moves.ts";
 import { finishResume } from "./reset.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 import { WAITS } from "./wait-reasons.ts";
-import { noteWait, type Waiting, wait } from "./waits.ts";
+import { endWait, noteProgress, noteWait, type Waiting, wait } from "./waits.ts";
 
 const POLL_MIN_MS = 10;
 const POLL_MAX_MS = 2000;
@@ -23,9 +23,9 @@ const SETTLE_MS = 1000;
 export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, { now }: Situation): void {
   if (evidence.failure && agent.turn.state === "running" && evidence.failure.at >= agent.turn.at)
     setTurn(agent, "failed", now, evidence.failure.error);
-  agent.title = evidence.title ?? shownName(agent.title);
+  takeTitle(agent, evidence.title);
   const isRunning = agent.turn.state === "running";
-  if (!isRunning) agent.context.rowTime = evidence.measurement?.at ?? agent.context.rowTime;
+  if (!isRunning) remark(agent, { rowTime: evidence.measurement?.at ?? undefined });
   const resuming = resumingOf(agent);
   // During a turn the hooks follow the memo file: they know which tool call wrote it.
   if (!isRunning) takeMemoFile(agent, memoFile);
@@ -35,10 +35,9 @@ export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, 
   // A compaction that no hook reported has replaced what the memo describes.
   const compactedAt = evidence.measurement?.estimate ? (evidence.measurement.at ?? 0) : 0;
   if (compactedAt > (memoOf(agent)?.savedAt ?? Infinity) && !memoOf(agent)?.isForked) makeStale(agent, null);
-  if (now - agent.turn.at >= SETTLE_MS) agent.context.settled = true;
-  if (agent.context.origin === "reopened" && respondedAfter(evidence, agent.context.startedAt))
-    agent.context.origin = "joined";
-  agent.work.goal = evidence.goal;
+  if (now - agent.turn.at >= SETTLE_MS) remark(agent, { settled: true });
+  if (respondedAfter(evidence, agent.context.startedAt)) noteUse(agent);
+  takeWork(agent, { goal: evidence.goal });
   if (resuming?.acceptedAt && (evidence.measurement?.at ?? 0) >= resuming.acceptedAt && agent.context.baseline !== null)
     finishResume(agent, "resumed", now);
 }
@@ -47,15 +46,15 @@ export function takeEvidence(agent: Agent, { evidence, memoFile }: Observation, 
 export function rest(agent: Agent, { evidence }: Observation, situation: Situation): Action {
   // Our count is of a session that has ended, so the agent may be due after all.
   if (unreportedSession(agent, evidence)) return sleepOn(agent, wait("unreported", "a new session"), situation);
-  agent.wait = null;
-  agent.stepBlockedSince = null;
+  endWait(agent);
+  noteProgress(agent);
   if (agent.turn.state !== "running") {
     const dueAt = nextCauseAt(agent, situation);
     return { type: "sleep", ms: agent.context.settled ? dueAt && dueAt - situation.now : SETTLE_MS };
   }
   // A turn whose end no hook reports, as after Esc, is looked at once more when it has gone silent.
   if (!isSilent(agent, situation.now)) return { type: "sleep", ms: SILENT_TURN_MS };
-  if (evidence.busy === false) agent.turn.state = "interrupted";
+  if (evidence.busy === false) correctTurn(agent, "interrupted");
   return { type: "sleep", ms: null };
 }
 

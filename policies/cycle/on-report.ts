@@ -1,16 +1,19 @@
 import { clip } from "../format.ts";
 import { PROMPTS } from "../handoff/prompts.ts";
 import { maskProse } from "../handoff/secrets.ts";
-import { JOB_PROMPT_LENGTH_MAX, setTurn } from "../model/facts.ts";
+import { JOB_PROMPT_LENGTH_MAX } from "../model/facts.ts";
 import { isOurClear } from "../model/keys.ts";
 import type { ReportOf } from "../model/reports.ts";
-import { takeMeasurement } from "../model/threshold.ts";
+import { noteUse, remark, takeMeasurement } from "../session/context.ts";
+import { setLife, takeSetUp } from "../session/process.ts";
+import { nameSession, noteCleared, setOpening, takeWork } from "../session/session.ts";
+import { correctTurn, endTurn, notePrompt, noteWork, setTurn } from "../session/turn.ts";
 import { noteCount, noteOwnCompaction } from "./blindness.ts";
 import type { Situation } from "./courier.ts";
 import type { Effect, EventOf } from "./events.ts";
 import { makeStale, setMemo, takeMemoFile } from "./moves.ts";
-import { raise } from "./notices.ts";
-import { beginContext, finishResume, takeReset, warnIfUndelivered } from "./reset.ts";
+import { countAsRaised, raise } from "./notices.ts";
+import { beginContext, dropDelivery, finishResume, takeReset, warnIfUndelivered } from "./reset.ts";
 import { endStandstill } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
@@ -24,15 +27,13 @@ export function takeReport(agent: Agent, event: EventOf<"hook">, situation: Situ
   const { report } = event;
   const problems = situation.problems.join(" ");
   const isFirstHook = report.type === "start" && report.source === "startup" && agent.session.opening === null;
-  agent.variables = event.variables;
-  agent.context.compactsAt = agent.mod?.compactsAt ?? event.compactsAt ?? agent.context.compactsAt;
-  agent.input = event.input ?? agent.input;
-  agent.work.answerPath = event.answerPath ?? agent.work.answerPath;
-  agent.work.goal = event.goal ?? agent.work.goal;
+  takeSetUp(agent, event.variables, event.input);
+  remark(agent, { compactsAt: agent.mod?.compactsAt ?? event.compactsAt ?? undefined });
+  takeWork(agent, { answerPath: event.answerPath ?? undefined, goal: event.goal ?? undefined });
   takeMemoFile(agent, event.memoFile);
   followSession(agent, event, situation);
   if (report.type === "tools" || report.type === "stop") noteCount(agent, event);
-  agent.context.rowTime = event.measurement?.at ?? agent.context.rowTime;
+  remark(agent, { rowTime: event.measurement?.at ?? undefined });
   takeMeasurement(agent, event.measurement);
   if (problems) raise(agent, "bad-setting", problems, situation.now);
   followTurn(agent, event, situation);
@@ -44,21 +45,20 @@ function followSession(agent: Agent, { report, part }: EventOf<"hook">, situatio
   const next = { id: report.sessionId, transcriptPath: report.transcriptPath };
   const changed = session.id !== null && session.id !== next.id;
   if (report.type === "end") return;
-  agent.life = "running";
+  setLife(agent, "running");
   if (report.type === "start") {
     const isUnderWay = isStartUnderWay(agent, report, part, situation.now);
     if (!isUnderWay) startSession(agent, report, changed, situation);
-    agent.session.openingParts = isUnderWay ? [...(session.openingParts ?? []), part] : [part];
+    setOpening(agent, report.opening, isUnderWay ? [...(session.openingParts ?? []), part] : [part]);
   } else if (changed && report.switchesSilently && !isOurClear(agent.keys)) {
     startSession(agent, { ...report, type: "start", source: "resume", opening: "" }, changed, situation);
   } else if (changed) {
     // The hook for the start of this session failed, so this report does its work.
     takeReset(agent, { how: "clear", session: next }, situation);
   }
-  agent.session.id = next.id;
-  agent.session.transcriptPath = next.transcriptPath ?? agent.session.transcriptPath;
-  agent.session.opening = report.type === "start" ? report.opening : null;
-  agent.work.folder = report.folder ?? agent.work.folder;
+  nameSession(agent, next.id, next.transcriptPath);
+  if (report.type !== "start") setOpening(agent, null);
+  takeWork(agent, { folder: report.folder ?? undefined });
 }
 
 /** Two compactions with no turn between them report alike. A hook that comes again, or very late, is the second's. */
@@ -83,13 +83,13 @@ function startSession(agent: Agent, report: ReportOf<"start">, changed: boolean,
   } else if (changed || session.id === null || session.cleared) {
     const leftBehind = session.id === null ? memoOf(agent) : null;
     finishResume(agent, "taken-over", now);
-    beginContext(agent, source === "startup" ? "fresh" : "reopened", next, now);
     // A branch has a copy of its session's transcript, and the same past.
-    if (source === "fork") agent.session.previous = session.previous;
+    const previous = source === "fork" ? session.previous : null;
+    beginContext(agent, source === "startup" ? "fresh" : "reopened", next, previous, now);
     // A memo from before this process started can be injected by a person's clear, but never permits ours.
     setMemo(agent, leftBehind && { ...leftBehind, stale: true });
-    agent.delivery = null;
-    agent.work.answerPath = null;
+    dropDelivery(agent);
+    takeWork(agent, { answerPath: null });
     setTurn(agent, "ended", now);
   }
 }
@@ -99,21 +99,23 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
   const { report, memoFile } = event;
   const { turn } = agent;
   const isResumed = resumingOf(agent)?.acceptedAt != null;
+  if (report.type === "prompt" || report.type === "tools") {
+    endStandstill(agent, now);
+    noteUse(agent);
+  }
   switch (report.type) {
     case "prompt": {
       const text = report.text.trim();
-      noteActivity(agent, now);
       const { typedAsk, checkpointFirst } = PROMPTS[settings.language];
       makeStale(agent, text === typedAsk ? null : text);
       const isOurs = text === typedAsk || text.includes(checkpointFirst("").trim());
       const isAutomatic = report.automatic || isScheduled(agent, text);
-      // A prompt that is queued into a person's turn leaves it theirs.
-      agent.turn.isAutomatic = isAutomatic && (turn.state !== "running" || turn.isAutomatic === true);
-      if (!isOurs && !isAutomatic) agent.context.earlyMemoAtTokens = null;
+      notePrompt(agent, isAutomatic, now);
+      if (!isOurs && !isAutomatic) remark(agent, { earlyMemoAtTokens: null });
       break;
     }
     case "tools":
-      noteActivity(agent, now);
+      noteWork(agent, now);
       // The tool call that writes a memo file does not make it stale.
       if (!(memoFile && turn.state === "running" && memoFile.savedAt > turn.at)) makeStale(agent, null);
       // The first tool hook can run before the new context's size is on disk, and the history wants that size.
@@ -126,11 +128,9 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
       // A hook can be killed between its report and its answer, and no further one runs until somebody speaks.
       if (agent.context.origin === "rotation") warnIfUndelivered(agent, now);
       if (isResumed) finishResume(agent, "resumed", now);
-      setTurn(agent, "ended", now);
-      agent.turn.activityAt = Math.max(turn.activityAt, agent.resets.lastAt + 1);
-      if (!turn.isAutomatic) agent.answeredAt = now;
-      agent.context.settled = event.settled;
-      Object.assign(agent.work, { background: report.background, jobs: report.jobs });
+      endTurn(agent, now);
+      remark(agent, { settled: event.settled });
+      takeWork(agent, { background: report.background, jobs: report.jobs });
       break;
     }
     case "failure":
@@ -138,16 +138,16 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
       // The rotation stays open, so that the history says how it really ended.
       if (!isResumed || report.isLimit) break;
       raise(agent, "resume-failed", resumeFailure(report.error), now);
-      agent.alerted.push("api-error");
+      countAsRaised(agent, "api-error");
       break;
     case "compacting":
       noteOwnCompaction(agent, situation);
       break;
     case "end":
       if (report.sessionId !== agent.session.id) break;
-      if (report.cleared) agent.session.cleared = true;
-      else agent.life = "exited";
-      if (report.byPerson && turn.state === "running") agent.turn.state = "interrupted";
+      if (report.cleared) noteCleared(agent);
+      else setLife(agent, "exited");
+      if (report.byPerson && turn.state === "running") correctTurn(agent, "interrupted");
   }
 }
 
@@ -156,13 +156,6 @@ export function isScheduled({ work }: Agent, text: string): boolean {
   return work.jobs.some(
     ({ prompt }) => prompt !== "" && maskProse(clip(text, JOB_PROMPT_LENGTH_MAX)) === prompt.trim(),
   );
-}
-
-function noteActivity(agent: Agent, now: number): void {
-  endStandstill(agent, now);
-  setTurn(agent, "running", now);
-  agent.turn.activityAt = Math.max(now, agent.resets.lastAt + 1);
-  if (agent.context.origin === "reopened") agent.context.origin = "joined";
 }
 
 function resumeFailure(error: string): string {

@@ -1,15 +1,23 @@
 import { formatTokens } from "../format.ts";
 import { type Delivery, isUndelivered, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
-import { type Context, newContext, type SessionRef, setTurn } from "../model/facts.ts";
-import { endTyping } from "../model/keys.ts";
+import type { Context, SessionRef } from "../model/facts.ts";
 import { needsNoKeys } from "../model/methods.ts";
 import { GROWTH_MIN, ROTATION_WINDOW_MS } from "../model/threshold.ts";
+import { forgetStart, renewContext, setStart } from "../session/context.ts";
+import { endTyping } from "../session/keys.ts";
+import { noteOfMod } from "../session/mod.ts";
+import { enterSession, takeWork } from "../session/session.ts";
+import { setTurn } from "../session/turn.ts";
+import { dropRequest } from "../session/wishes.ts";
 import { isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
+import type { EventOf } from "./events.ts";
+import { startOver } from "./moves.ts";
 import { forgetAlerts, post, raise } from "./notices.ts";
 import type { Proof, Rotation } from "./rotation.ts";
 import { type Agent, attemptOf, type CourierState, memoOf, resumingOf } from "./state.ts";
+import { endWait, noteProgress } from "./waits.ts";
 
 /** What a courier says of a reset of its own. */
 export interface OurReset {
@@ -21,7 +29,6 @@ export interface OurReset {
   checked: Proof[];
 }
 
-const FORMER_IDS_KEPT = 4;
 /** A second clear within this time raced with the first, and must not cost the memo. */
 const DOUBLE_CLEAR_MS = 2000;
 
@@ -50,18 +57,19 @@ export function applyReset(agent: Agent, reset: Reset, ours: OurReset | null, si
   if (ours && agent.requestedAt === null)
     agent.resets.automaticAt = [...agent.resets.automaticAt.filter((at) => now - at < ROTATION_WINDOW_MS), now];
 
-  beginContext(agent, ours?.origin ?? (how === "compact" ? "compaction" : "fresh"), session, now);
   // A person's clear with no memo waiting means "forget", and so starts a new thread.
-  agent.session.previous = how === "compact" ? previous : (ours ?? delivery) ? { id, transcriptPath } : null;
+  const takenOver = how === "compact" ? previous : (ours ?? delivery) ? { id, transcriptPath } : null;
+  beginContext(agent, ours?.origin ?? (how === "compact" ? "compaction" : "fresh"), session, takenOver, now);
   agent.delivery = delivery;
   Object.assign(agent.resets, { lastAt: now, count: (agent.resets.count ?? 0) + 1 });
   if (rotation) agent.resets.rotations += 1;
-  if (rotation && ours?.resumes) agent.cycle = { phase: "resuming", rotation, courier: ours.resumes, acceptedAt: null };
+  if (rotation && ours?.resumes)
+    startOver(agent, { phase: "resuming", rotation, courier: ours.resumes, acceptedAt: null });
   else if (rotation) post(agent, { type: "rotation", rotation });
-  else if (outstanding) agent.cycle = outstanding;
+  else startOver(agent, outstanding);
   if (how === "clear") {
     setTurn(agent, "ended", now);
-    agent.work.answerPath = null;
+    takeWork(agent, { answerPath: null });
   }
 }
 
@@ -72,24 +80,31 @@ export function isUnknownToPerson(agent: Agent): boolean {
 }
 
 /** Forgets all that belonged to the previous context. */
-export function beginContext(agent: Agent, origin: Context["origin"], next: SessionRef, now: number): void {
-  const { id, formerIds } = agent.session;
-  agent.session = {
-    id: next.id,
-    transcriptPath: next.transcriptPath,
-    previous: null,
-    formerIds: id === null || id === next.id ? formerIds : [...formerIds, id].slice(-FORMER_IDS_KEPT),
-    cleared: false,
-    opening: null,
-  };
-  agent.context = { ...agent.context, ...newContext(origin, now) };
-  agent.cycle = { phase: "watching", memo: null };
-  agent.work.goal = null;
-  agent.wait = null;
-  agent.requestedAt = null;
-  if (agent.mod) Object.assign(agent.mod, { failure: null, lostJobAt: null });
+export function beginContext(
+  agent: Agent,
+  origin: Context["origin"],
+  next: SessionRef,
+  previous: SessionRef | null,
+  now: number,
+): void {
+  enterSession(agent, next, previous);
+  renewContext(agent, origin, now);
+  startOver(agent);
+  endWait(agent);
+  noteProgress(agent);
+  dropRequest(agent);
+  noteOfMod(agent, { failure: null, lostJobAt: null });
   endTyping(agent.keys);
   forgetAlerts(agent);
+}
+
+export function noteDelivered({ delivery, resets }: Agent, { reset, part, count }: EventOf<"delivered">): void {
+  if (delivery && resets.count === reset)
+    delivery.pending = delivery.pending.filter((one) => one !== part && one <= count);
+}
+
+export function dropDelivery(agent: Agent): void {
+  agent.delivery = null;
 }
 
 /** Closes the rotation whose resume was outstanding. `isFirstSize`: the baseline is that of the very first request. */
@@ -107,7 +122,7 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   const isResultsDoing = startsLarge && rotation.cause === "request" && agent.context.origin === "swap";
   if (isResultsDoing) {
     const start = rotation.baselineBefore ?? GROWTH_MIN;
-    Object.assign(agent.context, { baseline: start, carriedTokens: (after.tokensAfter ?? 0) - start });
+    setStart(agent, (after.tokensAfter ?? 0) - start, start);
   }
   // A large tail is no failure.
   const isLarge = startsLarge && !isSmall && !isResultsDoing;
@@ -117,8 +132,9 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   const checked: Proof[] = [...(rotation.checked ?? []), ...(isSmall ? ["next-request-small" as const] : [])];
   const ending = { outcome: isLarge ? "failed" : outcome, checked, durationMs };
   post(agent, { type: "rotation", rotation: { ...rotation, ...after, ...ending } });
-  agent.cycle = { phase: "watching", memo: null };
+  startOver(agent);
   forgetAlerts(agent);
+  noteProgress(agent);
   if (isLarge && agent.context.origin === "swap") doubtSwap(agent, after.tokensAfter ?? 0, now);
   if (agent.keys.typing?.purpose === "resume") endTyping(agent.keys);
 }
@@ -134,10 +150,11 @@ function hasMuchToLose(tokens: number, { baselineBefore }: Rotation): boolean {
 }
 
 /** The old messages are most likely still there, so this size is not where a context starts, and the next way is tried. */
-function doubtSwap({ mod, context }: Agent, tokens: number, now: number): void {
-  if (!mod) return;
-  mod.failure = { reason: `the request after the swap still had ${formatTokens(tokens)}`, at: now, tokens, count: 1 };
-  Object.assign(context, { origin: "joined", baseline: null, carriedTokens: 0 });
+function doubtSwap(agent: Agent, tokens: number, now: number): void {
+  if (!agent.mod) return;
+  const reason = `the request after the swap still had ${formatTokens(tokens)}`;
+  noteOfMod(agent, { failure: { reason, at: now, tokens, count: 1 } });
+  forgetStart(agent);
 }
 
 export function warnIfUndelivered(agent: Agent, now: number): void {

@@ -2,7 +2,7 @@ import type { Method } from "../model/methods.ts";
 import type { Cause } from "../triggers/cause.ts";
 
 /** What can be checked of a rotation, each read from the agent or the disk. */
-export const PROOFS = {
+const PROOFS = {
   "can-swap": "the process could swap",
   "memo-read-context": "the memo's request read the context",
   "memo-on-disk": "the memo was on disk",

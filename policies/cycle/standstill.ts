@@ -6,7 +6,7 @@ import type { Evidence } from "../model/reports.ts";
 import type { Verdict } from "../screens/verdict.ts";
 import type { Situation } from "./courier.ts";
 import type { EventOf, Observation } from "./events.ts";
-import { raise } from "./notices.ts";
+import { allowAgain, raise } from "./notices.ts";
 import { SILENT_TURN_MS } from "./on-pass.ts";
 import type { Agent } from "./state.ts";
 import { WAITS } from "./wait-reasons.ts";
@@ -61,7 +61,7 @@ export function alertOfStandstill(agent: Agent, situation: Situation): void {
 }
 
 /** Null where no alert is to come. */
-export function standstillDeadline({ standstill, alerted }: Agent, { settings }: Situation): number | null {
+function standstillDeadline({ standstill, alerted }: Agent, { settings }: Situation): number | null {
   const isAhead = standstill && settings.standstillAlerts && !alerted.includes(standstill.code);
   return isAhead ? standstill.since + settings.waitTimeoutMs : null;
 }
@@ -91,7 +91,7 @@ export function endStandstill(agent: Agent, now: number): void {
   const { code, since } = agent.standstill;
   agent.pastStandstills = [...agent.pastStandstills, { since, endedAt: now }].slice(-PAST_KEPT);
   const isRotationWaiting = agent.cycle.phase !== "watching" && WAITS[agent.wait?.code ?? "typing"].alert !== "chosen";
-  if (!isRotationWaiting) agent.alerted = agent.alerted.filter((other) => other !== code);
+  if (!isRotationWaiting) allowAgain(agent, code);
   agent.standstill = null;
 }
 

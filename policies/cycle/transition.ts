@@ -1,14 +1,17 @@
-import { shownName } from "../handoff/names.ts";
 import { followClock, onThisClock } from "../model/clock.ts";
-import { takeMeasurement } from "../model/threshold.ts";
-import { adopt, takeTruePane } from "./adoption.ts";
+import { takeMeasurement } from "../session/context.ts";
+import { disownPane, seePane, setLife } from "../session/process.ts";
+import { takeTitle } from "../session/session.ts";
+import { correctTurn } from "../session/turn.ts";
+import { dropRequest, requestRotation, setPaused } from "../session/wishes.ts";
+import { adopt } from "./adoption.ts";
 import type { Situation } from "./courier.ts";
-import type { Effect, Event } from "./events.ts";
+import type { Effect, Event, EventOf } from "./events.ts";
 import { advanceFromFacts, makeStale, setMemo, takeMemoFile } from "./moves.ts";
-import { noticeId, raise } from "./notices.ts";
+import { notePassedOn, raise } from "./notices.ts";
 import { takeEvidence } from "./on-pass.ts";
 import { takeReport } from "./on-report.ts";
-import { finishResume, isUnknownToPerson } from "./reset.ts";
+import { finishResume, isUnknownToPerson, noteDelivered } from "./reset.ts";
 import { alertOfStandstill, followStandstill, needsLook, nextLookMs, noteExit } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
@@ -34,7 +37,7 @@ export function transition(before: Agent, given: Event, situation: Situation): T
     effects.push(...courier.onEvent(agent, event, situation));
   }
   advanceFromFacts(agent, situation);
-  if (event.type === "exited") agent.life = "gone";
+  if (event.type === "exited") setLife(agent, "gone");
   if (event.type === "pass" || event.type === "exited") alertOfStandstill(agent, situation);
   const sleep = effects.find((effect) => effect.type === "sleep");
   const lookMs = event.type === "pass" ? nextLookMs(agent, event, situation) : Infinity;
@@ -69,25 +72,20 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       takeMemoFile(agent, event.memoFile);
       takeMeasurement(agent, event.measurement);
       if (!event.evidence) break;
-      agent.title = event.evidence.title ?? shownName(agent.title);
+      takeTitle(agent, event.evidence.title);
       followStandstill(agent, event.evidence, null, situation);
       break;
     case "command":
       takeCommand(agent, event.command, now);
       break;
-    case "delivered": {
-      const { delivery } = agent;
-      if (delivery && agent.resets.count === event.reset)
-        delivery.pending = delivery.pending.filter((part) => part !== event.part && part <= event.count);
+    case "delivered":
+      noteDelivered(agent, event);
       break;
-    }
-    case "passed-on": {
-      const ids = event.notices.map((notice) => noticeId(agent, notice));
-      agent.outbox = agent.outbox.filter((notice) => !ids.includes(noticeId(agent, notice)));
+    case "passed-on":
+      notePassedOn(agent, event.notices);
       break;
-    }
     case "pane-seen":
-      agent.pane &&= { ...agent.pane, ...event.pane };
+      seePane(agent, event.pane);
       break;
     case "found-elsewhere":
       takeTruePane(agent, event, now);
@@ -96,7 +94,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       adopt(agent, deepCopy(event), now);
       break;
     case "left":
-      agent.life = "exited";
+      setLife(agent, "exited");
       break;
     case "damaged":
       makeStale(agent, null);
@@ -116,13 +114,22 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
   return [];
 }
 
+/** Keys for the pane that its environment names would go astray, so it is treated as an agent outside any pane. */
+function takeTruePane(agent: Agent, { endpoint, id }: EventOf<"found-elsewhere">, now: number): void {
+  if (agent.keys.typing) return;
+  const named = agent.pane ? `its HERDR_PANE_ID names ${agent.pane.id}` : "it has no HERDR_PANE_ID";
+  const text = `it runs in ${id} and our hooks run in it, but ${named}, so nothing is ever typed into it`;
+  if (!agent.foundIn) raise(agent, "wrong-pane", `${text}. Start it again from that pane's own shell`, now);
+  disownPane(agent, { endpoint, id });
+}
+
 /** `rotate` lifts what waits for a person's word, and no gate. */
 function takeCommand(agent: Agent, command: Extract<Event, { type: "command" }>["command"], now: number): void {
-  if (command === "pause" || command === "unpause") agent.paused = command === "pause";
-  else if (command === "skip") agent.requestedAt = null;
-  else if (!resumingOf(agent)) agent.requestedAt = Math.max(now, agent.turn.at + 1);
+  if (command === "pause" || command === "unpause") setPaused(agent, command === "pause");
+  else if (command === "skip") dropRequest(agent);
+  else if (!resumingOf(agent)) requestRotation(agent, now);
   // The context is new already, so all that is left to do is its resume prompt.
-  else if (agent.turn.state === "interrupted") agent.turn.state = "ended";
+  else if (agent.turn.state === "interrupted") correctTurn(agent, "ended");
 }
 
 /** Several times faster than `structuredClone`, which matters between a read and its key. */

@@ -1,4 +1,5 @@
 import { formatDuration } from "../format.ts";
+import { noteDraftGone } from "../session/keys.ts";
 import { isEarly } from "../triggers/cause.ts";
 import type { Situation } from "./courier.ts";
 import { raise } from "./notices.ts";
@@ -41,7 +42,7 @@ export function noteWait(
 ): number | null {
   const { now, settings } = situation;
   const { alert, advice } = WAITS[code];
-  if (agent.wait?.code === "draft" && code !== "draft") agent.keys.draftClearedAt = now;
+  if (agent.wait?.code === "draft" && code !== "draft") noteDraftGone(agent.keys, now);
   agent.wait = { code, detail, since: agent.wait?.code === code ? agent.wait.since : now };
   if (alert === "chosen" || isOptional(agent) || (alert === "question" && !settings.standstillAlerts)) return null;
 
@@ -59,6 +60,19 @@ export function noteWait(
   const waited = alert === "now" ? "" : `rotation has waited ${formatDuration(now - since)}: `;
   raise(agent, code, `${waited}${describeWait(agent.wait)}. ${alert === "brief" ? LOOK : advice}`, now);
   return null;
+}
+
+export function awaitKeys(agent: Agent, purpose: string, now: number): void {
+  agent.wait = { code: "typing", detail: purpose, since: now };
+}
+
+export function endWait(agent: Agent): void {
+  agent.wait = null;
+}
+
+/** The next obstacle has a deadline of its own. */
+export function noteProgress(agent: Agent): void {
+  agent.stepBlockedSince = null;
 }
 
 /** Nothing forces an early rotation, so its waits trouble nobody, unless text of ours is in the box. */

@@ -7,7 +7,7 @@ import { fenced, inline, withoutTrustedTags } from "./quoting.ts";
 import type { Request } from "./requests.ts";
 
 /** All of the person's words together, unless the open request alone takes more. */
-export const WORDS_SIZE_MAX = 20_000;
+const WORDS_SIZE_MAX = 20_000;
 export const OPEN_REQUEST_SIZE_MAX = 40_000;
 /** The others keep this much, however long the open request is. */
 const OTHERS_SIZE_MIN = 4000;

@@ -1,4 +1,4 @@
-import type { HostAddress, SubmitKey } from "../../pane-io/host.ts";
+import type { HostAddress, Room, SubmitKey } from "../../pane-io/host.ts";
 import type { Cache } from "./cache.ts";
 import type { Keys } from "./keys.ts";
 import type { ModLink } from "./mod-link.ts";
@@ -262,10 +262,6 @@ export function newContext(
   return { ...counts, settled: true, cache: null, earlyMemoAtTokens: null, origin, startedAt: now };
 }
 
-export function setTurn(agent: Facts, state: Turn["state"], at: number, error: string | null = null): void {
-  agent.turn = { ...agent.turn, state, at, error };
-}
-
 export function isRequestedSinceTurn({ requestedAt, turn }: Facts): boolean {
   return (requestedAt ?? 0) > turn.at;
 }
@@ -283,10 +279,4 @@ export function agentLabel({
 /** Its start is a time, which many share. */
 export function sessionLabel(sessionId: string): string {
   return `session/${sessionId.slice(-8)}`;
-}
-
-/** How much text an input box can show. */
-export interface Room {
-  columns: number;
-  rows: number;
 }

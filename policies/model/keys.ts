@@ -27,17 +27,6 @@ export interface Typing {
   halted: "keys-mixed" | "enter-ignored" | "no-effect" | null;
 }
 
-/** The step has had its effect. After several Enters that may be an earlier one's, so the last stays in doubt. */
-export function noteArrival({ typing }: Keys): void {
-  if (typing && typing.enters <= 1) typing.acknowledged = true;
-}
-
-/** Keys that neither the host nor their effect has confirmed may still arrive. */
-export function endTyping(keys: Keys): void {
-  keys.unconfirmedSentAt = lastUnconfirmedAt(keys);
-  keys.typing = null;
-}
-
 export function lastUnconfirmedAt({ typing, unconfirmedSentAt }: Keys): number | null {
   return typing && !typing.acknowledged ? typing.lastWriteAt : unconfirmedSentAt;
 }

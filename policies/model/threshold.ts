@@ -1,7 +1,4 @@
-import { cacheAfter } from "./cache.ts";
 import type { Facts } from "./facts.ts";
-import { paceAfter } from "./pace.ts";
-import type { Measurement } from "./reports.ts";
 import type { Settings } from "./settings.ts";
 
 /** Room for the memo before the agent would compact by itself. */
@@ -12,7 +9,6 @@ const OVERDUE_MARGIN = 50_000;
 const LAST_CHANCE_MARGIN = 20_000;
 /** Memos and reminders that nothing else calls for come this many tokens apart. */
 const REPEAT_TOKENS = 25_000;
-const RESPONSE_MS_MAX = 4 * 60_000;
 export const ROTATION_WINDOW_MS = 15 * 60_000;
 
 export function effectiveThreshold(compactsAt: number | null, settings: Settings): number {
@@ -53,29 +49,4 @@ export function startsTooLarge(agent: Facts, settings: Settings): boolean {
 export function rateLimitedUntil(agent: Facts, settings: Settings, now: number): number | null {
   const until = (agent.resets.automaticAt.at(-settings.maxRotations) ?? -Infinity) + ROTATION_WINDOW_MS;
   return agent.requestedAt === null && until > now ? until : null;
-}
-
-export function takeMeasurement({ context, turn, mod }: Facts, measurement: Measurement | null): void {
-  if (!measurement || (measurement.at ?? Infinity) < context.sizeReportedAt) return;
-  // These keep the transcript, whose last count is the old context's until a new response lands.
-  const sharesTranscript = context.origin === "compaction" || context.origin === "swap";
-  if (sharesTranscript && !measurement.estimate && (measurement.at ?? Infinity) < context.startedAt) return;
-  if (measurement.tokens !== context.tokens && !measurement.estimate) {
-    context.requests += 1;
-    context.pace = paceAfter(context, measurement);
-  }
-  if (measurement.cacheUse !== undefined && measurement.at !== null) {
-    // A request starts at a prompt or a tool's result. One that no hook saw is known only by its response.
-    const isReported = turn.activityAt <= measurement.at && measurement.at - turn.activityAt < RESPONSE_MS_MAX;
-    // The mod reports the true start, which a later guess would hide.
-    const startedAt = isReported || (mod && !mod.fault) ? Math.min(turn.activityAt, measurement.at) : measurement.at;
-    context.cache = cacheAfter(context.cache, measurement.cacheUse, startedAt);
-  }
-  // Another model has another window.
-  if (measurement.model && context.model && measurement.model !== context.model) context.compactedEarlyAtTokens = null;
-  context.tokens = measurement.tokens;
-  context.model = measurement.model ?? context.model;
-  if (context.origin === "joined" || context.origin === "reopened" || measurement.estimate || context.baseline) return;
-  context.carriedTokens = Math.min(context.carriedTokens, measurement.tokens - 1);
-  context.baseline = measurement.tokens - context.carriedTokens;
 }

@@ -1,5 +1,5 @@
 import type { Row } from "../../pane-io/ansi.ts";
-import type { Room } from "../model/facts.ts";
+import type { Room } from "../../pane-io/host.ts";
 
 export type ScreenState = "idle" | "working" | "trust-prompt" | "blocked" | "unknown";
 

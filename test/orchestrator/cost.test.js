@@ -189,7 +189,7 @@ test.each(["cost", "tune"])("%s says so when a path has no transcripts", async (
   expect(await sandbox.run([command, "bin"])).toMatchObject(failure("No transcripts (*.jsonl) in bin"));
   expect(await sandbox.run([command, "gone"])).toMatchObject(failure("Cannot read gone: no such file"));
   expect(await sandbox.run([command, sandbox.write("notes.txt", "hello\n")])).toMatchObject(
-    failure("No Claude Code requests"),
+    failure("No agent's requests"),
   );
 });
 

@@ -1,5 +1,7 @@
 // Settings of other programs, and of ours, as people have them.
+
 import { appendFileSync, chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compactionPoint } from "../../orchestrator/agents/claude/compaction.ts";
 import { configValue } from "../../orchestrator/agents/codex/config.ts";
@@ -77,7 +79,7 @@ test("after an upgrade, install hands over to a supervisor of the new release", 
   await agent.stop(20_000);
   const old = await until("a supervisor", () => sandbox.supervisorPid());
   mkdirSync(sandbox.path("next"));
-  for (const name of readdirSync(join(ROOT, "dist")))
+  for (const name of readdirSync(dirname(sandbox.command[1])))
     sandbox.write(
       `next/${name}`,
       `${readFileSync(sandbox.command[1].replace("cli.cjs", name))}\n// The next release.\n`,

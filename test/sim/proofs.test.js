@@ -220,7 +220,7 @@ describe("a clock that is set back 3 s", () => {
 
 describe("holds", () => {
   test("an opted-out agent that is due alerts for each of its dialogs", async () => {
-    const { agent, world, cross, say } = await scene({ env: { CLAUDE_AUTO_RESUME: "0" } });
+    const { agent, world, cross, say, codes } = await scene({ env: { CLAUDE_AUTO_RESUME: "0" } });
     await cross();
     for (const _ of [1, 2]) {
       world.force("tool-dialog");

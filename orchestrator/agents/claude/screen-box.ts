@@ -1,5 +1,5 @@
 import type { Cell, Row } from "../../../pane-io/ansi.ts";
-import type { Room } from "../../../policies/model/facts.ts";
+import type { Room } from "../../../pane-io/host.ts";
 import { isBlank, isFaint, textOf } from "../../../policies/screens/rows.ts";
 
 /** Claude Code's input box: the rows between the last two full-width rules. */

@@ -25,7 +25,7 @@ const EVENTS = {
 const NEXT =
   "Agents that are already running rotate by /clear until you run /reload-plugins in them. `herd-resume watch` shows the fleet.";
 
-export const claudeHooks = new HooksFile(claude, "settings.json", EVENTS, removeStatusLine);
+const claudeHooks = new HooksFile(claude, "settings.json", EVENTS, removeStatusLine);
 
 export const claudeTooling: Tooling = {
   kind: claude,

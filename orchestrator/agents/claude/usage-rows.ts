@@ -65,7 +65,7 @@ export function requestsIn(row: JsonObject, context: RowContext): KeyedRequest[]
   return requests;
 }
 
-export function requestOf(row: JsonObject, counts: JsonObject, context: RowContext): ApiRequest {
+function requestOf(row: JsonObject, counts: JsonObject, context: RowContext): ApiRequest {
   const { id, model: named, stop_reason: stopReason } = objectIn(row.message);
   const model = stringIn(named)?.slice(0, 200) || "(no model named)";
   const cacheWrite = countIn(counts.cache_creation_input_tokens);

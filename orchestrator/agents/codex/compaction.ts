@@ -55,7 +55,7 @@ async function reachMoment({ files, clock }: System, path: string, isRequested: 
   return false;
 }
 
-export function momentOf(files: Files, path: string): Moment {
+function momentOf(files: Files, path: string): Moment {
   const answered = new Set<unknown>();
   for (const { payload } of rowsWith(files, path, '_call"', '_call_output"', '"task_', '"turn_aborted"')) {
     const { type, call_id: callId, turn_attribution: attribution, error } = objectIn(payload);

@@ -14,7 +14,7 @@ const EVENTS = { UserPromptSubmit: null, PostToolUse: null, Stop: null, SessionE
 const NEXT =
   "Trust the hooks when Codex asks at its next start: until then it skips them. `herd-resume doctor` checks that.";
 
-export const codexHooks = new HooksFile(codex, "hooks.json", EVENTS);
+const codexHooks = new HooksFile(codex, "hooks.json", EVENTS);
 
 export const codexTooling: Tooling = {
   kind: codex,

@@ -9,7 +9,7 @@ import type { System } from "../../platform/system.ts";
 import { isOurArchive, memoFolder } from "../../store/memo-paths.ts";
 import { notesFolder } from "../../store/notes.ts";
 
-export const ARCHIVE_AGE_MAX_MS = 30 * 86_400_000;
+const ARCHIVE_AGE_MAX_MS = 30 * 86_400_000;
 export const ARCHIVE_FILES_MAX = 5000;
 /** An idle rotation is over by then. */
 const UNSHOWN_IDLE_MS_MAX = 3 * 3_600_000;

@@ -2,12 +2,14 @@ import { type Courier, holdWithoutKeys, type Situation } from "../../cycle/couri
 import { dueCauseOf } from "../../cycle/due.ts";
 import type { Effect, Event, EventOf } from "../../cycle/events.ts";
 import { firstClosed, type Gate } from "../../cycle/gates.ts";
-import { closeAsk, moveToAsked } from "../../cycle/moves.ts";
+import { acceptResume, closeAsk, moveToAsked } from "../../cycle/moves.ts";
 import { isSilent, rest, sleepOn } from "../../cycle/on-pass.ts";
 import { applyReset } from "../../cycle/reset.ts";
 import type { Agent } from "../../cycle/state.ts";
 import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
-import { isRequestedSinceTurn, setTurn } from "../../model/facts.ts";
+import { isRequestedSinceTurn } from "../../model/facts.ts";
+import { restoreSize } from "../../session/context.ts";
+import { setTurn } from "../../session/turn.ts";
 import { isCompactionBegun, type SummaryState, summaryStateOf } from "./state.ts";
 
 /** Whoever carries an order out has given up by then, or was killed. */
@@ -119,8 +121,8 @@ function noteSummary(agent: Agent, goesOn: boolean, situation: Situation): void 
   const { id, transcriptPath } = agent.session;
   const resumes = goesOn ? ({ method: "in-place", why: summaryStateOf(agent)?.why ?? "" } as const) : null;
   const reset = { how: "compact", session: { id, transcriptPath } } as const;
-  // By now a look may have measured the new context.
-  agent.context.tokens = summaryStateOf(agent)?.order?.tokens ?? agent.context.tokens;
+  const tokensBefore = summaryStateOf(agent)?.order?.tokens;
+  if (tokensBefore) restoreSize(agent, tokensBefore);
   applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: true, checked: ["own-summary"] }, situation);
-  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = situation.now;
+  acceptResume(agent, situation.now);
 }

@@ -11,16 +11,18 @@ import { firstClosed } from "../../cycle/gates.ts";
 import { advanceFromFacts, giveUp } from "../../cycle/moves.ts";
 import { rest, sleepOn } from "../../cycle/on-pass.ts";
 import { type Agent, attemptOf } from "../../cycle/state.ts";
-import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
+import { endWait, noteWait, type Waiting, wait } from "../../cycle/waits.ts";
 import { formatDuration } from "../../format.ts";
 import type { ModOrders } from "../../model/mod-protocol.ts";
 import { isOverdue } from "../../model/threshold.ts";
+import { takeBaseline } from "../../session/context.ts";
+import { noteOfMod } from "../../session/mod.ts";
 import { idleMemoTimeOf } from "../../triggers/cache.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { isWayFree, SWAP_GATES } from "./gates.ts";
 import { callMod, noteSilence } from "./liveness.ts";
 import { forkDeadline, nextReportAt, taskFor } from "./orders.ts";
-import { fail, noteSwap, takeBaseline, takeLink, takeProgress, takeRewind, takeWorkAfterStop } from "./reports.ts";
+import { fail, noteSwap, takeLink, takeProgress, takeRewind, takeWorkAfterStop } from "./reports.ts";
 import {
   canHaveMemo,
   faultOf,
@@ -61,7 +63,7 @@ export const swap: Courier = {
     if (event.type === "mod")
       return [...takeRewind(agent, event, situation), { type: "orders", orders: answer(agent, event, situation) }];
     if (event.type === "glance") return [];
-    if (event.type === "command" && event.command === "rotate" && agent.mod) agent.mod.failure = null;
+    if (event.type === "command" && event.command === "rotate") noteOfMod(agent, { failure: null });
     noteSilence(agent, event, situation);
     // Only the mod can say that it has not used its permit, so it is rung, which takes that back.
     if (isPermittedAhead(agent) && !faultOf(agent.mod)) {
@@ -147,7 +149,7 @@ function answer(agent: Agent, event: EventOf<"mod">, situation: Situation): ModO
 
   const task = taskFor(agent, report, situation);
   const waiting = waitOf(agent, situation);
-  if (waiting.code === "not-due") agent.wait = null;
+  if (waiting.code === "not-due") endWait(agent);
   else noteWait(agent, waiting.code, waiting.detail, situation, waiting.until);
   const isKept = stepBefore === "fork" && task?.type === "keep" && swap.holdOn(agent, situation) !== null;
   return {

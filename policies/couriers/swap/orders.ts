@@ -3,6 +3,7 @@ import type { Situation } from "../../cycle/courier.ts";
 import { firstClosed } from "../../cycle/gates.ts";
 import { moveToAsked, setClearing } from "../../cycle/moves.ts";
 import { type Agent, attemptOf } from "../../cycle/state.ts";
+import { noteProgress } from "../../cycle/waits.ts";
 import { formatTokens } from "../../format.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import type { ModOrders, ModReport, ModTask } from "../../model/mod-protocol.ts";
@@ -110,7 +111,7 @@ function order(
   const job = { id: earlier?.id ?? String(now), step, hadCheckpoint: earlier !== null, ...sizes };
   moveToAsked(agent, "in-place", situation);
   setJob(agent, job);
-  agent.stepBlockedSince = null;
+  noteProgress(agent);
   return repeat(job, situation);
 }
 

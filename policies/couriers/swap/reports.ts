@@ -2,6 +2,7 @@ import { ZERO_COUNTS } from "../../cycle/blindness.ts";
 import type { Reset, Situation } from "../../cycle/courier.ts";
 import type { Effect, EventOf } from "../../cycle/events.ts";
 import {
+  acceptResume,
   advanceFromFacts,
   closeAsk,
   giveUp,
@@ -10,20 +11,28 @@ import {
   setMemo,
   takeMemoFile,
 } from "../../cycle/moves.ts";
-import { applyReset, finishResume, takeReset } from "../../cycle/reset.ts";
+import { applyReset, dropDelivery, finishResume, takeReset } from "../../cycle/reset.ts";
 import type { Proof } from "../../cycle/rotation.ts";
 import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
-import { cacheAfter, cacheEndOf, isCacheWarm } from "../../model/cache.ts";
-import { setTurn } from "../../model/facts.ts";
+import { isCacheWarm } from "../../model/cache.ts";
 import { isOurClear } from "../../model/keys.ts";
 import type { Failure } from "../../model/mod-link.ts";
 import type { ForkView, ModReport } from "../../model/mod-protocol.ts";
-import { takeMeasurement } from "../../model/threshold.ts";
+import {
+  noteForkRead,
+  remark,
+  restoreSize,
+  rewindContext,
+  setStart,
+  takeBaseline,
+  takeReportedSize,
+} from "../../session/context.ts";
+import { hearMod, noteOfMod } from "../../session/mod.ts";
+import { takeSetUp } from "../../session/process.ts";
+import { nameSession, setOpening, takeWork } from "../../session/session.ts";
+import { setTurn } from "../../session/turn.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { type Job, jobOf, setJob } from "./state.ts";
-
-/** A fork has reached the API this long after its start. */
-const FORK_START_MS = 1000;
 
 /** What a report says of the mod itself. False if the rest of it is about another session than the record's. */
 export function takeLink(
@@ -31,17 +40,15 @@ export function takeLink(
   { report, variables, compactsAt }: EventOf<"mod">,
   situation: Situation,
 ): boolean {
-  const { fault, midTurnObstacle, canFork, way, rewinds, sessionId } = report;
-  const past = { failure: agent.mod?.failure ?? null, lostJobAt: agent.mod?.lostJobAt ?? null };
-  const facts = { fault, midTurnObstacle, canFork, way, rewinds, compactsAt };
-  agent.mod = { ...past, ...facts, reportedAt: situation.now, calledAt: null };
-  agent.variables = variables;
-  agent.context.compactsAt = compactsAt ?? agent.context.compactsAt;
+  const { sessionId } = report;
+  hearMod(agent, report, compactsAt, situation.now);
+  takeSetUp(agent, variables);
+  remark(agent, { compactsAt: compactsAt ?? undefined });
   const { session } = agent;
   // A start hook says more about a new session. Only once that session has answered is the hook known to have failed.
   const isKnownNew = report.requests > 0 || report.job?.stage === "swapped";
   if (session.id !== sessionId && isKnownNew && !session.formerIds.includes(sessionId)) {
-    if (session.id === null) session.id = sessionId;
+    if (session.id === null) nameSession(agent, sessionId);
     else takeReset(agent, { how: "clear", session: { id: sessionId, transcriptPath: null } }, situation);
   }
   return agent.session.id === sessionId;
@@ -52,17 +59,12 @@ export function takeRewind(agent: Agent, { report }: EventOf<"mod">, situation: 
   if (report.rewinds <= (agent.mod?.rewinds ?? 0) || agent.session.id !== report.sessionId) return [];
   // Our /clear is past recall, and without this memo the new context would have nothing.
   if (isOurClear(agent.keys)) return [];
-  const { context } = agent;
   const memo = memoOf(agent);
   finishResume(agent, "taken-over", situation.now);
   setMemo(agent, null);
   if (agent.keys.typing === null) giveUp(agent, situation);
-  agent.delivery = null;
-  // The next request is no context's first.
-  if (context.baseline === null) Object.assign(context, { origin: "joined", carriedTokens: 0 });
-  Object.assign(context, { earlyMemoAtTokens: null, cache: null });
-  // A mod that has stood down reads no size.
-  if (!report.fault) Object.assign(context, { tokens: report.tokens, sizeReportedAt: report.at });
+  dropDelivery(agent);
+  rewindContext(agent, report);
   return memo ? [{ type: "archive", memo }] : [];
 }
 
@@ -80,16 +82,20 @@ export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Sit
     noteSwap(agent, { how: "compact", session: { id, transcriptPath } }, { ...situation, now: report.job.at });
   }
   takeBaseline(agent, report);
-  agent.work.folder = report.place?.folder ?? agent.work.folder;
-  agent.session.transcriptPath = report.place?.transcriptPath ?? agent.session.transcriptPath;
+  takeWork(agent, { folder: report.place?.folder ?? undefined });
+  nameSession(agent, agent.session.id, report.place?.transcriptPath);
   takeMemoFile(agent, event.memoFile);
   // A report from before a compaction gives the old size, and so does a mod that has stood down.
   const isOvertaken = agent.context.origin === "compaction" && report.at < agent.context.startedAt;
-  if (tokens && !isOvertaken && !report.fault) takeSize(agent, tokens, event);
+  if (tokens && !isOvertaken && !report.fault) {
+    takeReportedSize(agent, tokens, report, event.measurement);
+    // No hook may run between this compaction and the next, whose start hooks would be taken for late ones of this.
+    if (report.requests > 0) setOpening(agent, null);
+  }
   // Under a policy the mod hears of no compaction, and takes the size that is missing after one for a count of zero.
   const isJustCompacted = agent.context.origin === "compaction" && agent.context.requests === 0;
   if (tokens === 0 && !isJustCompacted)
-    agent.context.uncounted = { requests: report.requests - agent.context.requests, reason: ZERO_COUNTS };
+    remark(agent, { uncounted: { requests: report.requests - agent.context.requests, reason: ZERO_COUNTS } });
   if (report.activityAt > (memoOf(agent)?.savedAt ?? Infinity)) makeStale(agent, null);
   if (resumingOf(agent) && agent.context.baseline !== null)
     finishResume(agent, "resumed", situation.now, Boolean(report.firstTokens));
@@ -97,15 +103,6 @@ export function takeProgress(agent: Agent, event: EventOf<"mod">, situation: Sit
   const job = jobOf(agent);
   if (job) followJob(agent, job, event, situation);
   advanceFromFacts(agent, situation);
-}
-
-/** A hook or a report may first see a context a few large results after its start, and that would trip the loop guard. */
-export function takeBaseline({ context }: Agent, { firstTokens, at }: ModReport): void {
-  const isUnknown = context.origin === "joined" || context.origin === "reopened";
-  if (!firstTokens || isUnknown || at < context.startedAt) return;
-  if (context.baseline !== null && context.baseline + context.carriedTokens <= firstTokens) return;
-  context.carriedTokens = Math.min(context.carriedTokens, firstTokens - 1);
-  context.baseline = firstTokens - context.carriedTokens;
 }
 
 /** While another courier is in charge: the mod sees a turn that somebody else's hook keeps going after our Stop. */
@@ -123,8 +120,7 @@ export function noteSwap(agent: Agent, reset: Reset, situation: Situation): void
     seenTokens = 0,
     move = undefined,
   } = job?.step === "swap" ? job : {};
-  // If this report is late, a hook has measured the new context already.
-  agent.context.tokens = tokens;
+  restoreSize(agent, tokens);
   const why = attemptOf(agent)?.courier.why ?? "";
   const goesOn = move ? move.goesOn : agent.turn.state === "running";
   const resumes = goesOn ? ({ method: "in-place", why } as const) : null;
@@ -132,33 +128,18 @@ export function noteSwap(agent: Agent, reset: Reset, situation: Situation): void
   if (reset.how === "clear") checked.push("new-session");
   applyReset(agent, reset, { origin: "swap", resumes, needsDelivery: false, checked }, situation);
   if (move?.goesOn) setTurn(agent, "running", situation.now);
-  agent.context.carriedTokens = Math.max(0, tokens - (seenTokens || (job?.tokens ?? 0)));
+  setStart(agent, Math.max(0, tokens - (seenTokens || (job?.tokens ?? 0))));
   // No prompt has to be accepted: the turn goes on by itself.
-  if (agent.cycle.phase === "resuming") agent.cycle.acceptedAt = situation.now;
+  acceptResume(agent, situation.now);
 }
 
 /** Ends the cycle with the agent as it was. Under `auto` the next one is the other courier's, unless this was early. */
 export function fail(agent: Agent, reason: string, situation: Situation, retry?: Failure["retry"]): void {
   if (agent.mod && !isEarly(attemptOf(agent)?.cause)) {
     const count = (agent.mod.failure?.count ?? 0) + 1;
-    agent.mod.failure = { reason, at: situation.now, tokens: agent.context.tokens ?? 0, count, retry };
+    noteOfMod(agent, { failure: { reason, at: situation.now, tokens: agent.context.tokens ?? 0, count, retry } });
   }
   giveUp(agent, situation);
-}
-
-function takeSize(agent: Agent, tokens: number, { report, measurement }: EventOf<"mod">): void {
-  const model = measurement?.model ?? null;
-  if (measurement?.cacheUse !== undefined && report.requestAt > 0)
-    agent.context.cache = cacheAfter(agent.context.cache, measurement.cacheUse, report.requestAt);
-  agent.context.sizeReportedAt = report.at;
-  takeMeasurement(agent, { tokens, model, at: Math.max(report.at, agent.context.startedAt), estimate: false });
-  // No hook counts the requests between two reports.
-  agent.context.requests = Math.max(agent.context.requests, report.requests);
-  agent.context.settled = true;
-  agent.context.uncounted = null;
-  // No hook may run between this compaction and the next, whose start hooks would be taken for late ones of this.
-  if (report.requests > 0) agent.session.opening = null;
-  if (agent.context.origin === "reopened" && report.requests > 0) agent.context.origin = "joined";
 }
 
 function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">, situation: Situation): void {
@@ -170,11 +151,10 @@ function followJob(agent: Agent, job: Job, { report, savedMemo }: EventOf<"mod">
   else if (held?.stage === "dropped" || (!held && job.step === "swap")) loseJob(agent, report, situation);
   else if (!held && isTooLate(agent, situation)) giveUp(agent, situation);
   // The memo of a repeated order is this idleness's one, even if a person has spoken since the first.
-  else if (!held && isEarly(attemptOf(agent)?.cause)) agent.context.earlyMemoAtTokens ??= agent.context.tokens;
+  else if (!held && isEarly(attemptOf(agent)?.cause))
+    remark(agent, { earlyMemoAtTokens: agent.context.earlyMemoAtTokens ?? agent.context.tokens });
   else if (held?.stage === "written" && job.step === "fork") {
-    const { cache } = agent.context;
-    if (cache && held.startedAt < cacheEndOf(cache))
-      agent.context.cache = cacheAfter(cache, "read", held.startedAt + FORK_START_MS);
+    noteForkRead(agent, held.startedAt);
     takeForkedMemo(agent, job, held, savedMemo, situation);
   }
 
@@ -207,7 +187,7 @@ function takeForkedMemo(
 /** Each job costs a fork, so one that is lost again with no request in between counts as a failure. */
 function loseJob(agent: Agent, { requests, canFork }: ModReport, situation: Situation): void {
   const isRepeat = canFork && agent.mod?.lostJobAt === requests;
-  if (agent.mod) agent.mod.lostJobAt = requests;
+  noteOfMod(agent, { lostJobAt: requests });
   if (isRepeat) fail(agent, "two memos in a row could not be used", situation);
   else giveUp(agent, situation);
 }

@@ -1,17 +1,18 @@
 import type { Situation } from "../../cycle/courier.ts";
 import type { EventOf } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
-import { advanceFromFacts, closeAsk, makeStale } from "../../cycle/moves.ts";
+import { acceptResume, advanceFromFacts, closeAsk, makeFresh, makeStale } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
 import { isScheduled } from "../../cycle/on-report.ts";
 import { finishResume } from "../../cycle/reset.ts";
 import { type Agent, memoOf, resumingOf } from "../../cycle/state.ts";
-import { noteWait } from "../../cycle/waits.ts";
+import { noteProgress, noteWait } from "../../cycle/waits.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { MEMO_SIZE_MAX } from "../../handoff/parts.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
-import { endTyping, noteArrival } from "../../model/keys.ts";
 import type { HookAnswer, ReportOf } from "../../model/reports.ts";
+import { endTyping, noteArrival, setTyping } from "../../session/keys.ts";
+import { correctTurn } from "../../session/turn.ts";
 import { announce, asksAtStop, asksMidTurn, makeAsk, makeReminder, mayStopWork } from "./asks.ts";
 import { isTurnEndless } from "./gates.ts";
 import { ASKS_MAX, hasUntypableGoal, type ResumeState, typedStateOf } from "./state.ts";
@@ -55,7 +56,7 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
   }
 
   if (ours === "resume" && resuming) {
-    resuming.acceptedAt = now;
+    acceptResume(agent, now);
     const memoPath = resuming.rotation.memoPath ?? "";
     const unsaid = text === prompts.shortResume ? [settings.resumePrompt ?? prompts.resume] : [];
     if ((resuming.courier as ResumeState).goalCommand === undefined)
@@ -67,8 +68,8 @@ function onPrompt(agent: Agent, report: ReportOf<"prompt">, situation: Situation
     typedStateOf(agent).question = undefined;
     finishResume(agent, resuming?.acceptedAt ? "resumed" : "taken-over", now);
     typedStateOf(agent).unattended = false;
-    agent.stepBlockedSince = null;
-    if (typing?.acknowledged && now - typing.lastWriteAt > RACE_MS) keys.typing = null;
+    noteProgress(agent);
+    if (typing?.acknowledged && now - typing.lastWriteAt > RACE_MS) setTyping(keys, null);
   }
   if (situation.rivals.length > 0) return {};
   return { context: isAsk ? makeAsk(agent, situation, "typed") : makeReminder(agent, situation) };
@@ -80,7 +81,7 @@ function onStop(agent: Agent, { savedMemo, question }: EventOf<"hook">, situatio
   const memo = memoOf(agent);
   const goOn = (context: string): HookAnswer => {
     const { unanswered, shortening } = typedStateOf(agent);
-    agent.turn.state = "running";
+    correctTurn(agent, "running");
     return { context, notice: unanswered <= 1 && !shortening ? announce(agent, situation) : undefined };
   };
   if (savedMemo && "error" in savedMemo) {
@@ -93,7 +94,7 @@ function onStop(agent: Agent, { savedMemo, question }: EventOf<"hook">, situatio
     state.unattended = false;
     return { ...goOn(PROMPTS[settings.language].calledOff), notice };
   }
-  if (savedMemo && memo) memo.stale = false;
+  if (savedMemo) makeFresh(agent);
   if (savedMemo && savedMemo.size > MEMO_SIZE_MAX && !state.shortening) {
     state.shortening = true;
     return goOn(PROMPTS[settings.language].shorten(savedMemo.size, MEMO_SIZE_MAX));

@@ -8,6 +8,7 @@ import { coversAll } from "../../handoff/memo.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { agentLabel } from "../../model/facts.ts";
 import { hasGrownSince, isOverdue, rateLimitedUntil, startsTooLarge, thresholdOf } from "../../model/threshold.ts";
+import { remark } from "../../session/context.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { isProvedFit, lastingUnfitness } from "./fitness.ts";
 import { ASKS_MAX, hasUntypableGoal, MEMOS_IN_TURN_MAX, typedStateOf, typingHold } from "./state.ts";
@@ -74,7 +75,7 @@ export function makeReminder(agent: Agent, { settings }: Situation): string | un
   const threshold = thresholdOf(agent, settings);
   if (tokens === null || tokens < threshold || startsTooLarge(agent, settings)) return undefined;
   if (!hasGrownSince(agent, remindedAtTokens)) return undefined;
-  agent.context.remindedAtTokens = tokens;
+  remark(agent, { remindedAtTokens: tokens });
   const room = compactsAt === null ? null : formatTokens(Math.max(0, compactsAt - tokens));
   return PROMPTS[settings.language].reminder(formatTokens(tokens), formatTokens(threshold), room);
 }

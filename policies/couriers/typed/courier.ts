@@ -1,11 +1,12 @@
 import { type Courier, courierInCharge, type Reset, type Situation } from "../../cycle/courier.ts";
 import type { Effect, Event } from "../../cycle/events.ts";
 import { setClearing } from "../../cycle/moves.ts";
-import { raise } from "../../cycle/notices.ts";
+import { allowAgain, raise } from "../../cycle/notices.ts";
 import { applyReset, type OurReset } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
 import { coversAll } from "../../handoff/memo.ts";
-import { isOurClear, noteArrival } from "../../model/keys.ts";
+import { isOurClear } from "../../model/keys.ts";
+import { amendTyping, noteArrival, setTyping } from "../../session/keys.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { answerTo } from "./answers.ts";
 import { lastingUnfitness } from "./fitness.ts";
@@ -60,11 +61,11 @@ function respond(agent: Agent, event: Event, situation: Situation): Effect[] {
       if (event.command !== "rotate") break;
       Object.assign(state, { unanswered: 0, memosInTurn: 0, question: undefined });
       if (agent.cycle.phase !== "asked") state.askedAtTokens = null;
-      agent.alerted = agent.alerted.filter((code) => code !== "no-memo" && code !== "endless-turn");
+      allowAgain(agent, "no-memo", "endless-turn");
       break;
     case "damaged":
       // The step that is lost may have been a key of ours.
-      keys.typing &&= { ...keys.typing, enters: keys.typing.enters + 1, lastWriteAt: now, acknowledged: false };
+      amendTyping(keys, { enters: (keys.typing?.enters ?? 0) + 1, lastWriteAt: now, acknowledged: false });
       break;
     case "exited": {
       // Its memo stays where it is, for a resumed session or the archive.
@@ -84,7 +85,7 @@ function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
   if (typing && reset.how === "compact") {
     applyReset(agent, reset, null, situation);
     // Keys already sent are not undone by a compaction.
-    if (typing.purpose === "resume" || typing.enters > 0) keys.typing = typing;
+    if (typing.purpose === "resume" || typing.enters > 0) setTyping(keys, typing);
     else if (!typing.halted) {
       const text = `a compaction came before our Enter, so "${typing.text}" may be left in the box`;
       raise(agent, "text-left", text, situation.now);

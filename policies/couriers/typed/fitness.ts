@@ -8,6 +8,7 @@ import type { Waiting } from "../../cycle/waits.ts";
 import { wait } from "../../cycle/waits.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
 import { fitsIn } from "../../screens/verdict.ts";
+import { seePane } from "../../session/process.ts";
 import { typingHold } from "./state.ts";
 
 const LOOK_AGAIN_MS = 30_000;
@@ -31,17 +32,18 @@ export function takeFitness(agent: Agent, { look, resetCommand }: Observation, {
   const seen = look && "screen" in look ? look.confirmation : null;
   if (!pane || !seen || agent.cycle.phase === "resuming") return;
   const { state, room } = seen.screen;
-  pane.isInForeground = seen.pane.foregroundPids.includes(agent.process.pid);
+  const isInForeground = seen.pane.foregroundPids.includes(agent.process.pid);
   // A dialog hides the box, and says nothing against it.
-  if (state === "blocked" && pane.fitness && pane.isInForeground) {
-    pane.fitness.at = now;
+  if (state === "blocked" && pane.fitness && isInForeground) {
+    seePane(agent, { isInForeground, fitness: { ...pane.fitness, at: now } });
     return;
   }
   const { shortResume, typedAsk } = PROMPTS[settings.language];
   const texts = [resetCommand, typedAsk, agent.work.goal?.open?.command ?? shortResume];
   const isBox = state === "idle" || state === "working";
   const boxFault = isBox ? (texts.every((text) => fitsIn(text, room)) ? null : "too-small") : "unknown-screen";
-  pane.fitness = { at: now, fault: pane.isInForeground ? boxFault : "other-process", room: room ?? pane.fitness?.room };
+  const fault = isInForeground ? boxFault : "other-process";
+  seePane(agent, { isInForeground, fitness: { at: now, fault, room: room ?? pane.fitness?.room } });
 }
 
 export function isProvedFit(agent: Agent, now: number): boolean {

@@ -1,16 +1,19 @@
 import type { Situation } from "../../cycle/courier.ts";
 import type { Action, Effect, EventOf, Observation } from "../../cycle/events.ts";
 import { firstClosed } from "../../cycle/gates.ts";
-import { advanceFromFacts, noteEarlyAsk } from "../../cycle/moves.ts";
+import { acceptResume, advanceFromFacts, noteEarlyAsk } from "../../cycle/moves.ts";
 import { raise } from "../../cycle/notices.ts";
 import { isSilent, respondedAfter, rest, SILENT_TURN_MS, sleepOn, unreportedSession } from "../../cycle/on-pass.ts";
 import { takeReset, warnIfUndelivered } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, resumingOf } from "../../cycle/state.ts";
 import { WAITS } from "../../cycle/wait-reasons.ts";
-import { noteWait, type Waiting, wait } from "../../cycle/waits.ts";
+import { awaitKeys, noteProgress, noteWait, type Waiting, wait } from "../../cycle/waits.ts";
 import { isUndelivered } from "../../handoff/delivery.ts";
 import { PROMPTS } from "../../handoff/prompts.ts";
-import { endTyping, isOurClear, noteArrival } from "../../model/keys.ts";
+import { isOurClear } from "../../model/keys.ts";
+import { amendTyping, endTyping, noteArrival, noteNoneOnTheirWay, noteStalled, setTyping } from "../../session/keys.ts";
+import { seePane } from "../../session/process.ts";
+import { correctTurn } from "../../session/turn.ts";
 import { proofStep, takeFitness } from "./fitness.ts";
 import { obstacleOn } from "./gates.ts";
 import { resumeStep } from "./resume-text.ts";
@@ -28,7 +31,7 @@ export function nextEffects(agent: Agent, observation: Observation, situation: S
 }
 
 function nextAction(agent: Agent, observation: Observation, situation: Situation): Action {
-  if (observation.isStalled) agent.keys.stalledAt = situation.now;
+  if (observation.isStalled) noteStalled(agent.keys, situation.now);
   takeProof(agent, observation, situation);
   const look = proofStep(agent, observation, situation);
   if (look) return look;
@@ -57,13 +60,13 @@ export function afterWrite(agent: Agent, { sent, previous, outcome }: EventOf<"w
   const { keys } = agent;
   if (keys.typing?.lastWriteAt !== sent.lastWriteAt || keys.typing.enters !== sent.enters) {
     // The proof came first.
-    if (outcome !== "unknown" && keys.unconfirmedSentAt === sent.lastWriteAt) keys.unconfirmedSentAt = null;
+    if (outcome !== "unknown" && keys.unconfirmedSentAt === sent.lastWriteAt) noteNoneOnTheirWay(keys);
   } else if (outcome === "refused") {
-    keys.typing = previous && { ...previous };
+    setTyping(keys, previous && { ...previous });
     noteWait(agent, "host-trouble", "it refused our keys", situation);
   } else if (outcome === "acknowledged") {
-    keys.typing.acknowledged = true;
-    agent.stepBlockedSince = null;
+    amendTyping(keys, { acknowledged: true });
+    noteProgress(agent);
   }
 }
 
@@ -74,12 +77,12 @@ function takeProof(agent: Agent, { evidence, hookGraceMs, lastOutageAt }: Observ
   const { typing } = keys;
   const resuming = resumingOf(agent);
   const newSession = unreportedSession(agent, evidence);
-  if (!mayStillArrive(agent, now, lastOutageAt)) keys.unconfirmedSentAt = null;
+  if (!mayStillArrive(agent, now, lastOutageAt)) noteNoneOnTheirWay(keys);
   if (typing && isOurClear(keys) && (newSession || agent.session.cleared) && now - typing.lastWriteAt >= hookGraceMs) {
     takeReset(agent, { how: "clear", session: newSession ?? { id: null, transcriptPath: null } }, situation);
     advanceFromFacts(agent, situation);
   } else if (resuming?.acceptedAt === null && evidence.heardResume) {
-    resuming.acceptedAt = typing?.lastWriteAt ?? now;
+    acceptResume(agent, typing?.lastWriteAt ?? now);
     noteArrival(keys);
     endTyping(keys);
     if (!typing?.text.includes(resuming.rotation.memoPath ?? "")) warnIfUndelivered(agent, now);
@@ -108,10 +111,8 @@ function submit(
   if ("error" in look) return wait("host-trouble", look.error);
 
   const move = nextMove(agent, wanted, look, now, lastOutageAt);
-  if (look.confirmation && agent.pane) {
-    agent.pane.currentId = look.confirmation.pane.id;
-    agent.pane.isInForeground = look.confirmation.pane.foregroundPids.includes(agent.process.pid);
-  }
+  const seen = look.confirmation?.pane;
+  if (seen) seePane(agent, { currentId: seen.id, isInForeground: seen.foregroundPids.includes(agent.process.pid) });
   if (move.type === "wait") return move;
   if (evidence.waitingFor !== null) return wait("blocked", evidence.waitingFor);
   // A turn can be under way before its hook has run. Background work also counts as busy, and so hides the answer.
@@ -126,9 +127,9 @@ function submit(
   const awaitsRows = now < rowsLandAt && rowsLandAt - now <= ROW_LAG_MS;
   if (wanted.purpose === "clear" && !agent.keys.typing && awaitsRows) return wait("memo-settling", "", rowsLandAt);
   if (move.type === "confirm") return move;
-  agent.keys.typing = move.intent;
+  setTyping(agent.keys, move.intent);
   if (move.intent.purpose === "ask") noteEarlyAsk(agent, now);
-  agent.wait = { code: "typing", detail: move.intent.purpose, since: now };
+  awaitKeys(agent, move.intent.purpose, now);
   return move.type === "paste" ? { type: "paste", text: move.intent.text } : { type: "enter" };
 }
 
@@ -149,8 +150,8 @@ function refine(
   const obstacle = obstacleOn(look.screen);
   if (obstacle?.code === "blocked") return obstacle;
   if (wentOn && obstacle && look.screen.atRisk) return wait("at-risk", look.screen.atRisk);
-  agent.stepBlockedSince = null;
+  noteProgress(agent);
   if (obstacle || evidence.busy === true || !isSilent(agent, situation.now)) return waiting;
-  agent.turn.state = "interrupted";
+  correctTurn(agent, "interrupted");
   return wait("interrupted", "", situation.now);
 }

@@ -1,11 +1,12 @@
 import type { Look } from "../../cycle/events.ts";
 import { type Agent, resumingOf } from "../../cycle/state.ts";
 import { type Waiting, wait } from "../../cycle/waits.ts";
-import type { Purpose, Typing } from "../../model/keys.ts";
+import type { Keys, Purpose, Typing } from "../../model/keys.ts";
 import { holdsOnly, type Verdict } from "../../screens/verdict.ts";
+import { amendTyping } from "../../session/keys.ts";
 import { draftOn, HOST_GATES, obstacleOn, riskOn } from "./gates.ts";
 
-export const ENTER_RESENDS_MAX = 5;
+const ENTER_RESENDS_MAX = 5;
 export const TRIES_MAX = 3;
 const ENTER_RESEND_MS = 1500;
 /** How long acknowledged keys get to show an effect. */
@@ -64,23 +65,23 @@ function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, 
     if (now < settledAt) return pending;
     if (typing.purpose !== wanted.purpose) return paste(wanted, screen, 1, now);
     if (typing.tries < TRIES_MAX) return paste(wanted, screen, typing.tries + 1, now);
-    return halt(typing, "no-effect");
+    return halt(agent.keys, typing, "no-effect");
   }
 
-  if (typing.halted) return halt(typing, typing.halted);
+  if (typing.halted) return halt(agent.keys, typing, typing.halted);
   if (!holdsOnly(draft, typing.text)) {
     // After an Enter, text that is not ours is a new draft. Before one, a part of ours may be a paste half drawn.
     const shown = draft.replace(/\s/g, "");
     const ours = typing.text.replace(/\s/g, "");
     if (typing.enters > 0 && !shown.includes(ours)) return wait("draft");
     const halfDrawn = shown !== "" && shown !== ours && ours.startsWith(shown);
-    return halfDrawn && now < settledAt ? pending : halt(typing, "keys-mixed");
+    return halfDrawn && now < settledAt ? pending : halt(agent.keys, typing, "keys-mixed");
   }
 
   // An ask that was overtaken is harmless to submit, and would otherwise block the box.
   if (typing.purpose !== wanted.purpose && typing.purpose !== "ask") return wait("draft", `our own "${typing.text}"`);
   if (typing.enters > 0 && now < (typing.acknowledged ? since + ENTER_RESEND_MS : settledAt)) return pending;
-  if (typing.enters > ENTER_RESENDS_MAX) return halt(typing, "enter-ignored");
+  if (typing.enters > ENTER_RESENDS_MAX) return halt(agent.keys, typing, "enter-ignored");
   const intent = { ...typing, enters: typing.enters + 1, lastWriteAt: now, acknowledged: false };
   return (typing.purpose === "clear" && riskOn(screen)) || { type: "enter", intent };
 }
@@ -106,7 +107,7 @@ function paste({ purpose, text }: Submission, screen: Verdict, tries: number, no
   return (purpose !== "resume" && riskOn(screen)) || { type: "paste", intent };
 }
 
-function halt(typing: Typing, why: NonNullable<Typing["halted"]>): Waiting {
-  typing.halted = why;
+function halt(keys: Keys, typing: Typing, why: NonNullable<Typing["halted"]>): Waiting {
+  amendTyping(keys, { halted: why });
   return wait(why, `${typing.purpose} step, "${typing.text}"`);
 }

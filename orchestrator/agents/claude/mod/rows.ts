@@ -19,7 +19,7 @@ export async function endOf($: Engine): Promise<{ lastRow: string; isAnswer: boo
 }
 
 /** Null if that row is no longer in the conversation. */
-export async function rowsAfter($: Engine, row: string): Promise<SessionMessage[] | null> {
+async function rowsAfter($: Engine, row: string): Promise<SessionMessage[] | null> {
   const rows = await $.session.messages(row === FIRST_ROW ? { last: ROWS_MAX } : { after: row });
   return Array.isArray(rows) ? rows : null;
 }
