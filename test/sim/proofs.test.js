@@ -288,7 +288,8 @@ test("a fork that fails as the person quits is no failure, and none outlasts its
   agent.mod.fork = () => Promise.reject(new Error(errors.shift()));
   await cross({}, 5000);
   expect(world.alerts()).toMatchObject([{ code: "mod-failed", message: expect.stringContaining("broken") }]);
-  await agent.exit(true);
+  agent.exit(true);
+  await world.run(2000);
   const next = world.addAgent({ session: agent.session, mod: true }, agent.pane);
   await say("Go on.", { steps: 12, growth: 10 }, 20_000, next);
   expect(world.checker.counts.swaps).toBe(1);
