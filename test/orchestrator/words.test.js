@@ -114,6 +114,15 @@ describe("the person's words", () => {
     expect(additions(talk.prompt("Instead")).said).toEqual(["Keep", "Instead"]);
   });
 
+  test("keep a goal that was set while a new session loaded, though that session's first row is a root too", () => {
+    const goal = { type: "goal_status", met: false, sentinel: true, condition: "Ship it" };
+    const next = new Conversation("next")
+      .add({ type: "attachment", attachment: goal })
+      .add({ type: "system", subtype: "informational", parentUuid: null })
+      .say("On it");
+    expect(additions([new Conversation().prompt("Keep").say("Yes"), next]).said).toEqual(["Keep", "/goal Ship it"]);
+  });
+
   test("leave out a prompt that a swap has copied, and a rewind has then taken back", () => {
     const talk = new Conversation().prompt("Keep").say("Yes").prompt("Undone").say("Done");
     talk.add({ type: "system", subtype: "compact_boundary", parentUuid: null, logicalParentUuid: "session-3" });

@@ -7,6 +7,9 @@ import type { Link, Origin } from "../port/transcript-format.ts";
 
 export function linkOf(row: JsonObject): Link {
   if (row.isSidechain === true) return {};
+  // A goal that is set while a new session loads comes before the row with which that session begins.
+  if (row.parentUuid === null && objectIn(row.attachment).type === "goal_status")
+    return { id: stringIn(row.uuid) ?? undefined };
   const hasResult = arrayIn(objectIn(row.message).content).some((block) => objectIn(block).type === "tool_result");
   const begins = row.parentUuid === null || (row.type === "user" && !hasResult);
   // "Summarize from here" names the last row that it keeps, though what came after has still been said.
