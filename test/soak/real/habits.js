@@ -189,8 +189,9 @@ async function compact(person) {
 
 async function clear(person) {
   leave(person);
+  person.judge.isClearing = true;
   await command(person, "/clear");
-  person.judge.onCleared();
+  if (person.judge.isClearing) person.judge.onCleared();
 }
 
 async function resume(person) {

@@ -1,5 +1,5 @@
 // The judge knows what the person did and what the API sent. Of the product it reads requests, the screen and `status`.
-import { kindOf } from "./marks.js";
+import { kindOf, phrase } from "./marks.js";
 import { LOADED, ownVariablesOf, thresholdOf } from "./set-up.js";
 
 /** The room that the manual leaves between the threshold and the agent's own compaction. */
@@ -43,6 +43,7 @@ export class Judge {
   enteredAt = 0;
   isCompactionAsked = false;
   isInterrupting = false;
+  isClearing = false;
   hasDraft = false;
   /** What the person has done since the last rotation. */
   habits = [];
@@ -67,6 +68,8 @@ export class Judge {
 
   async onRequest(request) {
     const { kind, tokens, fault, text } = request;
+    // A background task can begin a turn in the new session before the person has seen their /clear end.
+    if (kind === "main" && this.isClearing && request.session !== this.last?.session) this.onCleared();
     request.conversation = this.conversation;
     // The agent's own compaction keeps signed thinking that it then has to strip.
     const isAgentsOwn = /signature/.test(fault) && [...request.marks].some((mark) => kindOf(mark) === "summary");
@@ -129,11 +132,19 @@ export class Judge {
     }
   }
 
-  checkOrigins({ known }) {
+  checkOrigins({ known, text }) {
     const { marks, inherited } = this.conversation;
     const foreign = [...known].filter((mark) => !marks.includes(mark) && !inherited.has(mark));
     for (const mark of foreign) inherited.add(mark);
-    if (foreign.length > 0) this.violate("something of another conversation, or rewound", foreign.slice(0, 6).join());
+    // After any compaction Claude Code attaches each skill again, with its arguments, even if a rewind took it back.
+    const count = (words) => text.split(words).length - 1;
+    const isSkills = (mark) =>
+      count(phrase(mark)) === 1 &&
+      new RegExp(`skills were invoked(?:(?!herd-resume ↻)[^])*ARGUMENTS: Do ${phrase(mark)}`).test(text);
+    const ours = foreign.filter((mark) => !isSkills(mark));
+    if (ours.length < foreign.length)
+      this.excused.push("Claude Code attached a rewound skill again, as after /compact");
+    if (ours.length > 0) this.violate("something of another conversation, or rewound", ours.slice(0, 6).join());
   }
 
   /** The manual says that a person's own /clear hands over a memo that was waiting. */
@@ -200,6 +211,7 @@ export class Judge {
   }
 
   onCleared() {
+    this.isClearing = false;
     const { marks, inherited, clearedFrom } = this.conversation;
     this.enter({
       marks: [],
