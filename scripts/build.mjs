@@ -1,6 +1,6 @@
 // Bundles the command, the hooks, the recall server and each agent's mod. All but the native node-pty is bundled, so only `run` needs more than dist/.
 import { createHash } from "node:crypto";
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build as bundle } from "esbuild";
 import { writeLicences } from "./licences.mjs";
@@ -20,8 +20,18 @@ const shared = {
   logLevel: "warning",
 };
 const inputs = [];
-const build = async (options) =>
-  inputs.push(...Object.keys((await bundle({ ...options, metafile: true })).metafile.inputs));
+
+/** Each file appears whole, as a command may be running from dist/ meanwhile. */
+async function build(options) {
+  const { metafile, outputFiles } = await bundle({ ...options, metafile: true, write: false });
+  inputs.push(...Object.keys(metafile.inputs));
+  mkdirSync(`${root}dist`, { recursive: true });
+  const temporary = `${root}dist/${process.pid}.tmp`;
+  for (const { path, contents, text } of outputFiles) {
+    writeFileSync(temporary, contents, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    renameSync(temporary, path);
+  }
+}
 
 for (const name of ["cli", "hook"]) {
   const body = `${name}-body.cjs`;
@@ -64,5 +74,4 @@ for (const name of readdirSync(`${root}orchestrator/agents`)) {
   if (existsSync(root + entry))
     await build({ ...shared, ...options, entryPoints: [entry], outfile: `dist/mod-${name}.js` });
 }
-chmodSync(`${root}dist/cli.cjs`, 0o755);
 writeLicences(root, inputs);
