@@ -61,13 +61,13 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a rotation in mid-turn starts our program four times at most, and for no hook of the swap", async () => {
-    const fleet = await useFleet({ method: "in-place" });
+    const fleet = await useFleet({ method: "in-place", config: { early: false }, api: { delay: 1000 } });
     const pane = await fleet.greetedAgent();
     await fleet.turn(pane, "TOKENS=296000 RATE=100");
     const path = ".local/share/herd-resume/hook.cjs";
     const note = 'require("node:fs").appendFileSync(process.env.HOME + "/starts", (process.argv[3] ?? "hook") + " ");';
-    await pane.submit("ONCE=long STEPS=60 RATE=400 DELAY=200");
-    await fleet.until("a few steps", () => fleet.requests().some(({ tokens }) => tokens > 297_500), pane);
+    await pane.submit("ONCE=long STEPS=60 RATE=400 DELAY=500");
+    await fleet.until("a few steps", () => fleet.requests().some(({ tokens }) => tokens > 298_800), pane);
     fleet.write(
       path,
       fleet.read(path).replace("\n", () => `\n${note}\n`),

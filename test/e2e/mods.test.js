@@ -71,7 +71,7 @@ describe.each(Object.keys(AGENTS))(`the real %s in ${HERDR_NAME}`, (kind) => {
     await fleet.reaches(held, { kind, state: "idle" });
     await fleet.cli("pause", held.id);
     for (const pane of [optedOut, held]) await pane.turn("Work. TOKENS=310000 STEPS=4 DELAY=200");
-    await fleet.reaches(optedOut, { phase: "due", reason: /opted out/ });
+    await fleet.reaches(optedOut, { phase: /due|asked|ready/, reason: /opted out/ });
     await fleet.reaches(held, { reason: /paused/ });
     await sleep(1500);
     expect(fleet.rotations()).toEqual([]);

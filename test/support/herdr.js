@@ -112,7 +112,11 @@ export class Pane {
   /** As a person would: the text, a look, then Enter. */
   async submit(text) {
     await this.call("pane.send_input", { text });
-    await this.shows(text.slice(0, 30));
+    // An agent can draw a long paste as a chip.
+    const isShown = (screen) => screen.includes(text.slice(0, 30)) || screen.includes("[Pasted ~");
+    await until(`${text.slice(0, 30)} on screen`, async () => isShown(await this.text()), {
+      explain: () => this.text(),
+    });
     await this.press("enter");
   }
 }

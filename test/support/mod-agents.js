@@ -41,7 +41,7 @@ export async function openWith(kind, options) {
     const pane = await fleet.herdr.open(fleet.path("code", project), kind, env);
     await pane.shows(ready);
     /** Either program draws its prompt before it takes Enter. */
-    pane.send = async (text, isHeard = () => fleet.requests().some(({ prompt }) => prompt === text)) => {
+    pane.send = async (text, isHeard = () => fleet.requests().some(({ prompt }) => prompt.trim() === text)) => {
       await pane.submit(text);
       for (let waited = 100; !isHeard() && waited < 30_000; waited += 100) {
         await sleep(100);
