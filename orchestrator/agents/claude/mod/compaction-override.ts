@@ -6,10 +6,10 @@ import type { CompactionOverride, Engine, Mod } from "./state.ts";
 
 const OVERRIDE_MS = 1500;
 const MISSED_OVERRIDES_MAX = 3;
-/** A shell command has read its environment by then. */
-const SHELL_START_MS = 300;
+/** A shell command has read its environment by then, on a busy machine too. */
+const SHELL_START_MS = 1000;
 /** Nothing of a subagent's is held up for longer. */
-const HELD_MS_MAX = 2000;
+const HELD_MS_MAX = 3000;
 const SLEEP_STEPS = 4;
 
 export function midTurnObstacleOf({ way, hearsRequests, limits, context }: Mod): string | null {
