@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { CHECKPOINT } from "../support/sim/agent.js";
 import { ONE_CYCLE, scene } from "../support/sim/scene.js";
 
 const withMod = (options) => scene({ mod: true, ...options });
@@ -280,6 +281,17 @@ test("under a policy, a person's /clear just as the move is permitted is theirs,
   await cross({}, 20_000);
   expect(world.history()).toMatchObject([{ trigger: "person" }]);
   expect(agent.session.given).toContain("END-MEMO");
+});
+
+test("a memo that was begun under a hold does not stand in for the checkpoint once that is lifted", async () => {
+  const { world, agent, cross } = await withMod({ config: { checkpoint: CHECKPOINT } });
+  world.observer.holds.setAllPaused(true);
+  world.once("forked", () => world.observer.holds.setAllPaused(false));
+  await cross();
+  expect([agent.mod.forks.map(({ sawCheckpoint }) => Boolean(sawCheckpoint)), world.checker.counts.swaps]).toEqual([
+    [false, true],
+    1,
+  ]);
 });
 
 test("a fork that fails as the person quits is no failure, and none outlasts its process", async () => {

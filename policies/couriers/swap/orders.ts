@@ -95,8 +95,8 @@ export function forkDeadline(job: Job, { settings }: Situation): number {
 
 /** A memo that has waited would bring a long tail with it, or come before the checkpoint. */
 function isOutgrown(agent: Agent, job: Job, wantsCheckpoint: boolean): boolean {
-  if (job.step !== "swap" || !job.wasKept) return false;
-  return hasGrownSince(agent, job.tokens) || (wantsCheckpoint && !job.hadCheckpoint);
+  if (job.step !== "swap") return false;
+  return (job.wasKept && hasGrownSince(agent, job.tokens)) || (wantsCheckpoint && !job.hadCheckpoint);
 }
 
 function order(
