@@ -19,6 +19,8 @@ export interface PaneSummary {
 
 export interface PaneDetails extends PaneSummary {
   foregroundPids: number[];
+  /** Where the host tells: the pane's first process, and the one that leads what runs in it now. */
+  job?: { shellPid: number; leaderPid: number; argv: Record<number, string[]> } | undefined;
 }
 
 /** `refused`: certainly not typed. `unknown`: may have been typed, or may be typed later. */
@@ -37,7 +39,9 @@ export interface PaneHost {
   read(paneId: string): Promise<string>;
   /** A bracketed paste with no Enter. */
   paste(pane: PaneSummary, text: string): Promise<WriteOutcome>;
-  press(pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome>;
+  press(pane: PaneSummary, key: SubmitKey | "esc"): Promise<WriteOutcome>;
+  /** Only a host whose panes outlast their agents has this. */
+  readonly shells?: Shells;
   /** Our typing is over: a host that has been holding a person's keys lets them through. Never rejects. */
   release(paneId: string): Promise<void>;
   /** `later`: the host is busy with another. `unseen`: it shows none, or nobody is attached. */
@@ -46,6 +50,13 @@ export interface PaneHost {
   label(paneId: string, labels: Readonly<Record<string, string | null>>): Promise<void>;
   /** The host's program and version, and what is wrong with it, if anything. */
   describe(): Promise<{ program: string; problem: string | null }>;
+}
+
+export interface Shells {
+  /** As plain keys, with no Enter: not every shell takes a paste. */
+  type(paneId: string, text: string): Promise<WriteOutcome>;
+  /** Runs a command in a new tab, beside that pane if it is still there, and leaves the focus where it is. */
+  openTab(paneId: string | null, tab: { label: string; folder: string; command: string[] }): Promise<WriteOutcome>;
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -56,3 +56,10 @@ export function escapeXml(text: string): string {
 export function contextOf({ tokens, threshold }: { tokens: number | null; threshold: number | null }): string {
   return `${tokens === null ? "-" : formatTokens(tokens)}${threshold === null ? "" : `/${formatTokens(threshold)}`}`;
 }
+
+/** As "11:34", or "Thu 11:34" where that is not within the next 20 hours. */
+export function formatTime(at: number, now: number): string {
+  const date = new Date(at);
+  const time = date.toTimeString().slice(0, 5);
+  return Math.abs(at - now) < 20 * 3_600_000 ? time : `${date.toDateString().slice(0, 3)} ${time}`;
+}

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 /** A folder may import those before it in its layer. Files at the top of a layer come before every folder. */
 const ORDER = {
   "pane-io": [],
-  policies: ["screens", "model", "triggers", "handoff", "session", "cycle", "couriers", "cost"],
+  policies: ["screens", "model", "triggers", "handoff", "session", "cycle", "couriers", "attention", "cost"],
   orchestrator: "platform config store agents engine thread alerts usage setup fleet doctor views entry".split(" "),
 };
 const REGISTRY = "orchestrator/agents/registry.ts";
@@ -33,11 +33,12 @@ const OWNERS = {
   "cycle/reset": "delivery resets",
   "cycle/waits": "wait stepBlockedSince",
   "cycle/notices": "alerted outbox",
-  "cycle/standstill": "standstill pastStandstills",
+  "attention/standstill": "standstill pastStandstills",
+  "attention/": "attention stoppage",
 };
 /** It makes a new record from an old one. */
 const ADOPTION = "policies/cycle/adoption.ts";
-const SEES_RECORDS = /^policies\/(model|triggers|session|cycle|couriers)\//;
+const SEES_RECORDS = /^policies\/(model|triggers|session|cycle|couriers|attention)\//;
 const CHANGE = /(?<![\w.])(\w+(?:\.\w+)+)(?: (?:\?\?|\|\||&&|\+|-)?= |\.push\()|Object\.assign\(([\w.]+),/g;
 
 function foreignChangesIn(file, source) {
@@ -46,7 +47,7 @@ function foreignChangesIn(file, source) {
     if (file === ADOPTION || (root !== "agent" && !SEES_RECORDS.test(file))) return [];
     const part = root === "agent" ? inner : root;
     const owner = Object.keys(OWNERS).find((name) => OWNERS[name].split(" ").includes(part));
-    const isForeign = owner ? file !== `policies/${owner}.ts` : root === "agent";
+    const isForeign = owner ? !file.startsWith(`policies/${owner.replace(/\w$/, "$&.ts")}`) : root === "agent";
     return isForeign ? `${file} changes ${assigned ?? merged}, which it does not own` : [];
   });
 }

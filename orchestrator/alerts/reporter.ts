@@ -62,12 +62,19 @@ export class Reporter {
     this.record(event);
   }
 
-  alertGeneral(code: string, message: string): void {
+  /** `id`: it is sent once, whichever supervisor runs. */
+  alertGeneral(code: string, message: string, { id, project }: { id?: string; project?: string | null } = {}): void {
     const { runtime } = this;
-    const { settings } = runtime.generalSettings(null, runtime.ownVariables());
+    if (id && this.sent.has(id)) return;
+    if (id) this.sent.add(id);
+    const { settings } = runtime.generalSettings(project ?? null, runtime.ownVariables());
     // A command may be set for agents alone, and the fault may be that their records cannot be read.
     const ofAgents = (): Settings[] => runtime.agents.live().map((agent) => runtime.situationOf(agent, null).settings);
-    this.alert({ code, message }, settings.notifyCommand ? [settings] : [settings, ...orElse([], ofAgents)], undefined);
+    this.alert(
+      { code, message, ...(id && { id }) },
+      settings.notifyCommand ? [settings] : [settings, ...orElse([], ofAgents)],
+      undefined,
+    );
   }
 
   /** Something of our own failed. One cause, such as a full disk, fails many steps and gives one alert. */
@@ -114,7 +121,9 @@ export class Reporter {
     if (this.sent.has(id)) return;
     const subject = subjectOf(agent);
     if (notice.type === "alert") {
-      this.alertOf(agent, { id, ...notice });
+      this.alertOf(agent, { ...notice, id });
+    } else if (notice.type === "recovery") {
+      this.record({ ...subject, id, type: "recovery", message: notice.text });
     } else {
       const { history, threads } = this.runtime;
       const { trigger, outcome, durationMs, method, sessionBefore } = notice.rotation;

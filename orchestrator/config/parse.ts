@@ -5,13 +5,16 @@ import { modelName, type PriceOverrides } from "../../policies/cost/prices.ts";
 import { clip } from "../../policies/format.ts";
 import { type JsonObject, UserError, withoutBom } from "../platform/text.ts";
 import {
+  BUDGET,
   COUNT,
   DURATION,
   decimal,
   LANGUAGE,
   METHOD,
+  ON_BUDGET,
   PROMPT,
   promptFault,
+  RECOVER,
   SWITCH,
   TEXT,
   TOKENS,
@@ -35,6 +38,9 @@ const OPTIONS = {
   ledger: SWITCH,
   early: SWITCH,
   standstill_alerts: SWITCH,
+  recover: RECOVER,
+  budget: BUDGET,
+  on_budget: ON_BUDGET,
 };
 
 /** US dollars per million tokens. */

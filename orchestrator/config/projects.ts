@@ -16,7 +16,7 @@ export function tablesFor({ projects }: Config, { project, files }: Whereabouts)
   if (project === null) return [];
   const depthOf = ({ folder }: Table): number => files.realPath(folder).length;
   return projects
-    .filter(({ folder }) => covers(folder, project, files, (path) => path.normalize()))
+    .filter(({ folder }) => isWithin(folder, project, files))
     .sort((one, other) => depthOf(one) - depthOf(other));
 }
 
@@ -32,6 +32,10 @@ export function isOptedOutThere({ projects }: Config, { project, folder, files }
       covering.some((other) => other.options.auto_resume && isBelow(other, table));
     return covering.some((table) => !table.options.auto_resume && !isLifted(table));
   });
+}
+
+export function isWithin(folder: string, project: string, files: Whereabouts["files"]): boolean {
+  return covers(folder, project, files, (path) => path.normalize());
 }
 
 function covers(outer: string, inner: string, files: Whereabouts["files"], fold: (path: string) => string): boolean {

@@ -1,4 +1,5 @@
 import { formatTokens } from "../../policies/format.ts";
+import { RECOVERABLE, type Recoverable } from "../../policies/model/attention.ts";
 import type { Method } from "../../policies/model/methods.ts";
 import { METHODS } from "../../policies/model/methods.ts";
 
@@ -98,6 +99,31 @@ export const METHOD: ValueType<Method | "auto"> = {
     (["auto", ...Object.keys(METHODS)] as (Method | "auto")[]).find(
       (name) => name === plain(value).replace(/^in[ _]?place$/, "in-place"),
     ),
+};
+
+export const RECOVER: ValueType<Recoverable[]> = {
+  allowed: 'a list of "api-error", "restart" and "crash", such as ["api-error", "restart"], or [] for none',
+  parse(value) {
+    const words = Array.isArray(value) ? value.map(plain) : typeof value === "string" ? plain(value).split(",") : null;
+    const names = words?.map((word) => word.trim().replace(/[ _]/, "-")).filter((name) => name || Array.isArray(value));
+    const known = names?.flatMap((name) => RECOVERABLE.filter((one) => one === name));
+    return known?.length === names?.length ? known : undefined;
+  },
+};
+
+/** "$40", "40", "40 USD", "US$1,200.50" or "$40/day". */
+export const BUDGET: ValueType<number> = {
+  allowed: 'an amount of US dollars for one day, from $0.01, such as "$40"',
+  parse(value) {
+    const amount =
+      /^(?:(?:us ?)?\$|usd)? ?(\d{1,3}(?:[,_]\d{3})+(?:\.\d+)?|\d*\.?\d+) ?(?:\$|usd|(?:us )?dollars?)?(?: ?(?:\/|a|per) ?day)?$/;
+    return within(Number(amount.exec(plain(value))?.[1]?.replace(/[,_]/g, "")), 0.01, 1e9);
+  },
+};
+
+export const ON_BUDGET: ValueType<"alert" | "stop"> = {
+  allowed: '"alert" or "stop"',
+  parse: (value) => (["alert", "stop"] as const).find((name) => name === plain(value)),
 };
 
 export const TEXT: ValueType<string> = {

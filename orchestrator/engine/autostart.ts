@@ -22,7 +22,8 @@ export function announceChange(runtime: Runtime, agent: Agent, situation: Situat
   if (supervisor === "running") {
     if (settings.autostart && needsTyping(agent, situation)) startStandby(runtime);
   } else if (supervisor === "dry-run") return;
-  else if (settings.autostart && (agent.pane || settings.standstillAlerts)) autostart(runtime);
+  else if (settings.autostart && (agent.pane || settings.standstillAlerts || agent.attention?.stoppage))
+    autostart(runtime);
   else if ((!needsSupervisor(agent, situation) && agent.outbox.length > 0) || claimHousekeeping(runtime.system))
     startChores(runtime.system);
 }

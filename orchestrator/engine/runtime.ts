@@ -1,7 +1,9 @@
+import { attendant } from "../../policies/attention/attendant.ts";
 import { courierInCharge, type Hold, type Situation } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { type Transition, transition } from "../../policies/cycle/transition.ts";
+import { isStopped } from "../../policies/model/attention.ts";
 import { needsNoKeys } from "../../policies/model/methods.ts";
 import type { Settings, Variables } from "../../policies/model/settings.ts";
 import { KINDS, kindNamed, variablesIn } from "../agents/registry.ts";
@@ -100,6 +102,7 @@ export class Runtime {
       agent,
       !isModsAlone ? "absent" : effects.some(({ type }) => type === "ring") ? "rung" : "present",
     );
+    if (effects.some(({ type }) => type === "summon")) this.doorbells.summon(agent);
     if (effects.some(({ type }) => type === "compact")) startCompaction(this.system, agent);
     return true;
   }
@@ -154,6 +157,7 @@ export class Runtime {
       // A running supervisor reports a broken file once, for all agents.
       problems: problem && !supervision ? [problem, ...problems] : problems,
       couriers: couriersOf(kind, agent),
+      attendant,
     };
   }
 
@@ -180,6 +184,7 @@ export class Runtime {
   private holdOn(agent: Agent, settings: Settings): Hold | null {
     if (!settings.autoResume) return "opted-out";
     if (agent.paused || this.holds.isAllPaused()) return "paused";
+    if (isStopped(agent)) return "stopped";
     return this.holds.isSkipped(agent) ? "skipped" : null;
   }
 }

@@ -60,6 +60,7 @@ export function resolveSettings(
     language: options.language ?? "en",
     early: options.early ?? null,
     standstillAlerts: options.standstill_alerts ?? true,
+    recover: options.recover ?? ["api-error"],
     ledger: options.ledger ?? true,
   };
   return { settings, problems };

@@ -21,10 +21,13 @@ export class FleetFeed {
     private readonly hosts: Hosts,
   ) {}
 
-  async rows(): Promise<AgentRow[]> {
+  agents(): Agent[] {
+    return this.supervisor ? [...this.supervisor.agents.values()] : shownAgents(this.runtime);
+  }
+
+  async rows(agents = this.agents()): Promise<AgentRow[]> {
     const { runtime, supervisor } = this;
-    if (supervisor) return fleetRows(runtime, [...supervisor.agents.values()], supervisor.panes.listings);
-    const agents = shownAgents(runtime);
+    if (supervisor) return fleetRows(runtime, agents, supervisor.panes.listings);
     const now = runtime.system.clock.now();
     if (Math.abs(now - this.listedAt) >= Math.max(2000, agents.length * 20)) {
       this.listedAt = now;

@@ -9,6 +9,8 @@ import { paneName } from "../alerts/messages.ts";
 import type { Runtime } from "../engine/runtime.ts";
 import type { HistoryEntry, Subject } from "../store/logs.ts";
 import { subjectOf } from "../store/logs.ts";
+import { type Commit, commitsOf } from "./commits.ts";
+import { type Morning, morningOf, NO_MORNING } from "./morning.ts";
 import { pricesOf } from "./prices.ts";
 import type { AgentRow } from "./rows.ts";
 import { glanceAt } from "./rows.ts";
@@ -17,7 +19,8 @@ import { spendingOf } from "./spending.ts";
 const SECTION_LENGTH_MAX = 400;
 
 /** One agent as `report --json` gives it. Fields are only ever added. */
-export interface AgentReport extends Subject, Pick<AgentRow, "state" | "needsPerson" | "reason" | "advice"> {
+export interface AgentReport extends Subject, Morning, Pick<AgentRow, "state" | "needsPerson" | "reason" | "advice"> {
+  commits: Commit[];
   aim: string | null;
   nextStep: string | null;
   /** When the memo that these two come from was written. */
@@ -35,12 +38,12 @@ export interface FleetReport {
 }
 
 /** What the running agents, and those that have ended since, did from a time on. `rows` gives the order. */
-export function reportOf(
+export async function reportOf(
   runtime: Runtime,
   agents: readonly Agent[],
   rows: readonly AgentRow[],
   since: number,
-): FleetReport {
+): Promise<FleetReport> {
   const shown = new Set(agents.map(({ key }) => key));
   const ended = runtime.agents.ended().filter(({ key, turn }) => !shown.has(key) && turn.at >= since);
   const threadOfAgent = ({ session }: Agent): string | null => runtime.threads.idOf(session.id);
@@ -57,28 +60,46 @@ export function reportOf(
   const history = [...runtime.history.newestFirst()];
   const spent = spendingOf(runtime, all, since);
   const claimed = new Set<HistoryEntry>();
-  const reportOn = (row: Omit<AgentReport, keyof Figures>): AgentReport => {
-    const agent = all.find(({ process }) => process.pid === row.pid);
+  const reportOn = async (row: Omit<AgentReport, keyof Figures | keyof Morning | "commits">): Promise<AgentReport> => {
+    const agent = all.find(({ process, servedSession }) => process.pid === row.pid && servedSession === row.session);
     const thread = agent && threadOfAgent(agent);
     const own = agent
       ? history.filter((entry) => entry.id.startsWith(`${agent.key}-`) || (thread && entry.thread === thread))
       : [];
     for (const entry of own) claimed.add(entry);
-    return { ...row, ...figuresOf(runtime, agent, own, since), spentUsd: (agent && spent.get(agent)) ?? null };
+    const morning = agent ? morningOf(runtime, agent, row.reason, own[0]?.answerPath ?? null, since) : NO_MORNING;
+    const asks = morning.question &&
+      !row.needsPerson && { needsPerson: true, reason: "it has asked a question", advice: "Answer it" };
+    return {
+      ...{ ...row, ...asks, ...morning, ...figuresOf(runtime, agent, own, since) },
+      commits: agent ? await commitsOf(runtime, agent, since) : [],
+      spentUsd: (agent && spent.get(agent)) ?? null,
+    };
   };
-  const known = [
-    ...rows.map(({ host, pane, name, kind, project, pid, state, needsPerson, reason, advice }) =>
-      reportOn({ host, pane, name, kind, project, pid, state, needsPerson, reason, advice }),
+  const known = await Promise.all([
+    ...rows.map(({ host, pane, name, kind, project, pid, session, state, needsPerson, reason, advice }) =>
+      reportOn({ host, pane, name, kind, project, pid, session, state, needsPerson, reason, advice }),
     ),
     ...finished.map((agent) => reportOn({ ...subjectOf(agent), ...EXITED })),
-  ];
+  ]);
   // The record of an ended agent is pruned long before its history.
   const older = new Map<string, HistoryEntry[]>();
   for (const entry of history)
     if (entry.at >= since && !claimed.has(entry)) entryOf(older, entry.thread ?? paneName(entry), () => []).push(entry);
   const forgotten = [...older.values()].map((own): AgentReport => {
     const { host, pane, name, kind, project, pid } = own[0] as HistoryEntry;
-    return { host, pane, name, kind, project, pid, ...EXITED, ...figuresOf(runtime, undefined, own, since) };
+    return {
+      host,
+      pane,
+      name,
+      kind,
+      project,
+      pid,
+      ...EXITED,
+      ...NO_MORNING,
+      commits: [],
+      ...figuresOf(runtime, undefined, own, since),
+    };
   });
   return { since, agents: [...known, ...forgotten] };
 }

@@ -1,9 +1,17 @@
 import type { PaneHost, PaneSummary } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
+import { describeLoop, LOOP_ADVICE } from "../../policies/attention/attendant.ts";
+import {
+  adviceFor,
+  describeStandstill,
+  STANDSTILLS,
+  shownStandstill,
+  needsPerson as standsForPerson,
+} from "../../policies/attention/standstill.ts";
+import { isAtWork } from "../../policies/attention/stoppage.ts";
 import { courierInCharge } from "../../policies/cycle/courier.ts";
 import type { Event } from "../../policies/cycle/events.ts";
 import { standingOf } from "../../policies/cycle/standing.ts";
-import { describeStandstill, STANDSTILLS, shownStandstill } from "../../policies/cycle/standstill.ts";
 import { type Agent, type Cycle, memoOf } from "../../policies/cycle/state.ts";
 import { WAITS } from "../../policies/cycle/wait-reasons.ts";
 import { describeWait } from "../../policies/cycle/waits.ts";
@@ -20,6 +28,7 @@ import { memoPathOf } from "../store/memo-paths.ts";
 import type { CacheStanding } from "./cache-standing.ts";
 import { cacheStandingOf } from "./cache-standing.ts";
 import { pricesOf } from "./prices.ts";
+import type { Spend } from "./spend-meter.ts";
 
 /** One agent as `status --json` gives it. Fields are only ever added. */
 export interface AgentRow extends Subject {
@@ -34,11 +43,15 @@ export interface AgentRow extends Subject {
   /** What to do about `reason`. */
   advice: string | null;
   needsPerson: boolean;
+  /** When work that has stopped goes on with no person. */
+  goesOnAt: number | null;
   rotations: number;
   memoPath: string | null;
   /** The working time until the threshold, at the agent's recent pace. */
   etaSeconds: number | null;
   cache: CacheStanding | null;
+  /** Today's. Only the live table reads the transcripts for this. */
+  spend?: Spend;
 }
 
 export interface Listing {
@@ -61,9 +74,18 @@ export function fleetRows(runtime: Runtime, agents: readonly Agent[], listings: 
       panes.map((pane) => [`${host.address.endpoint} ${pane.id}`, { host, pane }] as const),
     ),
   );
+  /** A server does not say which pane shows a session, but its folder may have only one of that kind. */
+  const onlyPaneFor = ({ kind, project }: Agent): string | undefined => {
+    const isTaken = ({ id }: PaneSummary): boolean => agents.some((agent) => agent.pane?.currentId === id);
+    const [only, another] = [...unclaimed].filter(
+      ([, { pane }]) => pane.agent === kind && pane.folder === project && !isTaken(pane),
+    );
+    return another ? undefined : only?.[0];
+  };
   const hooked = agents.map((agent) => {
     const { pane, foundIn } = agent;
-    const place = foundIn ? `${foundIn.endpoint} ${foundIn.id}` : `${pane?.host.endpoint} ${pane?.currentId}`;
+    const named = foundIn ? `${foundIn.endpoint} ${foundIn.id}` : `${pane?.host.endpoint} ${pane?.currentId}`;
+    const place = agent.servedSession && !pane ? (onlyPaneFor(agent) ?? named) : named;
     const row = rowOf(runtime, agent, supervision, unclaimed.get(place)?.pane);
     unclaimed.delete(place);
     return row;
@@ -86,13 +108,23 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
   const threshold = thresholdOf(agent, settings);
   const lowered = `lowered from ${formatTokens(settings.threshold)} (${settings.thresholdSource}), as the agent compacts at ${formatTokens(compactionPointOf(agent) ?? 0)}`;
   const standstill = shownStandstill(agent, situation);
-  const blocked = pane?.blocked === true || wait?.code === "blocked" || standstill?.code === "blocked";
-  const running = blocked ? "blocked" : agent.turn.state === "running" ? "working" : "idle";
+  const isMended = standstill?.goesOnAt !== undefined;
+  // A host can take the line with which an agent waits for a reset for a dialog.
+  const blocked = (pane?.blocked === true && !isMended) || wait?.code === "blocked" || standstill?.code === "blocked";
+  const running = blocked ? "blocked" : isAtWork(agent) ? "working" : "idle";
   // A hold is worth knowing before the rotation is due.
   const shown =
     wait ??
     (blocked ? ({ code: "blocked", detail: "" } as const) : null) ??
     (hold && hold !== "no-pane" ? { code: hold, detail: "" } : null);
+  const loop = agent.turn.state === "running" && agent.attention?.loop?.isOver === false ? agent.attention.loop : null;
+  const trouble = standstill
+    ? {
+        reason: describeStandstill(standstill, situation.now),
+        advice: isMended ? null : adviceFor(agent, STANDSTILLS[standstill.code].advice),
+      }
+    : loop && { reason: describeLoop(loop), advice: adviceFor(agent, LOOP_ADVICE) };
+  const isInTrouble = standstill ? standsForPerson(agent, standstill) : loop !== null;
   return {
     ...subjectOf(agent),
     name: agent.title ?? pane?.name ?? agent.pane?.name ?? null,
@@ -103,9 +135,11 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     method: courier.method,
     methodReason: why,
     phase,
-    reason: standstill ? describeStandstill(standstill) : shown ? describeWait(shown) : (problems[0] ?? null),
-    advice: standstill ? STANDSTILLS[standstill.code].advice : shown && WAITS[shown.code].advice,
-    needsPerson: needsPerson || blocked || standstill !== null || problems.length > 0,
+    reason: shown ? describeWait(shown) : (problems[0] ?? null),
+    advice: shown && WAITS[shown.code].advice,
+    ...trouble,
+    needsPerson: (needsPerson && agent.life === "running") || blocked || isInTrouble || problems.length > 0,
+    goesOnAt: standstill?.goesOnAt ?? null,
     rotations: agent.resets.rotations,
     memoPath: agent.memoPath,
     etaSeconds: secondsUntil(agent.context, threshold),
@@ -167,6 +201,7 @@ export function rowWithoutHooks(
     reason: kind ? unhooked : `${pane.agent} is not supported, and is never typed into`,
     advice: hooksOff ? "Remove that setting" : kind && pane.blocked ? WAITS.blocked.advice : null,
     needsPerson: kind !== undefined && (pane.blocked || Boolean(hooksOff)),
+    goesOnAt: null,
     rotations: 0,
     memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,
     etaSeconds: null,

@@ -21,6 +21,7 @@ export function nodeSystem(environment: Environment): System {
     processes: {
       pid: process.pid,
       ...(process.platform === "linux" ? procTable() : psTable()),
+      terminate: (pid) => void process.kill(pid, "SIGTERM"),
       run: (command, args, options) => run(command, args, options, environment),
       // V8 would give new objects 30 MB more. Most hooks do without the time that its module takes to load.
       spareMemory: () => process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1"),

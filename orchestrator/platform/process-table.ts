@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import type { Attended, Processes, ProcessInfo } from "./system.ts";
 import { orElse } from "./text.ts";
 
-export type ProcessTable = Pick<Processes, "describe" | "commandLine" | "attended">;
+export type ProcessTable = Pick<Processes, "describe" | "commandLine" | "environmentOf" | "attended">;
 
 /** Linux. */
 export function procTable(): ProcessTable {
@@ -32,6 +32,7 @@ export function procTable(): ProcessTable {
       };
     },
     commandLine: (pid) => read(`${pid}/cmdline`).replaceAll("\0", " "),
+    environmentOf: (pid) => variablesOf(read(`${pid}/environ`).split("\0")),
     attended: (name) =>
       readdirSync("/proc")
         .filter((pid) => /^\d+$/.test(pid) && read(`${pid}/comm`).startsWith(name))
@@ -41,7 +42,7 @@ export function procTable(): ProcessTable {
             const info = table.describe(Number(pid));
             if (!info?.hasKeyboard) return [];
             const place = { folder: readlinkSync(`/proc/${pid}/cwd`), inputAt: statSync(`/proc/${pid}/fd/0`).atimeMs };
-            const environment = variablesOf(read(`${pid}/environ`).split("\0"));
+            const environment = table.environmentOf(info.pid);
             return { ...info, ...place, environment, commandLine: table.commandLine(info.pid) };
           }),
         ),
@@ -79,18 +80,20 @@ export function psTable(): ProcessTable {
       return snapshot.get(pid) ?? null;
     },
     commandLine: (pid) => (exists(pid) ? ps("-ww", "-o", "args=", "-p", String(pid)) : ""),
+    environmentOf: (pid) =>
+      variablesOf(
+        (exists(pid) ? ps("-Eww", "-o", "args=", "-p", String(pid)) : "")
+          .trimEnd()
+          .split(/ (?=\w+=)/)
+          .slice(1),
+      ),
     attended: (name) =>
       [...ps("-xo", "pid=,tty=,ucomm=").matchAll(/^ *(\d+) +(tty\S+) +(.*)$/gm)].flatMap(
         ([, pid = "", terminal, command]) =>
           orElse<Attended | []>([], () => {
             const info = command?.startsWith(name) ? table.describe(Number(pid)) : null;
             if (!info?.hasKeyboard) return [];
-            const environment = variablesOf(
-              ps("-Eww", "-o", "args=", "-p", pid)
-                .trimEnd()
-                .split(/ (?=\w+=)/)
-                .slice(1),
-            );
+            const environment = table.environmentOf(info.pid);
             const place = { folder: environment.PWD ?? null, inputAt: statSync(`/dev/${terminal}`).atimeMs };
             return { ...info, ...place, environment, commandLine: table.commandLine(info.pid) };
           }),

@@ -74,6 +74,10 @@ export interface Processes {
   /** Null for a process that has ended. */
   describe(pid: number): ProcessInfo | null;
   commandLine(pid: number): string;
+  /** The variables that it was started with. */
+  environmentOf(pid: number): Environment;
+  /** Asks it to end. */
+  terminate(pid: number): void;
   /** Those of this user whose name begins so. */
   attended(name: string): Attended[];
   /** Never rejects, and ends a command that outlasts its time. */

@@ -78,3 +78,8 @@ export function shortHash(text: string): string {
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** In quotes only where a shell needs them. */
+export function shellWord(text: string): string {
+  return /^[\w/.,:@+-][\w/.,:=@+-]*$/.test(text) ? text : shellQuote(text);
+}

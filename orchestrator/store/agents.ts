@@ -46,6 +46,10 @@ export class AgentStore {
     return isAlive(this.system.processes, processOf(key));
   }
 
+  all(): Agent[] {
+    return this.loadAll(this.keys());
+  }
+
   live(): Agent[] {
     return this.loadAll(this.keys().filter((key) => this.isRunning(key))).filter((agent) => agent.life === "running");
   }

@@ -17,6 +17,15 @@ export class Doorbells {
     return `${this.folder}/${servedSession ? key : process.pid}`;
   }
 
+  /** The mod watches this too, whichever courier is in charge. */
+  summonsPathOf(agent: Agent): string {
+    return `${this.pathOf(agent)}-work`;
+  }
+
+  summon(agent: Agent): void {
+    this.system.files.replace(this.summonsPathOf(agent), `${this.system.clock.now()}\n`);
+  }
+
   has(agent: Agent): boolean {
     return this.system.files.stat(this.pathOf(agent)) !== null;
   }

@@ -28,7 +28,7 @@ export function subjectOf({ pane, kind, project, process, title, servedSession }
 
 export interface LogEvent extends Partial<Subject> {
   at: number;
-  type: "info" | "typed" | "rotation" | "alert" | "error";
+  type: "info" | "typed" | "rotation" | "recovery" | "alert" | "error";
   message: string;
   /** The kind of an alert. */
   code?: string;

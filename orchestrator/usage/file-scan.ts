@@ -28,6 +28,6 @@ export function scanFile(reader: LineReader, job: ScanJob): Scanned {
   return { project, damagedRows: damagedRows + tooLong, requests, failure };
 }
 
-function formatOf(head: string): UsageFormat {
+export function formatOf(head: string): UsageFormat {
   return USAGE_FORMATS.find(({ firstRow }) => firstRow?.test(head)) ?? USAGE_FORMATS[0];
 }

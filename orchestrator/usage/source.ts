@@ -5,6 +5,7 @@ import type { Tooling } from "../agents/port/tooling.ts";
 import { plainRequest } from "../agents/port/usage.ts";
 import type { Runtime } from "../engine/runtime.ts";
 import { countIn, objectIn, UserError } from "../platform/text.ts";
+import type { MemoRequest } from "../store/memo-requests.ts";
 import type { UsageSource } from "./read-usage.ts";
 
 /** The named paths, or else the transcripts of every home of these agents that is set here or that a hook has seen. */
@@ -29,12 +30,13 @@ function homesOf({ system, homes, agents }: Runtime, kind: AgentKind): string[] 
 
 function forksOf({ memoRequests }: Runtime): Map<string, ApiRequest[]> {
   const forks = new Map<string, ApiRequest[]>();
-  for (const { at, id, session, model, usage, livesAnHour } of memoRequests.newestFirst()) {
-    const count = (name: string): number => countIn(objectIn(usage)[`${name}_tokens`]);
-    const cache = { cacheRead: count("cache_read_input"), cacheWrite: count("cache_creation_input") };
-    const fields = { model: model ?? "", at, input: count("input"), output: count("output"), ...cache };
-    const request = plainRequest(id, { ...fields, conversation: null, hourShare: +livesAnHour, isMemo: true });
-    entryOf(forks, session, () => []).push(request);
-  }
+  for (const fork of memoRequests.newestFirst()) entryOf(forks, fork.session, () => []).push(forkRequestOf(fork));
   return forks;
+}
+
+export function forkRequestOf({ at, id, model, usage, livesAnHour }: MemoRequest): ApiRequest {
+  const count = (name: string): number => countIn(objectIn(usage)[`${name}_tokens`]);
+  const cache = { cacheRead: count("cache_read_input"), cacheWrite: count("cache_creation_input") };
+  const fields = { model: model ?? "", at, input: count("input"), output: count("output"), ...cache };
+  return plainRequest(id, { ...fields, conversation: null, hourShare: +livesAnHour, isMemo: true });
 }

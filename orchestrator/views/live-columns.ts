@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { contextOf, formatDuration } from "../../policies/format.ts";
+import { contextOf, formatDuration, formatUsd } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import { cacheCell } from "./cache.ts";
@@ -76,6 +76,15 @@ export function columnsFor(width: number, home: string): Column[] {
       from: 80,
       side: "right",
       isUsed: (row) => row.cache !== null,
+    },
+    {
+      heading: "TODAY, RATE",
+      text: ({ spend }) => (spend?.usd ? `${formatUsd(spend.usd)} $${Math.round(spend.usdPerHour)}/h` : ""),
+      least: 11,
+      most: 15,
+      from: 110,
+      side: "right",
+      isUsed: ({ spend }) => Boolean(spend?.usd),
     },
     { heading: "METHOD", text: (row) => row.method ?? "", tone: () => "dim", least: 6, most: 8, from: 100 },
     {

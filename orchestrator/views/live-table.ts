@@ -125,5 +125,5 @@ function eventLine(event: LogEvent, home: string): string {
 }
 
 function toneOf({ type }: LogEvent): Tone {
-  return type === "alert" || type === "error" ? "red" : type === "rotation" ? "green" : "dim";
+  return type === "alert" || type === "error" ? "red" : type === "rotation" || type === "recovery" ? "green" : "dim";
 }

@@ -6,6 +6,7 @@ import {
   type PaneDetails,
   type PaneHost,
   type PaneSummary,
+  type Shells,
   type WriteOutcome,
 } from "../host.ts";
 import { discoverSessions } from "./address.ts";
@@ -23,6 +24,17 @@ export const herdr: HostKind = {
 };
 
 export class HerdrHost implements PaneHost {
+  readonly shells: Shells = {
+    type: async (paneId, text) =>
+      isPasteable(text) ? this.client.write("pane.send_text", { pane_id: paneId, text }) : "refused",
+    openTab: (paneId, { label, folder, command }) =>
+      this.client.write("layout.apply", {
+        workspace_id: paneId?.split(":")[0],
+        tab_label: label,
+        root: { type: "pane", cwd: folder, command },
+      }),
+  };
+
   constructor(
     readonly address: HostAddress,
     private readonly client: HerdrClient,
@@ -38,7 +50,14 @@ export class HerdrHost implements PaneHost {
       this.client.ask("pane.get", { pane_id: paneId }, replies.paneInfo),
       this.client.ask("pane.process_info", { pane_id: paneId }, replies.processInfo),
     ]);
-    return { ...summarise(pane), foregroundPids: process_info.foreground_processes.map(({ pid }) => pid) };
+    const {
+      foreground_processes: processes,
+      shell_pid: shellPid,
+      foreground_process_group_id: leaderPid,
+    } = process_info;
+    const argv = Object.fromEntries(processes.flatMap(({ pid, argv }) => (argv ? [[pid, argv]] : [])));
+    const job = shellPid && leaderPid ? { shellPid, leaderPid, argv } : undefined;
+    return { ...summarise(pane), foregroundPids: processes.map(({ pid }) => pid), job };
   }
 
   /** `visible` follows the user's scrolling, and a text read of `recent` can scroll the agent. This does neither. */
@@ -52,7 +71,7 @@ export class HerdrHost implements PaneHost {
   }
 
   /** Where herdr sees the agent, `agent.send_keys` also checks that a shell has not taken its place. */
-  press(pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome> {
+  press(pane: PaneSummary, key: SubmitKey | "esc"): Promise<WriteOutcome> {
     return pane.agent === null
       ? this.client.write("pane.send_keys", { pane_id: pane.id, keys: [key] })
       : this.client.write("agent.send_keys", { target: pane.id, keys: [key] });

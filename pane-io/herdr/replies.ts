@@ -24,7 +24,11 @@ export const agentList = v.object({ agents: v.array(pane) });
 export const paneInfo = v.object({ pane });
 export const paneRead = v.object({ read: v.object({ text: v.string() }) });
 export const processInfo = v.object({
-  process_info: v.object({ foreground_processes: v.nullish(v.array(v.object({ pid: v.number() })), []) }),
+  process_info: v.object({
+    shell_pid: v.nullish(v.number()),
+    foreground_process_group_id: v.nullish(v.number()),
+    foreground_processes: v.nullish(v.array(v.object({ pid: v.number(), argv: v.nullish(v.array(v.string())) })), []),
+  }),
 });
 export const pong = v.object({ version: v.string() });
 export const anyResult = v.object({ type: v.string() });

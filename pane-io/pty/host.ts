@@ -41,8 +41,10 @@ class PtyHost implements PaneHost {
     return this.write({ method: "paste", text });
   }
 
-  press(_pane: PaneSummary, key: SubmitKey): Promise<WriteOutcome> {
-    return this.write(key === "enter" ? { method: "enter" } : { method: "control", letter: key.slice(-1) });
+  press(_pane: PaneSummary, key: SubmitKey | "esc"): Promise<WriteOutcome> {
+    return this.write(
+      key === "enter" || key === "esc" ? { method: key } : { method: "control", letter: key.slice(-1) },
+    );
   }
 
   async release(): Promise<void> {

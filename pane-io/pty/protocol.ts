@@ -3,7 +3,7 @@ import * as v from "valibot";
 // One JSON line each way on a connection. A terminal can outlive an upgrade, so methods and fields are only added.
 
 export const ptyRequest = v.variant("method", [
-  v.object({ method: v.picklist(["summary", "inspect", "read", "enter", "release"]) }),
+  v.object({ method: v.picklist(["summary", "inspect", "read", "enter", "esc", "release"]) }),
   v.object({ method: v.literal("paste"), text: v.string() }),
   v.object({ method: v.literal("control"), letter: v.pipe(v.string(), v.regex(/^[a-z]$/)) }),
 ]);

@@ -86,6 +86,8 @@ export class HostedTerminal {
         );
       case "enter":
         return keyboard.fromUs("\r");
+      case "esc":
+        return keyboard.fromUs("\x1b");
       case "control":
         // As a plain byte, Ctrl+J would be a line feed.
         return keyboard.fromUs(`\x1b[${request.letter.charCodeAt(0)};5u`);

@@ -1,14 +1,15 @@
 import type { Memo } from "../handoff/memo.ts";
+import type { Way } from "../model/attention.ts";
 import type { Method } from "../model/methods.ts";
 import type { Settings } from "../model/settings.ts";
-import type { Effect, Event } from "./events.ts";
+import type { Action, Effect, Event, Observation } from "./events.ts";
 import type { Gate } from "./gates.ts";
 import { type Agent, attemptOf, type CourierState } from "./state.ts";
 import type { WaitCode } from "./wait-reasons.ts";
-import type { Wait } from "./waits.ts";
+import type { Wait, Waiting } from "./waits.ts";
 
 /** A person's word that no context be replaced. Memos are still written, and a person's own clear hands them over. */
-export type Hold = "opted-out" | "skipped" | "paused" | "broken-config";
+export type Hold = "opted-out" | "skipped" | "paused" | "stopped" | "broken-config";
 
 /** What surrounds an agent at one moment. */
 export interface Situation {
@@ -27,11 +28,25 @@ export interface Situation {
   problems: string[];
   /** Those that this kind of agent can have, the best first. The last serves whatever it objects. */
   couriers: readonly Courier[];
+  attendant: Attendant;
+}
+
+/** Sees to work that has stopped. It hears every event, before the couriers and after them. */
+export interface Attendant {
+  /** Whether a pass has to read the screen before anything is decided. */
+  needsLook(agent: Agent, observation: Observation, now: number): boolean;
+  takeFacts(agent: Agent, event: Event, situation: Situation): void;
+  /** Gives the event's effects with its own. In a pass it acts only where the courier sleeps. */
+  act(agent: Agent, event: Event, situation: Situation, effects: Effect[]): Effect[];
 }
 
 /** One way of replacing a context. */
 export interface Courier {
   readonly method: Method;
+  /** How it reaches the agent. */
+  readonly way: Way;
+  /** The next step in typing a prompt that is no part of a rotation. */
+  typePrompt?(agent: Agent, text: string, observation: Observation, situation: Situation): Action | Waiting;
   /** What came after its memo stays in the context, so an early rotation wipes no unread answer. */
   readonly keepsTail: boolean;
   /** Whether it could get a memo from this idle agent. */

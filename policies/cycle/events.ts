@@ -1,8 +1,10 @@
 import type { PaneDetails, WriteOutcome } from "../../pane-io/host.ts";
 import type { MemoFile } from "../handoff/memo.ts";
+import type { Activity, Errand } from "../model/attention.ts";
 import type { AgentPane, GoalReading, Input } from "../model/facts.ts";
 import type { Typing } from "../model/keys.ts";
-import type { ModOrders, ModReport } from "../model/mod-protocol.ts";
+import type { Launch } from "../model/launch.ts";
+import type { ModOrders, ModReport, WorkOrders } from "../model/mod-protocol.ts";
 import type { Evidence, HookAnswer, Measurement, Report } from "../model/reports.ts";
 import type { Variables } from "../model/settings.ts";
 import type { Verdict } from "../screens/verdict.ts";
@@ -16,6 +18,12 @@ export type Event =
   /** A look by a view, whose result is not saved. */
   | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null; evidence?: Evidence }
   | { type: "command"; command: "rotate" | "skip" | "pause" | "unpause" }
+  | { type: "steer"; command: "stop" | "continue" }
+  /** `mark` names this crossing of a budget. */
+  | { type: "over-budget"; mark: string; detail: string }
+  | { type: "launch-seen"; launch: Launch }
+  /** How an errand has gone that the supervisor carries out itself. */
+  | ({ type: "errand" } & ErrandNews)
   /** `previous` is the intent from before this write. */
   | { type: "wrote"; sent: Typing; previous: Typing | null; outcome: WriteOutcome }
   | { type: "saving-memo" }
@@ -33,8 +41,14 @@ export type Event =
   | { type: "compaction"; stage: "dropped"; reason: string | null }
   /** The newest record was unreadable, so this older one lacks a step. */
   | { type: "damaged"; folder: string }
-  /** `isAttended`: its own files say that it was idle, or a person has closed its pane or started it again. */
-  | { type: "exited"; isAttended: boolean };
+  /** `isAttended`: its own files say that it was idle, its pane was closed, or its session is open again. */
+  | { type: "exited"; isAttended: boolean; isHostGone?: boolean };
+
+export type ErrandNews =
+  | { stage: "pane-back" | "begun" | "lapsed" }
+  /** The program is about to run, as this process. */
+  | { stage: "given"; process: NonNullable<Errand["process"]> }
+  | { stage: "waiting" | "refused" | "failed"; reason: string };
 
 export type EventOf<Type> = Extract<Event, { type: Type }>;
 
@@ -73,6 +87,10 @@ export interface Observation {
   hookGraceMs: number;
   /** The last time that the supervisor saw itself or this machine out of action, which no deadline counts. */
   lastOutageAt: number;
+  /** Null outside a turn. */
+  activity: Activity | null;
+  /** Stopped work is started one agent at a time, and none before this. */
+  nextStartAt: number;
   /** Null until the pass asks for it. */
   look: Look | { error: string } | null;
 }
@@ -87,9 +105,12 @@ export type Effect =
   | Action
   | ({ type: "answer" } & HookAnswer)
   | { type: "orders"; orders: ModOrders }
+  | { type: "work-orders"; orders: WorkOrders }
   | { type: "archive"; memo: MemoFile }
   /** Asks the mod for a report. */
   | { type: "ring" }
+  /** The same, whichever courier is in charge. */
+  | { type: "summon" }
   /** Has the agent's server compact its session. */
   | { type: "compact" };
 
@@ -99,5 +120,13 @@ export type Action =
   | { type: "confirm" }
   | { type: "paste"; text: string }
   | { type: "enter" }
+  | { type: "escape" }
+  | { type: "tell-server"; errand: NonNullable<WorkOrders["errand"]> }
+  /** Ends an idle agent that has come back without its flags. */
+  | { type: "end-process" }
   /** With no time, only a hook or a command makes the next pass worth it. */
   | { type: "sleep"; ms: number | null };
+
+export function isAction(effect: Effect): effect is Action {
+  return ["read", "confirm", "paste", "enter", "escape", "tell-server", "end-process", "sleep"].includes(effect.type);
+}

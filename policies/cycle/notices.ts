@@ -38,5 +38,6 @@ export function notePassedOn(agent: Agent, notices: readonly Notice[]): void {
 
 /** The same for a notice in every process, so that it is passed on once. */
 export function noticeId({ key }: Agent, notice: Notice): string {
-  return notice.type === "alert" ? `${key}-${notice.at}-${notice.code}` : notice.rotation.id;
+  if (notice.type === "rotation") return notice.rotation.id;
+  return notice.type === "alert" ? (notice.id ?? `${key}-${notice.at}-${notice.code}`) : `${key}-${notice.at}`;
 }

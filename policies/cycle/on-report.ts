@@ -1,6 +1,7 @@
 import { clip } from "../format.ts";
 import { PROMPTS } from "../handoff/prompts.ts";
 import { maskProse } from "../handoff/secrets.ts";
+import { isPassing } from "../model/api-errors.ts";
 import { JOB_PROMPT_LENGTH_MAX } from "../model/facts.ts";
 import { isOurClear } from "../model/keys.ts";
 import type { ReportOf } from "../model/reports.ts";
@@ -14,7 +15,6 @@ import type { Effect, EventOf } from "./events.ts";
 import { makeStale, setMemo, takeMemoFile } from "./moves.ts";
 import { countAsRaised, raise } from "./notices.ts";
 import { beginContext, dropDelivery, finishResume, takeReset, warnIfUndelivered } from "./reset.ts";
-import { endStandstill } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
 /** The hooks of one start run side by side, and a slow machine can hold one back for this long. */
@@ -99,10 +99,7 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
   const { report, memoFile } = event;
   const { turn } = agent;
   const isResumed = resumingOf(agent)?.acceptedAt != null;
-  if (report.type === "prompt" || report.type === "tools") {
-    endStandstill(agent, now);
-    noteUse(agent);
-  }
+  if (report.type === "prompt" || report.type === "tools") noteUse(agent);
   switch (report.type) {
     case "prompt": {
       const text = report.text.trim();
@@ -136,7 +133,7 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
     case "failure":
       setTurn(agent, "failed", now, report.error);
       // The rotation stays open, so that the history says how it really ended.
-      if (!isResumed || report.isLimit) break;
+      if (!isResumed || report.isLimit || (isPassing(report.error) && settings.recover.includes("api-error"))) break;
       raise(agent, "resume-failed", resumeFailure(report.error), now);
       countAsRaised(agent, "api-error");
       break;

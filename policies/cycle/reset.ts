@@ -3,7 +3,7 @@ import { type Delivery, isUndelivered, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
 import type { Context, SessionRef } from "../model/facts.ts";
 import { needsNoKeys } from "../model/methods.ts";
-import { GROWTH_MIN, ROTATION_WINDOW_MS } from "../model/threshold.ts";
+import { compactionPointOf, GROWTH_MIN, ROTATION_WINDOW_MS } from "../model/threshold.ts";
 import { forgetStart, renewContext, setStart } from "../session/context.ts";
 import { endTyping } from "../session/keys.ts";
 import { noteOfMod } from "../session/mod.ts";
@@ -207,7 +207,7 @@ function describeRotation(
     tokensAfter: null,
     baselineBefore: context.baseline,
     requestsBefore: context.requests,
-    compactsAt: context.compactsAt,
+    compactsAt: compactionPointOf(agent),
     model: context.model,
     durationMs: now - (askedAt ?? now),
     memoPath: memo?.archivePath ?? null,

@@ -39,7 +39,8 @@ export function standingOf(agent: Agent, situation: Situation): Standing {
     return { phase, wait, needsPerson: wait !== null };
   }
   const wait = courierInCharge(agent, situation).courier.shownWait(agent, closed, situation);
-  if (!wait || isOptional(agent)) return { phase, wait, needsPerson: false };
+  const isMended = wait?.code === "api-error" && agent.standstill?.goesOnAt !== undefined;
+  if (!wait || isMended || isOptional(agent)) return { phase, wait, needsPerson: false };
   const { alert } = WAITS[wait.code];
   const stuck = alert === "now" || (alert === "obstacle" && !OBSTACLES_THAT_PASS.includes(wait.code));
   return {

@@ -51,7 +51,10 @@ export interface Resuming {
 }
 
 export type Notice =
-  { type: "alert"; code: string; text: string; at: number } | { type: "rotation"; rotation: Rotation };
+  /** Agents that give the same `id` cause one alert between them. */
+  | { type: "alert"; code: string; text: string; at: number; id?: string }
+  | { type: "recovery"; text: string; at: number }
+  | { type: "rotation"; rotation: Rotation };
 
 export const PHASES = ["watching", "due", "asked", "ready", "clearing", "resuming"] as const;
 

@@ -12,7 +12,6 @@ import { notePassedOn, raise } from "./notices.ts";
 import { takeEvidence } from "./on-pass.ts";
 import { takeReport } from "./on-report.ts";
 import { finishResume, isUnknownToPerson, noteDelivered } from "./reset.ts";
-import { alertOfStandstill, followStandstill, needsLook, nextLookMs, noteExit } from "./standstill.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
 
 export interface Transition {
@@ -30,19 +29,18 @@ export function transition(before: Agent, given: Event, situation: Situation): T
   const seen = given.type === "pass" && wokeAt > given.lastOutageAt ? { ...given, lastOutageAt: wokeAt } : given;
   const event = agent.clock?.setBack && isFromAgent ? deepCopy(seen) : seen;
   if (event !== seen) onThisClock(agent, event, situation.now);
-  if (event.type === "pass" && needsLook(agent, event, situation.now)) return { agent, effects: [{ type: "read" }] };
+  if (event.type === "pass" && situation.attendant.needsLook(agent, event, situation.now))
+    return { agent, effects: [{ type: "read" }] };
   const effects = takeFacts(agent, event, situation);
+  situation.attendant.takeFacts(agent, event, situation);
   for (const courier of situation.couriers) {
     advanceFromFacts(agent, situation);
     effects.push(...courier.onEvent(agent, event, situation));
   }
   advanceFromFacts(agent, situation);
   if (event.type === "exited") setLife(agent, "gone");
-  if (event.type === "pass" || event.type === "exited") alertOfStandstill(agent, situation);
-  const sleep = effects.find((effect) => effect.type === "sleep");
-  const lookMs = event.type === "pass" ? nextLookMs(agent, event, situation) : Infinity;
-  if (sleep && lookMs < (sleep.ms ?? Infinity)) sleep.ms = lookMs;
-  return { agent, effects: [...effects, ...dropUnusedMemo(before, agent)] };
+  const all = situation.attendant.act(agent, event, situation, effects);
+  return { agent, effects: [...all, ...dropUnusedMemo(before, agent)] };
 }
 
 /** The memo of an early rotation that came to nothing must not turn up at a later clear. */
@@ -61,19 +59,11 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       return takeReport(agent, event, situation);
     case "pass":
       takeEvidence(agent, event, situation);
-      followStandstill(
-        agent,
-        event.evidence,
-        event.look && "screen" in event.look ? event.look.screen : null,
-        situation,
-      );
       break;
     case "glance":
       takeMemoFile(agent, event.memoFile);
       takeMeasurement(agent, event.measurement);
-      if (!event.evidence) break;
-      takeTitle(agent, event.evidence.title);
-      followStandstill(agent, event.evidence, null, situation);
+      if (event.evidence) takeTitle(agent, event.evidence.title);
       break;
     case "command":
       takeCommand(agent, event.command, now);
@@ -109,7 +99,6 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
       // The context was replaced and the work was under way, so the history gets its line.
       if (resumingOf(agent)?.acceptedAt)
         finishResume(agent, agent.turn.state === "failed" ? "failed" : "injected", now);
-      noteExit(agent, event, now);
   }
   return [];
 }

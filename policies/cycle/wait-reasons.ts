@@ -51,6 +51,7 @@ export const WAITS = {
     advice: "Type /clear yourself, or run `herd-resume rotate`",
   },
   paused: { alert: "chosen", reason: "paused", advice: "Run `herd-resume unpause`" },
+  stopped: { alert: "chosen", reason: "stopped", advice: "Run `herd-resume continue PANE`, or send a prompt" },
   "no-pane": { alert: "chosen", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
   "no-supervisor": { alert: "chosen", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },
   "broken-config": {

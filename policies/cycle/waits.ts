@@ -46,6 +46,9 @@ export function noteWait(
   agent.wait = { code, detail, since: agent.wait?.code === code ? agent.wait.since : now };
   if (alert === "chosen" || isOptional(agent) || (alert === "question" && !settings.standstillAlerts)) return null;
 
+  // The error may be one that is mended with no person.
+  if (code === "api-error" && (!agent.standstill || agent.standstill.goesOnAt !== undefined)) return null;
+
   // One obstacle giving way to another is still the same wait, with one deadline and one alert.
   if (alert === "obstacle") agent.stepBlockedSince ??= now;
   const sinces = { obstacle: agent.stepBlockedSince ?? now, silence: agent.turn.at };

@@ -6,6 +6,11 @@ export const ENGLISH: Prompts = {
   shortResume: GO_ON,
   typedPointer: (path) => `(herd-resume: read the memo ${path} first)`,
   typedAsk: "herd-resume: time to hand over",
+  goOn: {
+    afterError: `${GO_ON}. An API error or a usage limit ended your turn before the work was done.`,
+    afterStop: `${GO_ON}. Your turn was interrupted, and the user now wants the work finished. The outcome of a call that was cut off is unknown, so check before you repeat it.`,
+    afterExit: `${GO_ON}. Your process ended in the middle of the work. The outcome of a call that was cut off is unknown, and it may still be running, so check before you repeat it.`,
+  },
   situation: (tokens) =>
     `herd-resume, which the user set up: this context holds ${tokens} tokens and will be replaced by a fresh one that starts from your handoff memo.`,
   wrapUp: "Start no new step. The work resumes from the memo.",

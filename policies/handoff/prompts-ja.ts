@@ -6,6 +6,11 @@ export const JAPANESE: Prompts = {
   shortResume: "herd-resume: 再開",
   typedPointer: (path) => `(herd-resume: まず ${path} を読んでください)`,
   typedAsk: "herd-resume: 交代の時間です",
+  goOn: {
+    afterError: `${GO_ON}. API エラーまたは使用量の上限により、作業の途中でターンが終わりました。`,
+    afterStop: `${GO_ON}. ターンは中断されましたが、ユーザーは作業の続行を求めています。途中で切れた呼び出しの結果は不明です。繰り返す前に確認してください。`,
+    afterExit: `${GO_ON}. 作業の途中でプロセスが終了しました。途中で切れた呼び出しの結果は不明で、まだ実行中の可能性があります。繰り返す前に確認してください。`,
+  },
   situation: (tokens) =>
     `herd-resume（ユーザーが導入したツール）より: このコンテキストは ${tokens} トークンに達しました。引き継ぎメモから始まる新しいコンテキストに切り替わります。`,
   wrapUp: "新しい作業は始めないでください。続きはメモから再開されます。",

@@ -11,6 +11,8 @@ export interface Prompts {
   typedPointer(path: string): string;
   /** Typed by the supervisor, and expanded into the ask by the prompt hook. */
   typedAsk: string;
+  /** These start stopped work again. Each is one line, as it may be typed. */
+  goOn: { afterError: string; afterStop: string; afterExit: string };
   situation(tokens: string): string;
   wrapUp: string;
   /** Takes that back. */

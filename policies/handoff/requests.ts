@@ -15,9 +15,17 @@ export interface Request extends Prompt {
 const OUR_COMMAND = /^\/(?:compact herd-resume|herd-resume-rotated|clear\b.*|resume\b.*)$/;
 const OUR_TEXTS = new Set(Object.values(PROMPTS).flatMap((ours) => [ours.resume, ours.shortResume, ours.typedAsk]));
 
+const GO_ON_TEXTS = Object.values(PROMPTS).flatMap(({ goOn }) => Object.values(goOn));
+
+export function isGoOnPrompt(text: string): boolean {
+  return GO_ON_TEXTS.includes(text.trim());
+}
+
 export function isOurPrompt(text: string): boolean {
   const hasPointer = text.endsWith(")") && / \(herd-resume: [^\n]*\/handoff\/used\/[^\n]*\)$/.test(text);
-  return OUR_TEXTS.has(text) || hasPointer || text.startsWith(HANDOFF_MARK) || OUR_COMMAND.test(text);
+  return (
+    OUR_TEXTS.has(text) || isGoOnPrompt(text) || hasPointer || text.startsWith(HANDOFF_MARK) || OUR_COMMAND.test(text)
+  );
 }
 
 /** All that the person said, and what has become of each. `resumePrompt` is the one that is configured. */

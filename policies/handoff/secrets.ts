@@ -47,3 +47,8 @@ function looksRandom(word: string): boolean {
   if (!/\d/.test(word) || !/[a-z]/.test(word) || !/[A-Z]/.test(word)) return false;
   return (word.match(/[A-Z]?[a-z]+|[A-Z]|\d+/g)?.length ?? 0) > word.length * 0.4;
 }
+
+export function argumentsHoldSecret(args: readonly string[]): boolean {
+  const line = args.join(" ");
+  return maskProse(line) !== line || /--api-key\b/.test(line);
+}

@@ -1,4 +1,5 @@
 import type { HostAddress, Room, SubmitKey } from "../../pane-io/host.ts";
+import type { Attention } from "./attention.ts";
 import type { Cache } from "./cache.ts";
 import type { Keys } from "./keys.ts";
 import type { ModLink } from "./mod-link.ts";
@@ -21,6 +22,8 @@ export interface Identity {
    * one that shows it in a pane, or else the server.
    */
   servedSession?: string | undefined;
+  /** That server. */
+  server?: ProcessIdentity | undefined;
 }
 
 export interface ProcessIdentity {
@@ -56,11 +59,15 @@ export interface Input {
   obstacle: string | null;
 }
 
-/** The agent needs a person, whatever its size. */
+/** Why the agent's work stands still, whatever its size. */
 export interface Standstill {
-  code: "blocked" | "api-error" | "retrying" | "agent-gone";
+  code: "blocked" | "api-error" | "retrying" | "no-progress" | "agent-gone" | "cut-off" | "stopped" | "over-budget";
   detail: string;
   since: number;
+  /** The call that it stands at, masked. */
+  call?: string | undefined;
+  /** When the work goes on with no person, if it does. */
+  goesOnAt?: number | undefined;
 }
 
 /** What is true of an agent in every phase of its cycle. Times are milliseconds since the epoch. */
@@ -90,6 +97,8 @@ export interface Facts extends Identity {
   /** The name that a person gave the session. */
   title: string | null;
   clock: ClockReading | null;
+  /** Missing until something has been noted there. */
+  attention?: Attention;
 }
 
 /** Tells a clock that was set back from time that has passed. */

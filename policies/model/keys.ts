@@ -12,7 +12,7 @@ export interface Keys {
 /** A longer paste is drawn as a chip, and cannot be read back. */
 export const TYPED_LENGTH_MAX = 700;
 
-export type Purpose = "ask" | "clear" | "resume";
+export type Purpose = "ask" | "clear" | "resume" | "go-on";
 
 /** The intent that is saved before each keystroke. */
 export interface Typing {

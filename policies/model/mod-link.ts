@@ -14,6 +14,8 @@ export interface ModLink {
   /** These two are missing until a mod of this release has reported. */
   way?: SwapWay;
   rewinds?: number;
+  /** Null where they hold a secret. */
+  args?: string[] | null | undefined;
   /** Where the agent would compact, by its own word and by its settings. */
   compactsAt: number | null;
   /** The request count at which a job was last lost through nobody's fault. */

@@ -51,6 +51,10 @@ export interface ModReport {
   midTurnObstacle: string | null;
   /** A mod that was loaded again has lost its job. */
   job: ModJob | null;
+  /** The id of a prompt of ours that the agent would not take. */
+  refusedErrand?: string | undefined;
+  /** The agent's arguments, where it hides them from the machine. */
+  args?: string[] | undefined;
 }
 
 export interface Rewind {
@@ -117,8 +121,16 @@ export type ModTask = { job: string } & (
   | { type: "swap-now" }
 );
 
+/** What is wanted of the work itself, whoever rotates it. A prompt is given once, however often it is ordered. */
+export interface WorkOrders {
+  /** `isGentle`: a running call is let finish, and the turn ends before its next request. */
+  errand?: { type: "prompt"; id: string; text: string } | { type: "stop"; isGentle: boolean } | undefined;
+  /** We start the work again after a usage limit, so no menu need wait for a person. */
+  seesToLimits?: boolean;
+}
+
 /** The orders as the mod gets them. */
-export interface ModAnswer extends ModOrders {
+export interface ModAnswer extends ModOrders, WorkOrders {
   /** What takes the place of the old messages. It comes with the first order to swap, or with the permit for a move. */
   handoff: string | null;
   /** With the permit for a move: the goal that the new session has to be given again. */

@@ -48,8 +48,10 @@ export interface Evidence {
   statusAt?: number;
   /** What it waits for a person to answer, where it tells. */
   waitingFor: string | null;
-  /** The error that ended its last turn, where no hook reports that. */
-  failure: { at: number; error: string } | null;
+  /** The error that ended its last turn, and when a usage limit is over. */
+  failure: { at: number; error: string; resetAt?: number | undefined } | null;
+  /** Whether it has set itself to go on after that limit, or a person has called that off. */
+  ownWait?: "waiting" | "called-off" | undefined;
   title: string | null;
   measurement: Measurement | null;
   /** Whether its transcript holds the resume prompt that we submitted. */

@@ -1,3 +1,4 @@
+import type { Recoverable } from "./attention.ts";
 import type { Method } from "./methods.ts";
 
 export type Language = "en" | "ja";
@@ -26,4 +27,5 @@ export interface Settings {
   /** Whether the early triggers are on. Null leaves that to the method. */
   early: boolean | null;
   standstillAlerts: boolean;
+  recover: readonly Recoverable[];
 }

@@ -93,6 +93,7 @@ describe(`a rotation proves itself, with real Claude Code in ${HERDR_NAME}`, () 
   ])("after a turn that %s has cut short, no memo is written that misses it", async (_, work, sign) => {
     const halt = `grep -q HALT && echo '{"continue":false,"stopReason":"Halted."}'; true`;
     const fleet = await fleetWith({ settings: { hooks: { PostToolUse: hook(halt) } } });
+    fleet.configure({ quiet_period: "0s", autostart: false, recover: [] });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit(`ONCE=a TOKENS=256000 ${work}`);

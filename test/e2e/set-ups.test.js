@@ -81,7 +81,7 @@ describe.each(["in-place", "clear"])("by %s", (method) => {
   });
 
   test("far under the threshold a question, a long retry and a limit come first, and alert once each", async () => {
-    const fleet = await open(method);
+    const fleet = await open(method, { config: { recover: [] } });
     const [done, asking, retrying] = [await fleet.greetedAgent(), await fleet.agent(), await fleet.agent()];
     const limited = await fleet.agent({ env: { CLAUDE_CODE_MAX_RETRIES: "0" } });
     await asking.submit("ASK");

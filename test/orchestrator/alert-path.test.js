@@ -35,7 +35,7 @@ async function privateServer(sandbox) {
 
 /** An agent that meets a limit. Its hook starts the supervisor. */
 async function alertFrom(sandbox, url, env) {
-  sandbox.configure({ wait_timeout: "0s", notify_url: url });
+  sandbox.configure({ wait_timeout: "0s", recover: [], notify_url: url });
   await sandbox.cli("install");
   await new HookCaller(sandbox, { env }).fire("StopFailure.rate_limit");
 }

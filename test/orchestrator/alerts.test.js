@@ -40,7 +40,7 @@ async function server(...statuses) {
 /** Agents that have met a usage limit, under a `watch`. */
 async function stuckFleet(url, count) {
   const sandbox = useSandbox();
-  sandbox.configure({ autostart: false, wait_timeout: "0s", notify_url: url });
+  sandbox.configure({ autostart: false, wait_timeout: "0s", recover: [], notify_url: url });
   await sandbox.cli("install");
   const agents = Array.from({ length: count }, (_, index) => new HookCaller(sandbox, { pane: `w${index}:p1` }));
   await Promise.all(agents.map((agent) => agent.fire("StopFailure.rate_limit", { last_assistant_message: HOSTILE })));

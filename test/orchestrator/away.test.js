@@ -11,7 +11,7 @@ const MEMO = "## Goal\nPort the billing parser.\n\n## Next step\nFix 日本語 d
 /** One agent that has rotated and is called billing, and one at a usage limit. */
 async function fleet() {
   const sandbox = useSandbox();
-  sandbox.configure({ autostart: false });
+  sandbox.configure({ recover: [], autostart: false });
   await sandbox.cli("install");
   const [billing, stuck] = ["w1:p1", "w1:p2"].map(
     (pane) => new HookCaller(sandbox, { pane, project: "code/a-rather-long-project-name" }),

@@ -20,7 +20,7 @@ test("archived memos go after 30 days or past 5000, and other people's files the
   expect(world.disk.list(USED)).toEqual(["mine.md"]);
 });
 
-test("the record of a dead agent goes after 6 hours, and its memo is archived", async () => {
+test("the memo of a dead agent is archived after 6 hours, and its record goes after 3 days", async () => {
   const { world, agent, cross, memoFiles } = await scene({ config: { quiet_period: "1h" } });
   await cross();
   agent.process.kill();
@@ -29,7 +29,10 @@ test("the record of a dead agent goes after 6 hours, and its memo is archived", 
   expect([world.observer.agents.keys().length, memoFiles().length]).toEqual([1, 1]);
   world.clock.epoch += DAY / 3;
   keepHouse(world.observer);
-  expect([world.observer.agents.keys(), memoFiles(), world.disk.list(USED).length]).toEqual([[], [], 1]);
+  expect([world.observer.agents.keys().length, memoFiles(), world.disk.list(USED).length]).toEqual([1, [], 1]);
+  world.clock.epoch += 3 * DAY;
+  keepHouse(world.observer);
+  expect(world.observer.agents.keys()).toEqual([]);
 });
 
 test("a thread goes whole 30 days after its last use, and not while its agent runs", async () => {

@@ -104,7 +104,7 @@ test("the usage-limit menu gets no key while herdr says idle", async () => {
 });
 
 test("an API error in the memo turn gives one alert, and a new ask after the next good turn", async () => {
-  const { world, agent, cross, say, codes } = await scene();
+  const { world, agent, cross, say, codes } = await scene({ config: { recover: [] } });
   world.force("memo-api-error");
   await cross();
   expect([world.keys(), codes(), agent.asks]).toEqual([[], ["api-error"], 1]);

@@ -8,6 +8,7 @@ test.each(GUARDS)("without $name, the checker for $breaks fails", { timeout: 300
   for (let seed = 1; seed <= 1000 && !caught; seed++) {
     const { violations } = await runSeed(seed, {
       rates: guard.rates,
+      events: guard.events,
       mod: guard.mod ?? false,
       cache: guard.cache ?? false,
       hasCodex: false,

@@ -9,10 +9,11 @@ const HOUR = 3_600_000;
 
 describe("every state has a deadline", () => {
   const CHOSEN =
-    "not-due reopened first-request opted-out skipped paused dry-run measuring-only no-pane no-supervisor broken-config";
+    "not-due reopened first-request opted-out skipped paused stopped dry-run measuring-only no-pane no-supervisor broken-config";
 
   test.each(Object.keys(WAITS))("the wait %s alerts once, unless a person chose it", (code) => {
     const agent = newAgent(newFacts({}, 0));
+    if (code === "api-error") agent.standstill = { code, detail: "", since: 0 };
     const settings = { waitTimeoutMs: 600_000, standstillAlerts: true };
     for (const now of [0, HOUR, 2 * HOUR]) noteWait(agent, code, "", { now, settings });
     expect(agent.outbox.map((alert) => alert.code)).toEqual(CHOSEN.split(" ").includes(code) ? [] : [code]);

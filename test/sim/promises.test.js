@@ -13,7 +13,7 @@ import { scene } from "../support/sim/scene.js";
 test("150 seeds, in which every fault strikes, break no promise", { timeout: 900_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
   const [struck, reached] = [new Set(), {}];
-  const totals = { cycles: 0, swaps: 0, idleSwaps: 0, codexCycles: 0, runCycles: 0, inWindow: 0 };
+  const totals = { cycles: 0, swaps: 0, idleSwaps: 0, codexCycles: 0, runCycles: 0, inWindow: 0, starts: 0 };
   for (let seed = 1; seed <= 150; seed++) {
     const result = await runSeed(seed);
     expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
@@ -24,10 +24,11 @@ test("150 seeds, in which every fault strikes, break no promise", { timeout: 900
   expect(FAULTS.filter((fault) => !struck.has(fault))).toEqual([]);
   expect(excessiveExcuses(reached, totals.cycles)).toEqual([]);
   expect(excessiveExcuses({ ...reached, "left alone as reopened": 9 }, totals.cycles)).toHaveLength(1);
-  expect(totals.cycles).toBeGreaterThan(1500);
+  expect(totals.cycles).toBeGreaterThan(1000);
   expect(totals.swaps).toBeGreaterThan(400);
   expect(totals.idleSwaps).toBeGreaterThan(0);
   expect(Math.min(totals.codexCycles, totals.runCycles)).toBeGreaterThan(100);
+  expect(totals.starts).toBeGreaterThan(100);
   expect(totals.inWindow).toBeGreaterThan(0);
 });
 

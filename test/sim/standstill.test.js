@@ -25,8 +25,8 @@ describe.each([
     expect(world.status(agent)).toMatchObject({ needsPerson: false, reason: null });
   });
 
-  test("a usage limit is named, in status and in one alert", async () => {
-    const { world, agent, say } = await scene(options);
+  test("a usage limit that nobody sees to is named, in status and in one alert", async () => {
+    const { world, agent, say } = await scene({ ...options, config: { recover: [] } });
     world.force("api-error");
     await say("Work.", {}, 120_000);
     expect([world.status(agent).reason, ...world.notified]).toEqual(
@@ -92,7 +92,7 @@ test("ticks after next: wait cost no further memo, and one alert has the questio
 });
 
 test("a usage limit at the resume prompt is named, and the history is right once the work goes on", async () => {
-  const { world, cross, say } = await scene();
+  const { world, cross, say } = await scene({ config: { recover: [] } });
   world.once("entered", () => world.force("api-error"));
   await cross();
   expect(world.notified).toEqual([expect.stringMatching(/^(?!.*rotation).*usage limit/)]);

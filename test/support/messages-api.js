@@ -19,8 +19,8 @@ export const allText = (messages) => messages.flatMap(blocks).map(textOf).join("
 export const sinceLastReply = (messages) => messages.slice(messages.findLastIndex((m) => m.role === "assistant") + 1);
 export const say = (text) => ({ type: "text", text });
 
-/** Serves on loopback. `answer` gets each request for a message, with the two ways to end it. */
-export async function serveMessages(answer) {
+/** Serves on loopback. `answer` gets each request for a message, with the two ways to end it. `other` gets the rest. */
+export async function serveMessages(answer, other) {
   async function handle(req, res) {
     const json = (status, value, headers) =>
       res.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(value));
@@ -28,6 +28,7 @@ export async function serveMessages(answer) {
       json(status, { type: "error", error: { type: ERROR_TYPES[status] ?? "api_error", message } }, headers);
     const path = req.url.split("?")[0];
     const raw = await readText(req);
+    if (other && req.method === "POST" && !path.startsWith("/v1/messages")) return other(JSON.parse(raw), res);
     if (req.method !== "POST" || !path.startsWith("/v1/messages")) return fail(404, "Not found");
     if (path.endsWith("/count_tokens")) return json(200, { input_tokens: Math.ceil(raw.length / 4) });
     const body = JSON.parse(raw);

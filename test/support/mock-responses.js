@@ -13,7 +13,7 @@ const isUser = (item) => item.role === "user";
 const textOf = (item) =>
   Array.isArray(item.content) ? item.content.map((part) => part.text ?? "").join("\n") : (item.content ?? "");
 const lastValue = (word, text) => [...text.matchAll(new RegExp(`\\b${word}=(\\S+)`, "g"))].at(-1)?.[1];
-const message = (text) => ({
+export const message = (text) => ({
   type: "message",
   id: newId("msg"),
   role: "assistant",
@@ -21,7 +21,7 @@ const message = (text) => ({
 });
 
 /** Newer models reach the shell through a JavaScript `exec` tool; older ones call it directly. */
-function shellCall(body, args) {
+export function shellCall(body, args) {
   const offered = [body.tools ?? [], ...body.input.map((item) => item.tools ?? [])].flat();
   const direct = offered.flatMap((tool) => tool.tools ?? tool).some((tool) => tool.name === "exec_command");
   const call = direct
@@ -70,6 +70,18 @@ function answer(body) {
   return { item: calls[done] ? shellCall(body, calls[done]) : message("Done."), tokens, delay };
 }
 
+export async function respond(response, item, tokens, delay = 0) {
+  const id = newId("resp");
+  const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  send("response.created", { response: { id } });
+  await sleep(delay);
+  send("response.output_item.done", { output_index: 0, item });
+  const usage = { input_tokens: tokens - 20, output_tokens: 20, total_tokens: tokens };
+  send("response.completed", { response: { id, status: "completed", usage } });
+  response.end();
+}
+
 export async function startMockResponses() {
   const requests = [];
   async function handle(request, response) {
@@ -96,15 +108,7 @@ export async function startMockResponses() {
     const refusesSummary = isSummary && body.input.some((item) => textOf(item).includes("SUMMARY=400"));
     if (refusesSummary || (!isTitle && /\bERROR=400/.test(textOf(body.input.findLast(isUser)))))
       return response.writeHead(400).end('{"error":{"message":"Scripted 400"}}');
-    const id = newId("resp");
-    const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    send("response.created", { response: { id } });
-    await sleep(delay);
-    send("response.output_item.done", { output_index: 0, item });
-    const usage = { input_tokens: tokens - 20, output_tokens: 20, total_tokens: tokens };
-    send("response.completed", { response: { id, status: "completed", usage } });
-    response.end();
+    await respond(response, item, tokens, delay);
   }
   const server = createServer((request, response) =>
     handle(request, response).catch((error) => response.destroy(error)),

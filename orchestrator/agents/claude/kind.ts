@@ -11,6 +11,7 @@ import type { AgentKind } from "../port/kind.ts";
 import { compactionPoint } from "./compaction.ts";
 import { callerOf, readCall, readSessionFile, renderAnswer, sessionFileOf, setupOf } from "./dialect.ts";
 import { claudeTranscript } from "./entries.ts";
+import { readFailure } from "./failure.ts";
 import { openGoal, readGoal, readTasks } from "./open-work.ts";
 import { claudeHome as home } from "./settings-files.ts";
 import { configuredVariables, registeredScripts } from "./shell-scripts.ts";
@@ -57,7 +58,9 @@ function evidence({ files }: System, agent: Agent, isToBeCleared: boolean): Part
   const path = agent.session.transcriptPath;
   const sentResume = submittedResume(agent.keys);
   const mayClear = isToBeCleared && agent.turn.state !== "running";
+  const { cause, since = 0 } = agent.attention?.stoppage ?? {};
   return {
+    ...(path && cause === "api-error" && readFailure(files, path, since)),
     session: id && /^[\w-]+$/.test(id) ? { id, transcriptPath: path && join(path, "..", `${id}.jsonl`) } : null,
     busy: status === undefined ? null : status === "busy" || status === "waiting",
     statusAt: mayClear ? files.stat(sessionFileOf(agent.home, agent.process.pid))?.modifiedAt : undefined,

@@ -7,6 +7,7 @@ import type { Step, Tooling } from "../port/tooling.ts";
 import { checkMod, checkSettings, INSTALL } from "./check-up.ts";
 import { claude } from "./kind.ts";
 import { checkModPlace, copyMod, hasOurMod, modFolderOf, outdatedModFiles, removeMod } from "./mod-files.ts";
+import { claudeRelaunch } from "./relaunch.ts";
 import { classifyClaude } from "./screen.ts";
 import { claudeHome, hooksBlockedBy, settingsLayers } from "./settings-files.ts";
 import { CHECKPOINT, hasCheckpointCommand, REPLACE_FLAG, SCRIPT, switchOverAdvice } from "./shell-scripts.ts";
@@ -31,6 +32,7 @@ export const claudeTooling: Tooling = {
   kind: claude,
   oldestVersion: "2.1.200",
   usage: claudeUsage,
+  relaunch: claudeRelaunch,
   screen: classifyClaude,
   installFlags: {
     ...REPLACE_FLAG,

@@ -55,6 +55,10 @@ async function reachMoment({ files, clock }: System, path: string, isRequested: 
   return false;
 }
 
+export function hasOpenCall(files: Files, path: string): boolean {
+  return momentOf(files, path) === "busy";
+}
+
 function momentOf(files: Files, path: string): Moment {
   const answered = new Set<unknown>();
   for (const { payload } of rowsWith(files, path, '_call"', '_call_output"', '"task_', '"turn_aborted"')) {

@@ -48,11 +48,23 @@ export function readTurn(files: Files, path: string): Pick<Evidence, "busy" | "f
   for (const row of rowsWith(files, path, '"task_started"', '"task_complete"', '"turn_aborted"')) {
     if (row.type !== "event_msg") continue;
     const { type, error } = objectIn(row.payload);
-    const message = stringIn(objectIn(error).message);
-    const failure = message ? { at: timeIn(row.timestamp) ?? 0, error: clip(oneLine(message), 200) } : null;
-    return { busy: type === "task_started", failure };
+    const { message, codex_error_info: info } = objectIn(error);
+    const code = stringIn(info) ?? Object.keys(objectIn(info))[0];
+    const text = clip(oneLine([code === "other" ? null : code, message].filter(Boolean).join(": ")), 200);
+    const at = timeIn(row.timestamp) ?? 0;
+    const resetAt = code === "usage_limit_exceeded" ? resetOf(files, path, at) : undefined;
+    return { busy: type === "task_started", failure: message ? { at, error: text, resetAt } : null };
   }
   return { busy: null, failure: null };
+}
+
+/** When the last of the windows that are used up is over. */
+function resetOf(files: Files, path: string, failedAt: number): number | undefined {
+  const [row] = rowsWith(files, path, '"resets_at"');
+  const { primary, secondary } = objectIn(objectIn(row?.payload).rate_limits);
+  const full = [primary, secondary].map(objectIn).filter((window) => Number(window.used_percent) >= 100);
+  const resetAt = Math.max(...full.map((window) => countIn(window.resets_at) * 1000));
+  return resetAt > failedAt ? resetAt : undefined;
 }
 
 /** A goal chains its turns faster than any look at the screen. No command of ours can set it again after a clear. */

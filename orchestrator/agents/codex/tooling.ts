@@ -7,7 +7,9 @@ import { compactThread } from "./compaction.ts";
 import { configValue } from "./config.ts";
 import { codex } from "./kind.ts";
 import { setRecallServer } from "./recall-server.ts";
+import { codexRelaunch } from "./relaunch.ts";
 import { classifyCodex } from "./screen.ts";
+import { steerThread } from "./steering.ts";
 import { codexUsage } from "./usage-scan.ts";
 
 const EVENTS = { UserPromptSubmit: null, PostToolUse: null, Stop: null, SessionEnd: 3, PreCompact: null };
@@ -21,7 +23,9 @@ export const codexTooling: Tooling = {
   oldestVersion: "0.147.0",
   usage: codexUsage,
   screen: classifyCodex,
+  relaunch: codexRelaunch,
   compact: compactThread,
+  steer: steerThread,
   standing: (system) => codexHooks.standing(system),
 
   install: async (system, { dryRun = false }) => [

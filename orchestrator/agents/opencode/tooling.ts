@@ -4,6 +4,7 @@ import { modFile } from "../port/mod-file.ts";
 import type { Tooling } from "../port/tooling.ts";
 import { transcriptsFolder } from "./folders.ts";
 import { opencode } from "./kind.ts";
+import { opencodeRelaunch } from "./relaunch.ts";
 import { opencodeUsage } from "./usage-scan.ts";
 
 const OLDEST = "2.0.0";
@@ -18,6 +19,7 @@ export const opencodeTooling: Tooling = {
   kind: opencode,
   oldestVersion: OLDEST,
   usage: opencodeUsage,
+  relaunch: opencodeRelaunch,
   standing: plugin.standing,
 
   async install(system, options) {

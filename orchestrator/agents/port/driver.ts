@@ -32,6 +32,10 @@ export interface Host<Cut> {
   onReady(): Promise<void>;
   /** Gives the model a text that is not the person's. */
   tell(text: string, startsTurn: boolean): void;
+  /** Ends the turn, with its subagents. */
+  interrupt(): unknown;
+  /** Its arguments, where it hides them from the machine. */
+  args?: string[];
   show?(notice: string): void;
   /** `keepsWords` is unknown until the first answer. */
   beforeReport?(keepsWords: boolean | undefined): void;
@@ -60,6 +64,9 @@ export class Driver<Cut> {
   private latest: Promise<unknown> = Promise.resolve();
   private isQueued = false;
   private isClosed = false;
+  private turns = 0;
+  private lastPromptId: string | null = null;
+  private stopsAtGap = false;
   private failures = 0;
   private readonly timer = setInterval(() => this.look(), LOOK_MS).unref();
 
@@ -75,6 +82,7 @@ export class Driver<Cut> {
 
   turnBegan(text: string, automatic: boolean): void {
     this.turn = { state: "running", at: Date.now() };
+    Object.assign(this, { turns: this.turns + 1, stopsAtGap: false });
     this.note({ type: "prompt", text, automatic });
   }
 
@@ -86,11 +94,13 @@ export class Driver<Cut> {
     if (!goesOn) return;
     context.activityAt = startedAt;
     this.turn = { state: "running", at: Date.now() };
-    this.giveCheckpoint();
+    if (this.stopsAtGap) void this.guarded(() => this.host.interrupt());
+    else this.giveCheckpoint();
     if (this.isReportDue()) this.reportSoon();
   }
 
   turnEnded(ending: { reply: string } | { error: string } | "interrupted"): void {
+    if (this.isClosed) return;
     const state = ending === "interrupted" ? ending : "reply" in ending ? "ended" : "failed";
     this.turn = { state, at: Date.now() };
     if (ending === "interrupted") this.reportSoon();
@@ -205,7 +215,7 @@ export class Driver<Cut> {
   }
 
   private async exchange(): Promise<ModAnswer> {
-    const { host, job, context } = this;
+    const { host, job, context, turns } = this;
     const happened = [...this.happened];
     Object.assign(this, { isQueued: false, hasPermit: false });
     this.answer.reportAt.time = null;
@@ -214,7 +224,7 @@ export class Driver<Cut> {
     const sent: ModReport = {
       ...{ protocol: MOD_PROTOCOL, sessionId: host.sessionId, at: Date.now(), fault: this.fault, job, happened },
       ...{ ...context, ...this.rewinds, turn: this.turn, place: host.place(), limits: host.limits() },
-      ...{ way: "same-session", seenUntil: this.swap?.seenUntil ?? null, midTurnObstacle: null },
+      ...{ way: "same-session", seenUntil: this.swap?.seenUntil ?? null, midTurnObstacle: null, args: host.args },
     };
     const answer = await runLauncher(host.kind, sent);
     this.happened = this.happened.filter((detail) => !happened.includes(detail));
@@ -226,6 +236,8 @@ export class Driver<Cut> {
     if (answer.notice) host.show?.(answer.notice);
     if (answer.context) host.tell(answer.context, false);
     if (this.job === job && !this.fault) this.obey(answer);
+    // A turn that has begun meanwhile may be a person's, and its own report follows.
+    if (this.turns === turns) void this.guarded(() => this.runErrand(answer));
     if (this.context.requests !== sent.requests && this.isReportDue()) this.reportSoon();
     return answer;
   }
@@ -247,6 +259,15 @@ export class Driver<Cut> {
       void this.guarded(() => this.host.onReady());
     }
     if (this.turn.state !== "running") this.giveCheckpoint();
+  }
+
+  private runErrand({ errand }: ModAnswer): unknown {
+    const isRunning = this.turn.state === "running";
+    this.stopsAtGap = errand?.type === "stop" && isRunning;
+    if (errand?.type === "stop") return isRunning && !errand.isGentle && this.host.interrupt();
+    if (!errand || isRunning || errand.id === this.lastPromptId) return undefined;
+    this.lastPromptId = errand.id;
+    return this.host.tell(errand.text, true);
   }
 
   private giveCheckpoint(): void {

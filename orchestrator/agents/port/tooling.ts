@@ -1,4 +1,6 @@
 import type { Agent } from "../../../policies/cycle/state.ts";
+import type { FlagTable } from "../../../policies/model/launch.ts";
+import type { WorkOrders } from "../../../policies/model/mod-protocol.ts";
 import type { Settings } from "../../../policies/model/settings.ts";
 import type { ScreenRules } from "../../../policies/screens/verdict.ts";
 import type { System } from "../../platform/system.ts";
@@ -19,6 +21,7 @@ export interface Tooling {
   /** How what is installed compares with what this release would install. */
   standing(system: System): "absent" | "outdated" | "current";
   readonly usage: UsageFormat;
+  readonly relaunch: Relaunch;
 
   /** Its own options of `install`, by their flags. */
   readonly installFlags?: Readonly<Record<string, string>>;
@@ -34,6 +37,17 @@ export interface Tooling {
   readStatusLine?(system: System, payload: JsonObject): StatusLineCall;
   /** Has its shared server compact a session, and starts the turn again that this has cut. */
   compact?(system: System, agent: Agent, progress: CompactionProgress): Promise<void>;
+  /** Has its shared server start a turn, or end one. It is asked to stop again and again, until the turn is over. */
+  steer?(system: System, agent: Agent, errand: NonNullable<WorkOrders["errand"]>): Promise<void>;
+}
+
+/** How it is started again, beside `reopenCommand`. */
+export interface Relaunch {
+  readonly flags: FlagTable;
+  /** The words between its flags and a first prompt. */
+  readonly beforePrompt: readonly string[];
+  /** Its flags, less what a person has taken back since its start. */
+  asLastSet?(system: System, agent: Agent, flags: readonly string[]): string[];
 }
 
 /** With the values of `installFlags`, in camel case. */

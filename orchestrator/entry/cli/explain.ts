@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { PaneHost, PaneSummary } from "../../../pane-io/host.ts";
 import { type Hosts, openHosts } from "../../../pane-io/hosts.ts";
+import { adviceFor, STANDSTILLS } from "../../../policies/attention/standstill.ts";
 import { courierInCharge } from "../../../policies/cycle/courier.ts";
 import { verdictsOn } from "../../../policies/cycle/standing.ts";
-import { STANDSTILLS } from "../../../policies/cycle/standstill.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
 import { WAITS } from "../../../policies/cycle/wait-reasons.ts";
 import { orNull } from "../../engine/hosts.ts";
@@ -14,7 +14,7 @@ import { rowOf, rowWithoutHooks } from "../../fleet/rows.ts";
 import { homeOf } from "../../platform/folders.ts";
 import { UserError } from "../../platform/text.ts";
 import { type Explanation, renderExplanation } from "../../views/explanation.ts";
-import { classify, decide } from "../supervisor/decide.ts";
+import { classify, decide, NO_TIMING } from "../supervisor/decide.ts";
 import { inspectFor } from "../supervisor/foreground.ts";
 import { examples, openRuntime, print, screenSize } from "./output.ts";
 import { agentNamed, agentsNamed, PANE_HELP, paneNamed } from "./pane-argument.ts";
@@ -47,13 +47,7 @@ export async function explain(runtime: Runtime, name: string | undefined): Promi
 }
 
 async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Promise<Explanation> {
-  const { agent, action } = await decide(
-    runtime,
-    hosts,
-    stored,
-    () => 0,
-    (decision) => decision,
-  );
+  const { agent, action } = await decide(runtime, hosts, stored, NO_TIMING, (decision) => decision);
   const host = agent.pane && hosts.open(agent.pane.host);
   const pane = host && (await orNull(inspectFor(runtime.system.processes, host, agent)));
   const capture = host && pane && (await orNull(host.read(pane.id)));
@@ -76,7 +70,11 @@ async function explainAgent(runtime: Runtime, hosts: Hosts, stored: Agent): Prom
     screen,
     gates: verdictsOn(agent, situation, pane && screen && { pane, screen }),
     early: earlyTriggersOf(agent, situation),
-    advice: agent.standstill ? STANDSTILLS[agent.standstill.code].advice : held ? WAITS[held].advice : going,
+    advice: agent.standstill
+      ? adviceFor(agent, STANDSTILLS[agent.standstill.code].advice)
+      : held
+        ? WAITS[held].advice
+        : going,
   };
 }
 

@@ -1,9 +1,12 @@
 import type { Key } from "node:readline";
+import type { Agent } from "../../../policies/cycle/state.ts";
 import { formatUsd } from "../../../policies/format.ts";
 import type { Runtime } from "../../engine/runtime.ts";
+import { budgetsOf } from "../../fleet/budgets.ts";
 import type { FleetFeed } from "../../fleet/feed.ts";
 import type { AgentRow } from "../../fleet/rows.ts";
 import { SavingTotal } from "../../fleet/saving-total.ts";
+import { SpendMeter, totalOf } from "../../fleet/spend-meter.ts";
 import { fleetWarnings } from "../../fleet/warnings.ts";
 import { homeOf } from "../../platform/folders.ts";
 import { sleep } from "../../platform/system.ts";
@@ -32,6 +35,8 @@ export class LiveView {
   private readonly screen: FullScreen;
   private readonly paint: Paint;
   private readonly saving: SavingTotal;
+  private readonly meter: SpendMeter;
+  private metering: Promise<void> | null = null;
   private frame: Frame;
   private page = 1;
   /** The rows change their order, so the picked agent is kept by its name. */
@@ -49,6 +54,7 @@ export class LiveView {
     const { environment } = runtime.system;
     this.paint = paintFor(environment, true);
     this.saving = new SavingTotal(runtime);
+    this.meter = new SpendMeter(runtime);
     const events = runtime.log.latest(EVENTS_KEPT).filter(({ type }) => type !== "info");
     this.frame = { rows: [], events, notes: [], warnings: [], scroll: 0, home: homeOf(environment) };
     this.screen = new FullScreen(
@@ -75,15 +81,40 @@ export class LiveView {
       this.refreshedAt = clock.now();
       this.hasNews = false;
       try {
-        const rows = await this.feed.rows();
+        const agents = this.feed.agents();
+        const rows = this.withSpend(await this.feed.rows(agents), agents);
         const saved = this.saving.current();
-        const notes = saved === null ? [this.role] : [this.role, `estimated saving ${formatUsd(saved)}`];
+        const notes = [
+          this.role,
+          ...this.spendNote(),
+          ...(saved === null ? [] : [`estimated saving ${formatUsd(saved)}`]),
+        ];
         this.frame = { ...this.frame, rows, notes, warnings: fleetWarnings(this.runtime) };
       } catch (error) {
         this.frame.warnings = [`The table is out of date: ${messageOf(error)}`];
       }
       this.draw();
     }
+  }
+
+  /** The table does not wait for the first reading of long transcripts. */
+  private withSpend(rows: readonly AgentRow[], agents: readonly Agent[]): AgentRow[] {
+    const done = (): void => {
+      this.metering = null;
+    };
+    this.metering ??= this.meter.update(agents).then(done, done);
+    const byProcess = new Map(agents.map((agent) => [`${agent.process.pid} ${agent.servedSession}`, agent]));
+    return rows.map((row) => {
+      const agent = byProcess.get(`${row.pid} ${row.session}`);
+      return agent ? { ...row, spend: this.meter.of(agent) } : row;
+    });
+  }
+
+  private spendNote(): string[] {
+    const { usd, usdPerHour } = totalOf(this.meter.sessions);
+    const budget = budgetsOf(this.runtime).find(({ folder }) => folder === null);
+    const spent = `${formatUsd(usd)}${budget ? ` of ${formatUsd(budget.usd)}` : ""}`;
+    return usd > 0 ? [`today ${spent}, ${formatUsd(usdPerHour)}/h at list prices`] : [];
   }
 
   private draw(): void {

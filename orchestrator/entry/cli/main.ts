@@ -11,6 +11,7 @@ import { addLedger } from "./ledger.ts";
 import { addMemo } from "./memo.ts";
 import { UsageError } from "./output.ts";
 import { addRecall } from "./recall.ts";
+import { addReopen } from "./reopen.ts";
 import { addReport } from "./report.ts";
 import { addRotate } from "./rotate.ts";
 import { addRun } from "./run.ts";
@@ -23,6 +24,7 @@ import { addSteering } from "./steer.ts";
 import { explained } from "./system-errors.ts";
 import { addTune } from "./tune.ts";
 import { addWatch } from "./watch.ts";
+import { addWork } from "./work.ts";
 
 const COMMANDS = [
   addInstall,
@@ -34,6 +36,7 @@ const COMMANDS = [
   addDoctor,
   addRotate,
   addSteering,
+  addWork,
   addHistory,
   addMemo,
   addLedger,
@@ -45,6 +48,7 @@ const COMMANDS = [
   addService,
   addStart,
   addScreen,
+  addReopen,
 ];
 
 async function main(): Promise<void> {

@@ -25,8 +25,11 @@ export function isNamedBy(
 }
 
 /** The running agents that PANE could mean. With none given, those of the pane that the command runs in. */
-export async function agentsNamed(runtime: Runtime, text: string | undefined): Promise<Agent[]> {
-  const agents = runtime.agents.live();
+export async function agentsNamed(
+  runtime: Runtime,
+  text: string | undefined,
+  agents = runtime.agents.live(),
+): Promise<Agent[]> {
   const inPane = (wanted: (pane: NonNullable<Agent["pane"]>) => boolean): Agent[] =>
     agents.filter(({ pane }) => pane && wanted(pane));
   if (text === undefined) {
@@ -82,8 +85,8 @@ export async function paneNamed(
   return matches[0] ?? null;
 }
 
-export async function agentNamed(runtime: Runtime, text: string | undefined): Promise<Agent> {
-  const matches = await agentsNamed(runtime, text);
+export async function agentNamed(runtime: Runtime, text: string | undefined, among?: Agent[]): Promise<Agent> {
+  const matches = await agentsNamed(runtime, text, among);
   // A pane can hold a suspended or nested agent beside the one that has its keyboard.
   const [agent, ...others] = matches.some(({ pane }) => pane?.isInForeground)
     ? matches.filter(({ pane }) => pane?.isInForeground !== false)

@@ -20,8 +20,8 @@ export function addReport(program: Command): void {
       const runtime = openRuntime();
       const agents = shownAgents(runtime);
       const rows = fleetRows(runtime, agents, await listPanes(openHosts(process.env), agents));
-      const report = reportOf(runtime, agents, rows, since);
+      const report = await reportOf(runtime, agents, rows, since);
       if (json) printJson(report);
-      else print(renderReport(report, screenSize()));
+      else print(renderReport(report, screenSize(), Date.now()));
     });
 }

@@ -1,6 +1,7 @@
 import type { PaneLocation } from "../../../pane-io/host.ts";
 import { locatePane } from "../../../pane-io/locate.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
+import type { ProcessIdentity } from "../../../policies/model/facts.ts";
 import type { Variables } from "../../../policies/model/settings.ts";
 import type { AgentKind, Caller } from "../../agents/port/kind.ts";
 import { VARIABLE_NAMES, variablesIn } from "../../agents/registry.ts";
@@ -17,11 +18,12 @@ export interface Identified extends Caller {
   key: string;
   location: PaneLocation | null;
   variables: Variables;
+  server?: ProcessIdentity;
 }
 
 /**
  * A shared server does not say which pane shows a session. At a prompt, that is the one client in the session's folder
- * that has just been typed into. Where there is no such one, the session is an agent of its own, outside any pane.
+ * that has just been typed into. A client that was started with the session's id shows it too. Where there is no such one, the session is an agent of its own, outside any pane.
  */
 export function identify(runtime: Runtime, kind: AgentKind, caller: Caller, isPrompt: boolean): Identified {
   const { system, agents } = runtime;
@@ -34,6 +36,7 @@ export function identify(runtime: Runtime, kind: AgentKind, caller: Caller, isPr
       variables: runtime.ownVariables(),
     };
 
+  const server = { pid: process.pid, started: process.started };
   const records = agents.ofServedSession(sessionId).sort((one, other) => other.turn.at - one.turn.at);
   const running = records.filter(({ key }) => agents.isRunning(key));
   const known = running.find(({ life }) => life === "running") ?? (isPrompt ? undefined : running[0]);
@@ -50,15 +53,27 @@ export function identify(runtime: Runtime, kind: AgentKind, caller: Caller, isPr
   const near = clients.filter(
     ({ folder }) => folder && system.files.realPath(folder) === system.files.realPath(project),
   );
-  const [client, another] = near.filter(({ inputAt }) => isPrompt && system.clock.now() - inputAt < TYPED_MS_MAX);
+  const typedInto = near.filter(({ inputAt }) => isPrompt && system.clock.now() - inputAt < TYPED_MS_MAX);
+  // One that has a record of another session has gone on to that.
+  const opened = clients.filter(
+    (one) => one.commandLine.includes(sessionId) && !agents.live().some((other) => other.process.pid === one.pid),
+  );
+  const [client, another] = opened.length === 1 && !known?.pane ? opened : typedInto;
   if (client && !another) {
     const { environment } = client;
     const key = keyOf(client, sessionId);
-    return { ...caller, process: client, key, location: locatePane(environment), variables: variablesIn(environment) };
+    return {
+      ...caller,
+      server,
+      process: client,
+      key,
+      location: locatePane(environment),
+      variables: variablesIn(environment),
+    };
   }
   if (asKnown && asKnown.process.pid !== process.pid) return asKnown;
   const variables = { ...records[0]?.variables, ...optOutOf(near.length > 0 ? near : clients) };
-  return { ...caller, key: keyOf(process, sessionId), location: null, variables };
+  return { ...caller, server, key: keyOf(process, sessionId), location: null, variables };
 }
 
 /** After a prompt: this session's records under other processes are over, and so are those that its pane has left. */

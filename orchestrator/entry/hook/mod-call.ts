@@ -81,13 +81,14 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
   const holds = agent.cycle.phase === "watching" ? [] : runtime.holds.pathsFor(agent);
   return {
     ...orders,
+    ...effects.find((effect) => effect.type === "work-orders")?.orders,
     ...(move || isFirstOrder ? await handoffOf(runtime, agent, situation, move, report.seenUntil) : { handoff: null }),
     ...(attemptOf(agent) &&
       !runtime.doorbells.has(agent) && { tools: readLoadedTools(runtime, agent, situation.settings) }),
     ...(!kind.hooks && { context: await deliverWhole(runtime, kind, agent, situation.settings) }),
     keepsWords: situation.settings.ledger,
     doorbell,
-    watch: [doorbell, configPath(runtime.system.environment), ...holds],
+    watch: [doorbell, runtime.doorbells.summonsPathOf(agent), configPath(runtime.system.environment), ...holds],
   };
 }
 

@@ -2,12 +2,13 @@ import { readAnsi } from "../../../pane-io/ansi.ts";
 import { HostError, type PaneHost } from "../../../pane-io/host.ts";
 import type { Hosts } from "../../../pane-io/hosts.ts";
 import type { Situation } from "../../../policies/cycle/courier.ts";
-import type { Action, Effect, Observation } from "../../../policies/cycle/events.ts";
+import { type Action, isAction, type Observation } from "../../../policies/cycle/events.ts";
 import { type Agent, attemptOf } from "../../../policies/cycle/state.ts";
 import { type Transition, transition } from "../../../policies/cycle/transition.ts";
 import { typesKeys } from "../../../policies/model/methods.ts";
 import { type Verdict, verdict } from "../../../policies/screens/verdict.ts";
 import { kindNamed, toolingOf } from "../../agents/registry.ts";
+import { activityOf } from "../../engine/activity.ts";
 import { evidenceOf } from "../../engine/evidence.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { inspectFor } from "./foreground.ts";
@@ -17,6 +18,15 @@ export interface Decision extends Transition {
   situation: Situation;
   look: Observation["look"];
 }
+
+export interface Timing {
+  /** When the machine last woke, or this supervisor was continued. */
+  lastOutageAt(): number;
+  nextStartAt: number;
+}
+
+/** For a decision that is only shown. */
+export const NO_TIMING: Timing = { lastOutageAt: () => 0, nextStartAt: 0 };
 
 export function classify(kind: string, capture: string): Verdict {
   try {
@@ -35,7 +45,7 @@ export async function decide<T>(
   runtime: Runtime,
   hosts: Hosts,
   agent: Agent,
-  lastOutageAt: () => number,
+  timing: Timing,
   act: (decision: Decision) => T,
 ): Promise<T> {
   const { clock, files, processes } = runtime.system;
@@ -44,7 +54,7 @@ export async function decide<T>(
   let { observation, situation } = observe(runtime, agent);
   for (;;) {
     // The machine may have slept during a read.
-    observation.lastOutageAt = lastOutageAt();
+    Object.assign(observation, { lastOutageAt: timing.lastOutageAt(), nextStartAt: timing.nextStartAt });
     situation.now = clock.now();
     situation.clockOffsetMs = situation.now - clock.uptimeMs();
     const outcome = transition(agent, { type: "pass", ...observation }, situation);
@@ -76,10 +86,6 @@ export async function decide<T>(
   }
 }
 
-function isAction(effect: Effect): effect is Action {
-  return ["read", "confirm", "paste", "enter", "sleep"].includes(effect.type);
-}
-
 function observe(runtime: Runtime, agent: Agent): { observation: Observation; situation: Situation } {
   const { keyboard } = kindNamed(agent.kind);
   return {
@@ -90,7 +96,9 @@ function observe(runtime: Runtime, agent: Agent): { observation: Observation; si
       resetCommand: keyboard?.resetCommand(agent) ?? "",
       isStalled: runtime.system.processes.describe(agent.process.pid)?.isStopped === true,
       hookGraceMs: keyboard?.hookGraceMs ?? 0,
+      activity: activityOf(runtime.system, agent),
       lastOutageAt: 0,
+      nextStartAt: 0,
       look: null,
     },
   };

@@ -3,7 +3,7 @@ import { describeWait } from "../../../policies/cycle/waits.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { sleep } from "../../platform/system.ts";
 import { type LogEvent, subjectOf } from "../../store/logs.ts";
-import { type Decision, decide } from "./decide.ts";
+import { type Decision, decide, NO_TIMING } from "./decide.ts";
 
 const ROUND_MS = 1000;
 
@@ -28,7 +28,7 @@ export async function rehearse(
     warnedOf = pid;
     const intents = new Map<string, string | null>();
     for (const agent of runtime.agents.live()) {
-      const message = await decide(runtime, hosts, agent, () => 0, intentOf);
+      const message = await decide(runtime, hosts, agent, NO_TIMING, intentOf);
       intents.set(agent.key, message);
       if (message && message !== said.get(agent.key))
         onEvent({ at: clock.now(), ...subjectOf(agent), type: "info", message });

@@ -3,7 +3,9 @@ import { type Agent, memoOf } from "../../../policies/cycle/state.ts";
 import { MEMO_AGE_MAX_MS } from "../../../policies/handoff/memo.ts";
 import { lastUnconfirmedAt } from "../../../policies/model/keys.ts";
 import { KINDS } from "../../agents/registry.ts";
+import { mayBeStranded } from "../../engine/exits.ts";
 import type { Runtime } from "../../engine/runtime.ts";
+import { statePath } from "../../platform/folders.ts";
 import { TEMPORARY_SUFFIX } from "../../platform/node-files.ts";
 import type { System } from "../../platform/system.ts";
 import { isOurArchive, memoFolder } from "../../store/memo-paths.ts";
@@ -13,6 +15,8 @@ const ARCHIVE_AGE_MAX_MS = 30 * 86_400_000;
 export const ARCHIVE_FILES_MAX = 5000;
 /** An idle rotation is over by then. */
 const UNSHOWN_IDLE_MS_MAX = 3 * 3_600_000;
+/** An agent that ended on Friday night is still in Monday's report. */
+const ENDED_KEPT_MS = 3 * 86_400_000;
 const LEFTOVER_AGE_MS = 3_600_000;
 
 /** Archives memos that nobody will come for, and keeps every folder of ours from growing without end. */
@@ -70,14 +74,16 @@ export function keepHouse(runtime: Runtime): void {
   for (const name of files.list(runtime.doorbells.folder))
     if (!system.processes.describe(Number.parseInt(name, 10))) files.remove(join(runtime.doorbells.folder, name));
 
-  // The record of an ended agent is kept for as long as its memo is, in case its session is resumed.
+  for (const key of files.list(statePath(environment, "reopen")))
+    if (agents.latestRevision(key) === 0) files.remove(statePath(environment, "reopen", key));
+
   for (const key of agents.keys()) {
     if (live.some((agent) => agent.key === key) || (agents.isRunning(key) && !agents.load(key).value?.servedSession))
       continue;
     const changedAt = files.stat(join(agents.folder, key))?.modifiedAt ?? now;
-    if (now - changedAt <= MEMO_AGE_MAX_MS) continue;
+    if (now - changedAt <= ENDED_KEPT_MS) continue;
     const agent = agents.load(key).value;
-    if (isUnfinished(agent, now)) continue;
+    if (agent && (isUnfinished(agent, now) || mayBeStranded(agent))) continue;
     if (agent && !agent.pane && !agent.foundIn) runtime.holds.unskip(agent);
     agents.remove(key);
   }
@@ -104,8 +110,7 @@ function pruneThreads({ system, threads }: Runtime, live: readonly Agent[]): voi
 }
 
 /** Keys that a host never confirmed can arrive after any length of sleep, and the pane's next agent has to know. */
-function isUnfinished(agent: Agent | null, now: number): boolean {
-  if (!agent) return false;
+function isUnfinished(agent: Agent, now: number): boolean {
   return agent.outbox.length > 0 || now - (lastUnconfirmedAt(agent.keys) ?? -Infinity) < ARCHIVE_AGE_MAX_MS;
 }
 

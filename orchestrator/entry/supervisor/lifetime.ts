@@ -1,4 +1,5 @@
 import type { Hosts } from "../../../pane-io/hosts.ts";
+import { prospectOf } from "../../../policies/attention/recovery.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
 import { letNoticesPass } from "../../alerts/pass-on.ts";
 import { needsTyping, startingMarker } from "../../engine/autostart.ts";
@@ -29,14 +30,22 @@ export async function superviseInBackground(
     files.remove(startingMarker(environment));
     let lastAgentAt = clock.now();
     const supervisor = await supervise(runtime, hosts, undefined, ({ agents, panes, askedToGiveWay }) => {
-      const isWanted = (agent: Agent): boolean => agent.life === "running" || !agent.alerted.includes("agent-gone");
-      if ([...agents.values()].some(isWanted) || (withHosts && panes.listings.length > 0)) lastAgentAt = clock.now();
+      if ([...agents.values()].some((agent) => isWanted(runtime, agent)) || (withHosts && panes.listings.length > 0))
+        lastAgentAt = clock.now();
       const isUnwanted = clock.now() - lastAgentAt > LINGER_MS && !runtime.unsent.areWaiting();
       return isStopped() || askedToGiveWay || isUnwanted;
     });
     // An agent that started just now saw us alive, and so started no other.
     if (isStopped() || supervisor.askedToGiveWay || runtime.agents.live().length === 0) return;
   }
+}
+
+/** An agent that has ended needs us until its alert is out, and for as long as we would start it again. */
+function isWanted(runtime: Runtime, agent: Agent): boolean {
+  if (agent.life === "running") return true;
+  const situation = runtime.situationOf(agent, runtime.ownVariables());
+  const isUntold = agent.standstill?.code === "agent-gone" && !agent.alerted.includes("agent-gone");
+  return (isUntold && situation.settings.standstillAlerts) || prospectOf(agent, situation).by === "us";
 }
 
 /** Waits while any agent needs keys. True if the supervisor died or hung meanwhile, so that this process is needed. */

@@ -1,8 +1,10 @@
-import type { PaneHost, PaneSummary } from "../../../pane-io/host.ts";
+import type { PaneDetails, PaneHost, PaneSummary } from "../../../pane-io/host.ts";
 import type { Hosts } from "../../../pane-io/hosts.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
+import { kindNamed } from "../../agents/registry.ts";
 import type { Reporter } from "../../alerts/reporter.ts";
 import { hostsOf, orNull } from "../../engine/hosts.ts";
+import { launchOf } from "../../engine/launch.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import type { Listing } from "../../fleet/rows.ts";
 import { holdsOwnPane, inspectFor } from "./foreground.ts";
@@ -57,19 +59,35 @@ export class PaneWatcher {
     const byId = new Map(unclaimed);
     for (const agent of [...this.agents.values()]) {
       const { key, pane, process, life } = agent;
-      if (life !== "running" || pane?.host.endpoint !== host.address.endpoint) continue;
-      const unsure = pane.isInForeground === null || (idsChanged && !byId.has(pane.currentId));
+      if (pane?.host.endpoint !== host.address.endpoint) continue;
+      if (life !== "running") {
+        // What runs there now may be its session, opened again. The record of its end tells of that pane.
+        unclaimed.delete(pane.currentId);
+        continue;
+      }
+      const lacksLaunch = !agent.attention?.launch && pane.isInForeground !== false;
+      const unsure = pane.isInForeground === null || lacksLaunch || (idsChanged && !byId.has(pane.currentId));
       const details = unsure ? await orNull(inspectFor(this.runtime.system.processes, host, agent)) : null;
       const currentId = details?.id ?? pane.currentId;
       const isInForeground = details?.foregroundPids.includes(process.pid) ?? pane.isInForeground;
       const change = { currentId, isInForeground, name: byId.get(currentId)?.name ?? null };
       unclaimed.delete(currentId);
+      if (lacksLaunch && details?.foregroundPids.includes(process.pid)) this.noteLaunch(key, details);
       if (JSON.stringify({ ...pane, ...change }) === JSON.stringify(pane)) continue;
       this.runtime.apply(key, { type: "pane-seen", pane: change });
       this.runtime.inbox.post(key);
     }
     for (const pane of unclaimed.values()) if (await this.claim(host, pane)) unclaimed.delete(pane.id);
     await this.unhooked.look(host, [...unclaimed.values()]);
+  }
+
+  private noteLaunch(key: string, pane: PaneDetails): void {
+    const { runtime } = this;
+    const agent = runtime.load(key).value;
+    // Only its mod knows the arguments of an agent that has no hooks.
+    if (!agent || (!agent.mod && !kindNamed(agent.kind).hooks)) return;
+    runtime.apply(key, { type: "launch-seen", launch: launchOf(runtime.system, agent, pane) });
+    runtime.inbox.post(key);
   }
 
   /** Whether an agent of ours runs in this pane, though its environment names another or none. */

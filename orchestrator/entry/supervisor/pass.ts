@@ -1,28 +1,15 @@
 import type { PaneDetails, PaneHost, SubmitKey, WriteOutcome } from "../../../pane-io/host.ts";
-import { HostError } from "../../../pane-io/host.ts";
-import type { Hosts } from "../../../pane-io/hosts.ts";
 import { isMidTyping } from "../../../policies/couriers/typed/typing.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
 import { maskProse } from "../../../policies/handoff/secrets.ts";
-import type { AgentPane } from "../../../policies/model/facts.ts";
-import type { Reporter } from "../../alerts/reporter.ts";
-import { exitOf } from "../../engine/exits.ts";
-import type { Runtime } from "../../engine/runtime.ts";
+import type { WorkOrders } from "../../../policies/model/mod-protocol.ts";
+import { toolingOf } from "../../agents/registry.ts";
+import { messageOf } from "../../platform/text.ts";
 import type { Entry } from "../../store/journal.ts";
 import { subjectOf } from "../../store/logs.ts";
+import { noteStart, type PassContext } from "./context.ts";
 import { type Decision, decide } from "./decide.ts";
-
-export interface PassContext {
-  runtime: Runtime;
-  hosts: Hosts;
-  reporter: Reporter;
-  /** When the machine last woke, or this supervisor was continued. */
-  lastOutageAt: () => number;
-  /** While stopping, a rotation under way is finished and no other is begun. */
-  stopping: boolean;
-  /** The panes that were typed into and not yet released, by agent. */
-  typedInto: Map<string, AgentPane>;
-}
+import { passOverEnded } from "./ended.ts";
 
 export interface PassResult {
   agent: Agent | null;
@@ -32,6 +19,8 @@ export interface PassResult {
 /** How long the agent gets to draw what was typed before the first look. */
 const DRAW_MS = 10;
 const REFUSED_MS = 1000;
+const SERVER_MS = 200;
+const ENDING_MS = 2000;
 
 /** Brings one agent one step on. A restart takes the same path, as nothing is remembered outside the record. */
 export async function passOver(context: PassContext, key: string): Promise<PassResult> {
@@ -52,16 +41,10 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
 
   if (stored.life !== "running" || !agents.isRunning(key)) {
     context.typedInto.delete(key);
-    const mayStrand = stored.turn.state === "running" && (stored.life !== "gone" || stored.standstill !== null);
-    const agent = runtime.apply(
-      key,
-      mayStrand ? exitOf(runtime, stored, await isPaneGone(hosts, stored)) : { type: "exited", isAttended: true },
-    );
-    return { agent: passOnNotices(context, agent), againInMs: null };
+    const againInMs = await passOverEnded(context, stored);
+    return { agent: passOnNotices(context, runtime.load(key).value), againInMs };
   }
-  const result = await decide(runtime, hosts, stored, context.lastOutageAt, (decision) =>
-    carryOut(context, entry, decision),
-  );
+  const result = await decide(runtime, hosts, stored, context, (decision) => carryOut(context, entry, decision));
   const pane = context.typedInto.get(key);
   // A pass that lost a race with a hook knows nothing yet.
   if (pane && result.againInMs !== 0 && !(result.agent && isMidTyping(result.agent))) {
@@ -74,16 +57,6 @@ export async function passOver(context: PassContext, key: string): Promise<PassR
 /** A supervisor that was stopped in mid-pass may have a successor, which has passed the same notices on. */
 function passOnNotices({ runtime, reporter }: PassContext, agent: Agent | null): Agent | null {
   return agent?.outbox.length && runtime.supervisor.isOurs() ? reporter.passOn(agent) : agent;
-}
-
-async function isPaneGone(hosts: Hosts, { pane }: Agent): Promise<boolean> {
-  const inspected =
-    pane &&
-    hosts
-      .open(pane.host)
-      .inspect(pane.currentId)
-      .then(() => false);
-  return (await inspected?.catch((error) => error instanceof HostError && error.code === "pane-gone")) ?? false;
 }
 
 async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Decision): Promise<PassResult> {
@@ -105,12 +78,23 @@ async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Dec
       runtime.apply(agent.key, { type: "pane-seen", pane: { fitness, isInForeground } });
     return { agent: before, againInMs: 0 };
   }
+  if ((agent.attention?.tries?.count ?? 0) > (before.attention?.tries?.count ?? 0)) noteStart(context);
   if (action.type === "sleep") return { agent, againInMs: action.ms };
+  if (action.type === "tell-server") return tellServer(context, agent, action.errand);
+  if (action.type === "end-process") {
+    runtime.system.processes.terminate(agent.process.pid);
+    reporter.record({ ...subjectOf(agent), type: "info", message: "ended, as it came back without its flags" });
+    return { agent, againInMs: ENDING_MS };
+  }
 
   const pane = look && "confirmation" in look ? look.confirmation?.pane : undefined;
-  if (!pane || !intent || !agent.pane) throw new Error("A key was decided on without a confirming read.");
+  if (!pane || !agent.pane) throw new Error("A key was decided on without a confirming read.");
   const outcome = await send(hosts.open(agent.pane.host), pane, action, agent.input.submitKey);
   context.typedInto.set(agent.key, agent.pane);
+  if (action.type === "escape" || !intent) {
+    reporter.record({ ...subjectOf(agent), type: "typed", message: "pressed Esc" });
+    return { agent, againInMs: REFUSED_MS };
+  }
   const written = runtime.apply(agent.key, { type: "wrote", sent: intent, previous: before.keys.typing, outcome });
   const what =
     action.type === "paste"
@@ -124,11 +108,29 @@ async function carryOut(context: PassContext, entry: Entry<Agent>, decision: Dec
   return { agent: written, againInMs: outcome === "refused" ? REFUSED_MS : DRAW_MS };
 }
 
+async function tellServer(
+  { runtime }: PassContext,
+  agent: Agent,
+  errand: NonNullable<WorkOrders["errand"]>,
+): Promise<PassResult> {
+  try {
+    await toolingOf(agent.kind)?.steer?.(runtime.system, agent, errand);
+    return { agent, againInMs: SERVER_MS };
+  } catch (error) {
+    // A prompt whose answer was lost may have been taken, so it is not given again.
+    const stage = errand.type === "stop" ? "waiting" : "failed";
+    const after = runtime.apply(agent.key, { type: "errand", stage, reason: `its server: ${messageOf(error)}` });
+    return { agent: after, againInMs: REFUSED_MS };
+  }
+}
+
 function send(
   host: PaneHost,
   pane: PaneDetails,
-  action: Extract<Decision["action"], { type: "paste" | "enter" }>,
+  action: Extract<Decision["action"], { type: "paste" | "enter" | "escape" }>,
   submitKey: SubmitKey,
 ): Promise<WriteOutcome> {
-  return action.type === "paste" ? host.paste(pane, action.text) : host.press(pane, submitKey);
+  return action.type === "paste"
+    ? host.paste(pane, action.text)
+    : host.press(pane, action.type === "escape" ? "esc" : submitKey);
 }

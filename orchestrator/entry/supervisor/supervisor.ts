@@ -10,9 +10,11 @@ import type { Runtime } from "../../engine/runtime.ts";
 import { type Cancel, sleep } from "../../platform/system.ts";
 import { messageOf } from "../../platform/text.ts";
 import { EVERY_AGENT, GIVE_WAY, TEST_ALERT } from "../../store/inbox.ts";
+import { BudgetWatch } from "./budget-watch.ts";
+import type { PassContext } from "./context.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { PaneWatcher } from "./pane-watcher.ts";
-import { type PassContext, passOver } from "./pass.ts";
+import { passOver } from "./pass.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Sidebar } from "./sidebar.ts";
 
@@ -20,6 +22,7 @@ const TICK_MS = 1000;
 /** A tick this late means that the machine slept or its clock was set. */
 const TIME_JUMP_MS = 5000;
 const HOUSEKEEPING_MS = 10 * 60_000;
+const BUDGET_MS_MAX = 4000;
 const RETRY_MS = 2000;
 const FINISH_MS = 4000;
 
@@ -57,6 +60,7 @@ export class Supervisor {
       hosts,
       reporter,
       lastOutageAt: () => this.lastOutageAt(),
+      nextStartAt: 0,
       stopping: false,
       typedInto: new Map(),
     };
@@ -100,6 +104,12 @@ export class Supervisor {
       () => this.panes.poll(),
       () => Math.max(2000, this.panes.count * 30),
     );
+    const budgets = new BudgetWatch(runtime, reporter, this.agents);
+    this.repeat(
+      "the budget",
+      () => budgets.check(),
+      () => Math.min(BUDGET_MS_MAX, Math.max(TICK_MS, this.agents.size * 20)),
+    );
     this.repeat(
       "housekeeping",
       () => keepHouse(runtime),
@@ -140,6 +150,8 @@ export class Supervisor {
   private lastOutageAt(): number {
     const now = this.runtime.system.clock.now();
     if (Math.abs(now - this.lastTickAt) > TIME_JUMP_MS) this.wokeAt = now;
+    // The clock has been set back.
+    if (this.context.nextStartAt > now + TIME_JUMP_MS) this.context.nextStartAt = now;
     this.lastTickAt = now;
     return this.wokeAt;
   }

@@ -42,6 +42,7 @@ const GATES: readonly Gate[] = [
 /** Has the agent compact at our time, between two commands. Its own summary is the memo, and hooks add our text. */
 export const summary: Courier = {
   method: "in-place",
+  way: "server",
   keepsTail: false,
   canAsk: () => false,
   gates: GATES,

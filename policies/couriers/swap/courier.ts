@@ -37,6 +37,7 @@ import {
 /** Has our mod fork the conversation for a memo, and swap the context between two requests. It types nothing. */
 export const swap: Courier = {
   method: "in-place",
+  way: "mod",
   keepsTail: true,
   canAsk: (agent) => canHaveMemo(agent) && !agent.mod?.fault && !agent.mod?.failure,
   gates: SWAP_GATES,

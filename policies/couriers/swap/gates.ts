@@ -41,8 +41,14 @@ const ROWS: readonly Gate[] = [
   },
   {
     name: "the API answers",
-    closed: (agent) =>
-      agent.turn.state === "failed" && !isRequestedSinceTurn(agent) ? wait("api-error", agent.turn.error ?? "") : null,
+    closed(agent, { settings }) {
+      const { turn, cycle, mod } = agent;
+      // A memo that is there needs no request. A new session ends the agent's own wait, so we have to start it then.
+      const maySwap = mod?.way !== "new-session" || settings.recover.includes("api-error");
+      const isFree =
+        isRequestedSinceTurn(agent) || (maySwap && (cycle.phase === "ready" || cycle.phase === "clearing"));
+      return turn.state === "failed" && !isFree ? wait("api-error", turn.error ?? "") : null;
+    },
   },
   {
     name: "there is a request to fork",

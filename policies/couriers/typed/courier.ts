@@ -11,12 +11,14 @@ import { isEarly } from "../../triggers/cause.ts";
 import { answerTo } from "./answers.ts";
 import { lastingUnfitness } from "./fitness.ts";
 import { TYPED_GATES } from "./gates.ts";
-import { afterWrite, nextEffects } from "./pass.ts";
+import { afterWrite, nextEffects, typePrompt } from "./pass.ts";
 import { newTypedState, type ResumeState, typedStateOf, typingHold } from "./state.ts";
 
 /** Asks for the memo in the conversation, types the reset command, and types the resume prompt. */
 export const typed: Courier = {
   method: "clear",
+  way: "keys",
+  typePrompt,
   keepsTail: false,
   canAsk: (agent) => agent.pane?.isInForeground !== false && lastingUnfitness(agent) === null,
   gates: TYPED_GATES,

@@ -30,9 +30,19 @@ export function nextEffects(agent: Agent, observation: Observation, situation: S
   return memo ? [{ type: "archive", memo }, action] : [action];
 }
 
+export function typePrompt(
+  agent: Agent,
+  text: string,
+  observation: Observation,
+  situation: Situation,
+): Action | Waiting {
+  return submit(agent, { type: "submit", purpose: "go-on", text }, observation, situation);
+}
+
 function nextAction(agent: Agent, observation: Observation, situation: Situation): Action {
   if (observation.isStalled) noteStalled(agent.keys, situation.now);
   takeProof(agent, observation, situation);
+  if (agent.keys.typing?.purpose === "go-on") return { type: "sleep", ms: null };
   const look = proofStep(agent, observation, situation);
   if (look) return look;
   takeFitness(agent, observation, situation);

@@ -44,7 +44,7 @@ export function nextMove(agent: Agent, wanted: Submission, look: Look, now: numb
 function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, lastOutageAt: number): Move {
   const { typing } = agent.keys;
   const obstacle = obstacleOn(screen);
-  if (obstacle) return (obstacle.code === "working" && wanted.purpose !== "resume" && riskOn(screen)) || obstacle;
+  if (obstacle) return (obstacle.code === "working" && leadsToReset(wanted.purpose) && riskOn(screen)) || obstacle;
   const draft = screen.draft ?? "";
   if (!typing) {
     const inDoubt = mayStillArrive(agent, now, lastOutageAt) ? wait("write-in-doubt") : null;
@@ -104,10 +104,14 @@ function latestUpTo(now: number, ...times: number[]): number {
 
 function paste({ purpose, text }: Submission, screen: Verdict, tries: number, now: number): Move {
   const intent = { purpose, text, tries, enters: 0, lastWriteAt: now, acknowledged: false, halted: null };
-  return (purpose !== "resume" && riskOn(screen)) || { type: "paste", intent };
+  return (leadsToReset(purpose) && riskOn(screen)) || { type: "paste", intent };
 }
 
 function halt(keys: Keys, typing: Typing, why: NonNullable<Typing["halted"]>): Waiting {
   amendTyping(keys, { halted: why });
   return wait(why, `${typing.purpose} step, "${typing.text}"`);
+}
+
+function leadsToReset(purpose: Purpose): boolean {
+  return purpose === "ask" || purpose === "clear";
 }

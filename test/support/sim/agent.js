@@ -38,6 +38,9 @@ export class ModelAgent {
     this.session = session ?? this.newSession(null);
     if (session && !session.wasReported) session.looksReopened = true;
     pane.agent = this;
+    this.process.info.parent = pane.shell.pid;
+    this.process.onKill = () =>
+      ((this.turn && !this.turn.over) || this.isHalted) && world.stoppages.onHalt(this, this.endsBy ?? "crash");
     this.mod = mod ? new ModelMod(world, this, policy) : null;
     if (!isRunning) this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
   }
@@ -51,6 +54,10 @@ export class ModelAgent {
     const { holds, clock, disk } = this.world;
     const own = holds.filter(({ agent = this, path }) => agent === this && (!path || disk.stat(path)));
     return Math.max(0, ...own.map(({ since }) => clock.elapsed - since));
+  }
+
+  get isHalted() {
+    return ["api-error", "lasting", "crash", "restart"].includes(this.session.halt?.cause);
   }
 
   get isHeld() {
@@ -163,10 +170,13 @@ export class ModelAgent {
     this.promptsWaiting -= 1;
     this.setTurn(turn);
     this.heard.push(prompt);
+    this.world.stoppages.onPrompt(this, prompt, by);
     if (this.mod) this.mod.isOwedAPrompt = false;
     turn.stopped = stopped;
     const reason = await Promise.race([this.converse(turn, prompt), stopped]);
     turn.over = true;
+    if (reason !== "answer" && reason !== "error" && !turn.isEndedByMod && this.process.alive)
+      this.world.stoppages.onHalt(this, "esc");
     await this.mod?.endTurn(reason ?? "aborted", turn);
     this.session.endedAt = this.world.clock.now();
     this.setTurn(null);
@@ -179,7 +189,7 @@ export class ModelAgent {
     let answer = await this.hook("UserPromptSubmit", { prompt });
     turn.reported = answer.completed;
     this.record({ type: "user", message: { content: prompt } });
-    await this.mod?.dispatch("turn.start", {}, () => ({}));
+    await this.mod?.dispatch("turn.start", { turnId: `turn-${this.heard.length}` }, () => ({}));
     if (turn.over) return "aborted";
     this.addRow("user", prompt);
     world.checker.onPrompt(this, prompt, turn.by);
@@ -192,8 +202,10 @@ export class ModelAgent {
       await this.mod?.beginRequest(turn);
       const startedAt = world.clock.now();
       await pause(turn.requestMs ?? world.between(50, 900));
-      if (world.chance(asked ? "memo-api-error" : "api-error")) {
-        await this.hook("StopFailure", { error: "rate_limit" });
+      const wall = world.clock.elapsed < world.wall?.until ? world.wall : null;
+      if (wall || world.chance(asked ? "memo-api-error" : "api-error")) {
+        world.stoppages.onHalt(this, wall?.error === "invalid_request" ? "lasting" : "api-error");
+        await this.fail(wall ?? { error: "rate_limit" });
         return "error";
       }
       if (!this.mod && world.chance("compaction")) await this.compact();
@@ -241,6 +253,14 @@ export class ModelAgent {
       if (!block) return "answer";
       this.addRow("user", block);
     }
+  }
+
+  /** A limit's row says when it is over. */
+  fail({ error, until, isLimit }) {
+    const { clock } = this.world;
+    const quotaLimits = isLimit ? { resetsAt: Math.ceil((clock.wall() + until - clock.elapsed) / 1000) } : undefined;
+    this.record({ type: "assistant", isApiErrorMessage: true, error, quotaLimits, message: { model: "<synthetic>" } });
+    return this.hook("StopFailure", { error });
   }
 
   /** Gives whether a request that started then found the cache warm. */
@@ -349,6 +369,7 @@ export class ModelAgent {
   }
 
   async exit(cleanly) {
+    if (cleanly) this.endsBy = "exit";
     if (cleanly) await this.hook("SessionEnd", { reason: "prompt_input_exit" });
     this.process.kill();
   }

@@ -1,15 +1,15 @@
 // What has to have happened in a world for an alert to be true of it.
 
 const TYPED = /^person-(types|submits|clears)|^enter-|^write-|^reply-lost|^slow-draw/;
-const API = /api-error/;
+const API = /api-/;
 const HOOKS = /^(failed|slow)-|^hook-killed|^disk-full/;
 const HOST = /^(read|write|reply)-|^herdr-restarts|^pane-|^wrong-status/;
 const FROZEN = /^(agent|supervisor)-(stalls|stopped|suspended|killed)|^laptop-sleeps|^clock-/;
 const DIALOG = /dialog|^wrong-status/;
 const MOD = /^(mod|fork|compact|load|stub|trip|esc-in|auto-compaction|person-(rewinds|compacts))|-report$/;
-const ESC = /^person-presses-esc|^esc-in-command|^turn-halted/;
-const EXIT = /^agent-exits|^herdr-restarts|^pane-id-reused/;
-const HOLD = /^person-(pauses|skips)/;
+const ESC = /^person-(presses-esc|stops)|^esc-in-command|^turn-halted/;
+const EXIT = /^agent-(exits|crashes)|^herdr-restarts|^pane-id-reused/;
+const HOLD = /^person-(pauses|skips|stops)/;
 /** A turn, or a reply to it, has taken longer than `wait_timeout`. */
 const LONG = [FROZEN, HOOKS, DIALOG, /^laptop|^turn-pushed|^person-sets-a-goal/];
 
@@ -18,9 +18,14 @@ const CAUSES = {
   "keys-mixed": [TYPED],
   "enter-ignored": [TYPED, HOOKS, FROZEN],
   "no-effect": [TYPED, HOOKS, FROZEN, DIALOG],
-  "text-left": [HOLD, /compaction|^person-compacts/],
+  "text-left": [HOLD, API, /compaction|^person-compacts/],
   blocked: [DIALOG],
   "api-error": [API],
+  outage: [API],
+  "usage-limit": [/^api-limit/],
+  "cut-off": [/^herdr-restarts|^agent-crashes/],
+  stopped: [/^person-stops/],
+  "no-progress": [FROZEN],
   "resume-failed": [API],
   "no-memo": [/^memo-refused|^disk-full/, HOOKS],
   "endless-turn": [/^turn-pushed|^person-sets-a-goal|^turn-starts-by-itself|^person-submits/],

@@ -1,4 +1,5 @@
 import { PROMPTS } from "../../../policies/handoff/prompts.ts";
+import { isGoOnPrompt } from "../../../policies/handoff/requests.ts";
 import { isTrueAlert } from "./alerts.js";
 
 const READ_AGE_MAX_MS = 1100;
@@ -58,14 +59,28 @@ export class Checker {
     else if (text ? read.text !== "" : read.text.trim() === "") harm("into a box that did not call for it");
     if (now - (agent.leftForegroundAt ?? now) > READ_AGE_MAX_MS) harm("into a shell");
     if (agent.turn?.reported) harm("into a turn that a hook had reported");
-    if (agent.env.CLAUDE_AUTO_RESUME === "0") harm("into an agent that opted out");
-    if (agent.heldForMs > READ_AGE_MAX_MS) harm("into an agent that was held");
+    // A skip holds only a rotation, and `continue` overrides every hold. The seventh promise judges the rest.
+    const isGoOn = isGoOnPrompt(text ?? read?.text ?? "");
+    if (agent.env.CLAUDE_AUTO_RESUME === "0" && !isGoOn) harm("into an agent that opted out");
+    if (agent.heldForMs > READ_AGE_MAX_MS && !isGoOn) harm("into an agent that was held");
     if (pane.inFlight && !pane.inFlight.done)
       this.violate("once", `${key} while an earlier write may still arrive`, pane);
     if (!text && read?.text.startsWith("/clear")) this.checkMemo(read.session, pane);
     if (!text) this.counts.enters += 1;
     pane.inFlight = { sentAt: this.world.clock.elapsed, isEnter: !text, done: false };
     return pane.inFlight;
+  }
+
+  onEsc(process, pane) {
+    const read = pane.reads?.[process.pid];
+    const isSeen = read && this.world.clock.now() - read.at <= READ_AGE_MAX_MS && read.hazard !== "a dialog";
+    if (!isSeen) this.violate("never harm", "Esc with no read of a working screen", pane);
+    if (!pane.agent.wasStopped) this.violate("never harm", "Esc that nobody asked for", pane);
+  }
+
+  /** The models' agents are started with no flags, so none has to be replaced. */
+  onTerminate(pid) {
+    this.violate("never harm", `process ${pid} was ended`);
   }
 
   checkMemo({ memo }, pane) {
@@ -174,6 +189,7 @@ export class Checker {
   }
 
   onPrompt({ session, pane, kind }, prompt, by) {
+    if (isGoOnPrompt(prompt)) return void Object.assign(session, { prompted: true, earlyMemoAt: undefined });
     if (
       session.owedGoal &&
       (by === "us" || by === "mod") &&
@@ -242,6 +258,7 @@ export class Checker {
     const { world } = this;
     const onDisk = this.memosOnDisk();
     for (const end of this.savedMemos) if (!onDisk.includes(end)) this.violate("never lose", `${end} left the disk`);
+    world.stoppages.checkAtRest();
     const trueTime = ({ id, at }) => (world.clock.setBackMs > 0 && id ? this.loggedAt.get(id) : at);
     const alerts = world.alerts().map((alert) => ({ ...alert, at: trueTime(alert) }));
     for (const alert of alerts.filter((one) => !isTrueAlert(one, world.struck)))
@@ -270,6 +287,7 @@ export class Checker {
   checkOutcome(pane, alerts) {
     const { session, env, mod } = pane.agent;
     if (mod?.isTripped) this.violate("never in the way", "our variable was left set", pane);
+    if (session.stoppedAt !== undefined || this.world.status(pane.agent)?.goesOnAt) return;
     if (mod?.isOwedAPrompt) this.violate("never in the way", "a turn that we ended was not started again", pane);
     // Nobody can know the size of a context that has made no request.
     const due = session.tokens >= this.world.threshold && !session.isJustSwapped;

@@ -52,8 +52,7 @@ export class ModelCodex extends ModelAgent {
   }
 
   async hook(event, fields, part) {
-    if (event === "StopFailure") this.failure = { message: "You have hit your usage limit." };
-    if (event === "StopFailure" || event === "SessionEnd") return { context: "", completed: false };
+    if (event === "SessionEnd") return { context: "", completed: false };
     if (event === "UserPromptSubmit" && this.startsAs) {
       const { startsAs: source, turn } = this;
       this.startsAs = this.session.unreportedAfter = undefined;
@@ -62,6 +61,10 @@ export class ModelCodex extends ModelAgent {
       if (turn.over) return new Promise(() => {});
     }
     return super.hook(event === "PostToolBatch" ? "PostToolUse" : event, { cwd: this.project, ...fields }, part);
+  }
+
+  fail({ error }) {
+    this.failure = { message: error === "rate_limit" ? "You have hit your usage limit." : error };
   }
 
   /** The rollout begins with the first turn. */

@@ -12,6 +12,10 @@ const RATES_MAX = [
   [/^due, and left waiting/, 150],
   [/^alerted only before a compaction/, 5],
   [/^left alone as reopened/, 5],
+  [/^our prompt followed another/, 20],
+  [/^started after a turn that no hook/, 20],
+  [/^stopped unseen/, 30],
+  [/^left to a person/, 80],
 ];
 
 /** A run is failed only for what chance cannot explain: three standard deviations, and one more. */

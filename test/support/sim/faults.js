@@ -50,7 +50,7 @@ export const MOD_STEP_FAULTS = {
   "turn-pushed": 0.1,
   "turn-halted": 0.02,
   "fork-lags": 0.03,
-  "load-refused": 0.02,
+  "load-refused": 0.15,
 };
 
 export const MOD_EVENTS = {
@@ -65,6 +65,10 @@ export const MOD_EVENTS = {
 
 function later(world, low, high, task) {
   world.clock.after(world.between(low, high), task);
+}
+
+function raiseWall(world, wall, msMax = 25_000) {
+  world.wall = { ...wall, until: world.clock.elapsed + world.between(500, msMax) };
 }
 
 /** One hold at a time. A command that fails, as on a full disk, has put none in force, and is run again to lift one. */
@@ -98,8 +102,11 @@ function restart(world, pane, resumed) {
   // Injected text that no request used is not in the saved session.
   if (!session.responded) session.given = "";
   later(world, 500, 4000, () => {
-    if (pane.agent === agent && !agent.process.alive && world.herdr.panes.includes(pane))
+    if (pane.agent === agent && !agent.process.alive && world.herdr.panes.includes(pane) && !pane.isLeft) {
+      // A person who opens it again has dealt with it.
+      if (agent.endsBy !== "restart" && session.halt) session.halt.cause = "exit";
       world.addAgent({ ...options, session: resumed ? session : undefined }, pane);
+    }
   });
 }
 
@@ -137,6 +144,21 @@ export const EVENTS = {
     await pane.agent.exit(world.random() < 0.5);
     restart(world, pane, world.random() < 0.5);
   },
+  "agent-crashes"(world, pane) {
+    const { agent } = pane;
+    const isRecovered = agent.turn && world.recover.includes("crash");
+    agent.leftForegroundAt ??= world.clock.now();
+    agent.process.kill();
+    if (!isRecovered) restart(world, pane, true);
+  },
+  "api-outage": (world) => raiseWall(world, { error: "server_error" }),
+  "api-limit": (world) => raiseWall(world, { error: "rate_limit", isLimit: true }),
+  "api-rejects": (world) => raiseWall(world, { error: "invalid_request" }, 2000),
+  "person-stops"(world, { agent }) {
+    const steer = (command) => agent.process.alive && !world.diskFull && world.steer(agent, command);
+    steer("stop");
+    later(world, 100, 40_000, () => world.random() < 0.7 && steer("continue"));
+  },
   "agent-suspended"(world, { agent }) {
     if (agent.queue.length > 0 || agent.suspended) return;
     Object.assign(agent, { suspended: true, leftForegroundAt: world.clock.now() });
@@ -151,10 +173,10 @@ export const EVENTS = {
   "herdr-restarts"(world) {
     const { herdr } = world;
     herdr.down = true;
-    for (const pane of herdr.panes) {
-      pane.agent.process.kill();
-      restart(world, pane, true);
-    }
+    herdr.restart();
+    // Without its integration, herdr leaves a shell in each pane.
+    const resumes = world.random() < 0.7;
+    for (const pane of herdr.panes) if (resumes || !world.recover.includes("restart")) restart(world, pane, true);
     later(world, 100, 500, () => Object.assign(herdr, { down: false }));
   },
   "wrong-status"(world, pane) {

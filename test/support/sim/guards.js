@@ -5,9 +5,22 @@ const ASKS = "policies/couriers/typed/asks.ts";
 
 /**
  * Each guard, the edits that switch it off, and the promise whose checker has to notice. Where two guards cover for
- * each other, both go.
+ * each other, both go. `events` and `rates` aim the faults at it.
  */
 export const GUARDS = [
+  {
+    name: "an error that no retry mends",
+    breaks: "never stranded",
+    edits: [["policies/attention/recovery.ts", "!isPassing(detail)", "false"]],
+  },
+  {
+    name: "a start after an API error",
+    breaks: "never stranded",
+    rates: { "api-error": 0.1 },
+    edits: [
+      ["policies/attention/errands.ts", "return startStep(agent, stoppage, observation, situation);", "return null;"],
+    ],
+  },
   {
     name: "an empty box before a paste",
     breaks: "never harm",
@@ -25,6 +38,7 @@ export const GUARDS = [
   },
   {
     name: "the second read",
+    events: ["person-types", "dialog-opens"],
     breaks: "never harm",
     edits: [[TYPING, "wanted, confirmation.screen,", "wanted, look.screen,"]],
   },
@@ -65,6 +79,7 @@ export const GUARDS = [
   },
   {
     name: "a memo path for each pane",
+    events: ["person-clears"],
     breaks: "never lose",
     edits: [["orchestrator/store/memo-paths.ts", "slug + place", 'slug + (pane ? "-pane" : "")']],
   },
@@ -93,6 +108,8 @@ export const GUARDS = [
   { name: "time for proof", breaks: "once", edits: [[TYPING, "PROOF_MS = 10_000", "PROOF_MS = 0"]] },
   {
     name: "sleep counts towards no deadline",
+    events: ["laptop-sleeps"],
+    rates: { "write-late": 0.2 },
     breaks: "once",
     edits: [
       ["orchestrator/entry/supervisor/supervisor.ts", "return this.wokeAt", "return 0"],
@@ -101,11 +118,14 @@ export const GUARDS = [
   },
   {
     name: "the transcript as proof of the resume",
+    events: [],
+    rates: { "failed-UserPromptSubmit": 0.7, "failed-PostToolBatch": 0.7, "failed-Stop": 0.5 },
     breaks: "once",
     edits: [[PASS, "&& evidence.heardResume", "&& false"]],
   },
   {
     name: "an alert at the deadline",
+    events: ["person-types", "dialog-opens"],
     breaks: "liveness",
     edits: [["policies/cycle/waits.ts", "if (now < deadline) return deadline;", 'if (alert !== "now") return null;']],
   },
@@ -223,6 +243,8 @@ export const GUARDS = [
     },
     {
       name: "one early memo",
+      events: [],
+      rates: { "fork-refused": 0.7, "fork-fails": 0.3 },
       breaks: "once: a second early memo",
       edits: [["policies/triggers/early.ts", "!hasEarlyMemo(agent) &&", ""]],
     },
@@ -240,6 +262,7 @@ export const GUARDS = [
     },
     {
       name: "calls to a silent mod",
+      events: ["mod-unloads"],
       breaks: "liveness",
       edits: [["policies/couriers/swap/liveness.ts", "if (mayJudge &&", "if (false &&"]],
     },

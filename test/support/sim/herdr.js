@@ -1,10 +1,12 @@
+import { Runtime } from "../../../orchestrator/engine/runtime.ts";
+import { claimReopening } from "../../../orchestrator/entry/cli/reopen.ts";
 import { HerdrHost } from "../../../pane-io/herdr/host.ts";
 import { HostError } from "../../../pane-io/host.ts";
 import { ModelKeyboard } from "./keyboard.js";
+import { ModelProcess } from "./process.js";
 
 const ADDRESS = { kind: "herdr", name: "default", endpoint: "/home/.config/herdr/herdr.sock" };
 const TIMEOUT_MS = 5000;
-const SHELL_PID = 2;
 
 /** herdr behind the real `HerdrHost`: requests take time, and can be lost, late or applied after their timeout. */
 export class ModelHerdr {
@@ -16,11 +18,52 @@ export class ModelHerdr {
 
   constructor(world) {
     this.world = world;
+    this.process = new ModelProcess(world, "herdr");
+  }
+
+  /** Every pane gets a new shell. */
+  restart() {
+    this.process.kill();
+    this.process = new ModelProcess(this.world, "herdr");
+    for (const pane of this.panes) {
+      pane.agent.endsBy ??= "restart";
+      pane.agent.process.kill();
+      pane.shell.kill();
+      pane.shell = new ModelProcess(this.world, "shell", {}, this.process.pid);
+    }
+  }
+
+  /** A new tab runs our script, which becomes the agent if it is given the command. */
+  runInNewTab(command) {
+    const { world } = this;
+    const key = /reopen\/([\w-]+)/.exec(command.at(-1))[1];
+    const old = this.panes.find(({ agent }) => key === `${agent.process.pid}-0`);
+    const script = new ModelProcess(world, "script");
+    let line;
+    try {
+      line = claimReopening(new Runtime(script.system), key, script.pid);
+    } catch {
+      return script.kill();
+    }
+    if (!old) return script.kill();
+    const { project, session, env, kind } = old.agent;
+    world.stoppages.onReopen(old.agent);
+    const pane = Object.assign(this.open(), { formerKeys: [old.key, ...(old.formerKeys ?? [])] });
+    // Injected text that no request used is not in the saved session.
+    if (!session.responded) session.given = "";
+    const agent = world.addAgent(
+      { project, session, kind: kind.name, env: { CLAUDE_AUTO_RESUME: env.CLAUDE_AUTO_RESUME } },
+      pane,
+    );
+    agent.process.ended.then(() => script.kill());
+    agent.submit(/'(herd-resume: go on.*)'$/.exec(line)[1], "script");
+    old.isLeft = true;
   }
 
   /** `isRun`: the terminal of a `herd-resume run`, whose requests meet the same faults. */
   open(id = `w${++this.workspaces}:p1`, isRun = false) {
     const pane = { id, ids: [id], key: `k${++this.world.lastPane}`, status: "idle", agent: null, tokens: {} };
+    pane.shell = new ModelProcess(this.world, "shell", {}, this.process.pid);
     pane.keyboard = isRun ? new ModelKeyboard(this.world) : null;
     pane.variables = () =>
       isRun ? { HERD_RESUME_PANE_SOCKET: id, HERD_RESUME_PANE_ID: id } : { HERDR_PANE_ID: pane.id };
@@ -35,7 +78,9 @@ export class ModelHerdr {
   }
 
   close(pane) {
+    pane.agent.endsBy = "exit";
     pane.agent.process.kill();
+    pane.shell.kill();
     this.panes = this.panes.filter((other) => other !== pane);
   }
 
@@ -81,16 +126,27 @@ export class ModelHerdr {
     if (method === "pane.get") return { pane: recordOf(pane) };
     if (method === "pane.read") return { read: { text: pane.agent.terminal.drawn.capture } };
     if (method !== "pane.process_info") return { type: "ok" };
-    return { process_info: { foreground_processes: [{ pid: holdsAgent(pane) ? pane.agent.process.pid : SHELL_PID }] } };
+    const { pid } = holdsAgent(pane) ? pane.agent.process : pane.shell;
+    const job = !pane.keyboard && { shell_pid: pane.shell.pid, foreground_process_group_id: pid };
+    return {
+      process_info: { ...job, foreground_processes: [{ pid, argv: [holdsAgent(pane) ? pane.agent.kind.name : "sh"] }] },
+    };
   }
 
-  write(process, method, { pane_id, target, text }) {
+  write(process, method, { pane_id, target, text, keys, root }) {
     const { world } = this;
+    if (method === "layout.apply") {
+      const lateMs = world.chance("write-late") ? world.between(6000, 25_000) : 200;
+      if (!this.down && process.alive && !world.chance("write-lost"))
+        world.clock.after(lateMs, () => this.runInNewTab(root.command));
+      return "acknowledged";
+    }
     const pane = this.panes.find(({ id, ids }) => id === target || ids.includes(pane_id));
     return new Promise((resolve) => {
       const answer = (outcome, ms = 1) => process.after(ms, () => resolve(outcome));
       process.effect(text ? "paste" : "enter", () => {
         if (this.down || !pane || (method === "agent.send_keys" && !holdsAgent(pane))) return answer("refused");
+        if (keys?.[0] === "esc") return answer(this.pressEsc(process, pane));
         world.trace?.(`${pane.id} is sent ${text ?? "Enter"}`);
         const key = world.checker.onSend(process, pane, text);
         this.keys.push({ pane, text: text ?? "Enter", at: world.clock.now() });
@@ -111,6 +167,13 @@ export class ModelHerdr {
         return fault && fault !== "write-dropped" ? answer("unknown", TIMEOUT_MS) : answer("acknowledged", 2);
       });
     });
+  }
+
+  pressEsc(process, pane) {
+    this.world.checker.onEsc(process, pane);
+    this.keys.push({ pane, text: "Esc", at: this.world.clock.now() });
+    pane.agent.turn?.interrupt();
+    return "acknowledged";
   }
 
   apply(pane, text, key) {

@@ -114,6 +114,7 @@ export class ModelMod {
       env: { get: call((name) => this.variables[name]), set: call((name, value) => this.setVariable(name, value)) },
       settings: { read: call(() => this.dispatch("settings.read", {}, () => ({ value: {} }))) },
       turn: { abort: call(() => this.abort()) },
+      agent: { list: call(() => []) },
       fs: { stat: call((path) => this.stat(path)), exists: call((path) => world.disk.stat(path) !== null) },
       ui: { log: (text) => world.trace?.(`${agent.pane.id} shows "${text}"`) },
       process: {
@@ -259,7 +260,9 @@ export class ModelMod {
   abort() {
     const { turn } = this.agent;
     if (!turn || turn.over) throw new Error("no such turn");
-    Object.assign(this, { isOwedAPrompt: !turn.isInterrupted, cutTurn: turn });
+    const isStop = this.agent.session.stoppedAt !== undefined || this.agent.session.isContinued;
+    if (isStop) this.world.stoppages.onHalt(this.agent, "stop");
+    Object.assign(this, { isOwedAPrompt: !turn.isInterrupted && !isStop, cutTurn: turn });
     this.world.emit("stubbed", this.agent.pane);
     turn.isEndedByMod = true;
     turn.interrupt();

@@ -28,6 +28,8 @@ export class ModelProcess {
         pid: this.pid,
         describe: (pid) => world.processes.get(pid)?.info ?? null,
         commandLine: () => "",
+        environmentOf: () => ({}),
+        terminate: (pid) => this.alive && world.checker.onTerminate(pid),
         attended: () => [],
         run: async (command, args) => {
           if (command === "/bin/sh" && this.alive) world.notified.push(args.at(-1));
@@ -42,6 +44,7 @@ export class ModelProcess {
   kill() {
     this.alive = false;
     this.world.processes.delete(this.pid);
+    this.onKill?.();
     this.onEnd();
   }
 

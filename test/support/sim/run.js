@@ -22,6 +22,7 @@ export async function runSeed(
   {
     trace,
     rates,
+    events,
     mod = seed % 2 === 0,
     cache = seed % 64 < 3,
     hasCodex = seed % 4 === 3 && !mod,
@@ -37,6 +38,7 @@ export async function runSeed(
     ...(cache && { threshold: 200_000, early: true }),
     quiet_period: world.pick(["0s", "0s", "2s"]),
     autostart: world.random() < 0.5,
+    ...(seed % 3 === 0 && { recover: ["api-error", "restart", "crash"] }),
     ...(seed % 5 === 0 && !cache && { checkpoint: CHECKPOINT }),
     ...(mod && world.random() < 0.1 ? { method: "in-place" } : {}),
   });
@@ -56,6 +58,7 @@ export async function runSeed(
     world,
     () => storm && (isBusy || world.random() < 0.03),
     () => storm,
+    events,
   );
   Object.assign(world.rates, rates);
   every(
@@ -75,19 +78,19 @@ export async function runSeed(
   await world.run(CALM_MS + (world.struck["fork-hangs"] ? FORK_MS_MAX : 0));
   world.checker.checkAtRest();
   const { violations, counts, reached } = world.checker;
-  return { violations, ...counts, reached, struck: world.struck, world };
+  return { violations, ...counts, starts: world.stoppages.starts, reached, struck: world.struck, world };
 }
 
 /** Each seed has its own few kinds of fault, so that rare combinations are not drowned by the common ones. */
-function unleashFaults(world, mayStrike, isOn) {
+function unleashFaults(world, mayStrike, isOn, only) {
   const share = world.pick([0.15, 0.4, 0.9]);
   const scale = world.pick([1, 1, 4]);
   for (const [fault, rate] of Object.entries({ ...STEP_FAULTS, ...(world.hasMod && MOD_STEP_FAULTS) }))
     if (world.random() < share) world.rates[fault] = rate * scale;
   const possible = { ...EVENTS, ...(world.hasMod && MOD_EVENTS) };
-  const events = Object.keys(possible).filter(() => world.random() < share);
+  const events = only ?? Object.keys(possible).filter(() => world.random() < share);
   const strike = (pane) => {
-    if (!mayStrike() || events.length === 0 || !world.herdr.panes.includes(pane)) return;
+    if (!mayStrike() || events.length === 0 || !world.herdr.panes.includes(pane) || pane.isLeft) return;
     const name = world.pick(events);
     world.note(name);
     world.trace?.(`  in ${pane.id}`);
@@ -123,7 +126,9 @@ function keepBusy(world) {
   for (const { agent } of world.herdr.panes) {
     const { terminal, session, queue } = agent;
     const idleMs = world.clock.now() - (session.endedAt ?? session.startedAt);
-    const patienceMs = session.tokens >= world.threshold || isUnresumed(session) ? 25_000 : 500;
+    const isHalted = session.halt?.cause === "api-error" || session.halt?.cause === "restart";
+    const patienceMs = session.tokens >= world.threshold || isUnresumed(session) || isHalted ? 25_000 : 500;
+    if (!agent.process.alive) continue;
     if (terminal.dialog && world.random() < 0.3) terminal.closeDialog();
     else if (queue.length === 0 && idleMs > patienceMs && !terminal.hazard()) {
       terminal.empty();

@@ -1,3 +1,4 @@
+import { exitOf } from "../../../orchestrator/engine/exits.ts";
 import { Runtime } from "../../../orchestrator/engine/runtime.ts";
 import {
   standBy,
@@ -12,6 +13,7 @@ import { ModelCodex } from "./codex.js";
 import { Disk } from "./disk.js";
 import { ModelHerdr } from "./herdr.js";
 import { ModelProcess } from "./process.js";
+import { StoppageChecker } from "./stoppages.js";
 
 export const WAIT_TIMEOUT_MS = 20_000;
 
@@ -19,13 +21,14 @@ export const WAIT_TIMEOUT_MS = 20_000;
 export class World {
   clock = new VirtualClock();
   disk = new Disk(this.clock);
+  processes = new Map();
+  lastPid = 100;
   herdr = new ModelHerdr(this);
   checker = new Checker(this);
-  processes = new Map();
+  stoppages = new StoppageChecker(this);
   notified = [];
   /** The pauses and skips that people have in force. */
   holds = [];
-  lastPid = 100;
   lastSession = 0;
   lastMemo = 0;
   lastPane = 0;
@@ -39,6 +42,8 @@ export class World {
   threshold = 100_000;
   /** "5m" or "1h", where the modelled API has a cache. */
   cache = null;
+  /** Until when the API refuses every request, and with what. */
+  wall = null;
   /** The probability of each fault at each place where it can strike. */
   rates = {};
   forced = new Map();
@@ -53,6 +58,8 @@ export class World {
 
   configure(options) {
     this.threshold = options.threshold ?? this.threshold;
+    this.recover = options.recover ?? ["api-error"];
+    this.mayType = options.method !== "in-place";
     this.hasCheckpoint = Boolean(options.checkpoint);
     const defaults = {
       threshold: this.threshold,
@@ -156,6 +163,16 @@ export class World {
 
   record(agent) {
     return this.observer.agents.load(`${agent.process.pid}-0`).value;
+  }
+
+  /** `stop` or `continue`. */
+  steer(agent, command) {
+    const stored = this.record(agent);
+    if (!stored) return;
+    if (!agent.process.alive) this.observer.apply(stored.key, exitOf(this.observer, stored));
+    this.observer.apply(stored.key, { type: "steer", command });
+    this.stoppages.onCommand(agent, command);
+    this.observer.inbox.post(stored.key);
   }
 
   status(agent) {

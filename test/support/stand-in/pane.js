@@ -5,7 +5,7 @@ import xterm from "@xterm/headless";
 import { captureOf } from "../../../pane-io/pty/capture.ts";
 import { spawn } from "../pty.js";
 
-const AGENTS = ["claude", "codex", "gemini"];
+const AGENTS = ["claude", "codex", "gemini", "pi", "opencode"];
 const SIZE = { cols: 120, rows: 39 };
 let stateChanges = 0;
 let snapshot = { at: 0, rows: [] };
@@ -35,15 +35,27 @@ function linuxProcess(pid) {
   }
 }
 
+/** On macOS, an argument with a space comes out as two. */
+function argvOf(pid) {
+  try {
+    if (process.platform === "linux") return readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").filter(Boolean);
+    return execFileSync("ps", ["-ww", "-o", "args=", "-p", `${pid}`], { encoding: "utf8" })
+      .trim()
+      .split(" ");
+  } catch {
+    return null;
+  }
+}
+
 export class TerminalPane {
   tokens = {};
   title = "";
 
-  constructor(id, cwd, env) {
+  constructor(id, cwd, env, [program, ...args] = [env.SHELL]) {
     this.ids = [id];
     this.cwd = cwd;
     this.terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true, scrollback: 300 });
-    this.pty = spawn(env.SHELL, [], { ...SIZE, cwd, env });
+    this.pty = spawn(program, args, { ...SIZE, cwd, env });
     this.pty.onData((data) => this.terminal.write(data));
     this.terminal.onData((data) => this.write(data));
     this.terminal.onTitleChange((title) => {
@@ -67,6 +79,12 @@ export class TerminalPane {
     const all = processes(fresh);
     const shell = all.find(({ pid }) => pid === this.pty.pid);
     return all.filter(({ group }) => group === shell?.foreground).map(({ pid, name }) => ({ pid, name }));
+  }
+
+  processInfo() {
+    const foreground_processes = this.foreground(true).map((one) => ({ ...one, argv: argvOf(one.pid) }));
+    const leader = Number(snapshot.rows.find(({ pid }) => pid === this.pty.pid)?.foreground);
+    return { pane_id: this.id, shell_pid: this.pty.pid, foreground_process_group_id: leader, foreground_processes };
   }
 
   agent(fresh) {

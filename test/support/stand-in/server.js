@@ -1,12 +1,14 @@
 // A stand-in for herdr: the part of its socket API that herd-resume and the tests use, over real terminals.
 // test/e2e/contract.test.js runs on this and on the real one, so that it cannot drift.
-import { mkdirSync, readSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TerminalPane } from "./pane.js";
 
 const socketPath = process.argv[2];
+/** Like herdr, it comes back with its panes, each with a new shell. */
+const sessionPath = `${socketPath}.json`;
 const KEYS = {
   enter: "\r",
   esc: "\x1b",
@@ -43,20 +45,28 @@ function press(pane, keys = []) {
   return pane.write(bytes.join(""));
 }
 
+function openPane(id, cwd, env, command) {
+  const own = { HERDR_ENV: "1", HERDR_SOCKET_PATH: socketPath, HERDR_PANE_ID: id };
+  const pane = new TerminalPane(id, cwd, { ...process.env, ...env, ...own }, command);
+  panes.add(pane);
+  pane.pty.onExit(() => panes.delete(pane));
+  return pane;
+}
+
+function nextIdIn(workspace) {
+  const used = [...panes].flatMap(({ ids }) => ids).filter((id) => id.startsWith(`${workspace}:`));
+  return `${workspace}:p${used.length + 1}`;
+}
+
 const METHODS = {
   ping: () => ({ type: "pong", version: "0.8.2", protocol: 20 }),
   "workspace.create"({ cwd, env }) {
-    const id = `w${(++workspaces).toString(32).toUpperCase()}:p1`;
-    const pane = new TerminalPane(id, cwd, {
-      ...process.env,
-      ...env,
-      HERDR_ENV: "1",
-      HERDR_SOCKET_PATH: socketPath,
-      HERDR_PANE_ID: id,
-    });
-    panes.add(pane);
-    pane.pty.onExit(() => panes.delete(pane));
+    const pane = openPane(`w${(++workspaces).toString(32).toUpperCase()}:p1`, cwd, env);
     return { type: "workspace_created", root_pane: pane.record() };
+  },
+  "layout.apply"({ workspace_id = "w1", root: { cwd, command } }) {
+    openPane(nextIdIn(workspace_id), cwd, {}, command);
+    return { type: "layout_apply" };
   },
   "pane.list": () => ({ type: "pane_list", panes: [...panes].map((pane) => pane.record()) }),
   "agent.list": () => ({
@@ -64,13 +74,7 @@ const METHODS = {
     agents: [...panes].filter((pane) => pane.agent()).map((pane) => pane.agentRecord()),
   }),
   "pane.get": ({ pane_id }) => ({ type: "pane_info", pane: paneOf(pane_id).record() }),
-  "pane.process_info"({ pane_id }) {
-    const pane = paneOf(pane_id);
-    return {
-      type: "pane_process_info",
-      process_info: { pane_id: pane.id, shell_pid: pane.pty.pid, foreground_processes: pane.foreground(true) },
-    };
-  },
+  "pane.process_info": ({ pane_id }) => ({ type: "pane_process_info", process_info: paneOf(pane_id).processInfo() }),
   "pane.read": ({ pane_id, lines = 80 }) => ({
     type: "pane_read",
     read: { text: paneOf(pane_id).ansi(lines), truncated: false },
@@ -87,8 +91,7 @@ const METHODS = {
   },
   "pane.move"({ pane_id, destination }) {
     const pane = paneOf(pane_id);
-    const used = [...panes].flatMap(({ ids }) => ids).filter((id) => id.startsWith(`${destination.workspace_id}:`));
-    pane.ids.push(`${destination.workspace_id}:p${used.length + 1}`);
+    pane.ids.push(nextIdIn(destination.workspace_id));
     return { type: "pane_move", move_result: { pane: pane.record() } };
   },
   "pane.close"({ pane_id }) {
@@ -102,6 +105,7 @@ const METHODS = {
   },
   "notification.show": () => ({ type: "notification_show", shown: false, reason: "disabled" }),
   "server.stop"() {
+    writeFileSync(sessionPath, JSON.stringify({ workspaces, saved: [...panes].map(({ id, cwd }) => ({ id, cwd })) }));
     for (const pane of panes) pane.pty.kill();
     rmSync(socketPath);
     setTimeout(() => process.exit(), 20);
@@ -136,6 +140,11 @@ function answer(line) {
 
 mkdirSync(dirname(socketPath), { recursive: true });
 rmSync(socketPath, { force: true });
+if (existsSync(sessionPath)) {
+  const session = JSON.parse(readFileSync(sessionPath, "utf8"));
+  workspaces = session.workspaces;
+  for (const { id, cwd } of session.saved) openPane(id, cwd);
+}
 createServer({ pauseOnConnect: true }, async (socket) => {
   socket.on("error", () => {});
   const line = await readRequest(socket._handle.fd);

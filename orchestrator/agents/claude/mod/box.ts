@@ -8,7 +8,8 @@ const OUR_LINES = [`/compact ${OUR_COMPACT}`, `/${ANCHOR_COMMAND}`, GO_ON];
 
 /** Esc puts what it has cancelled back into the input box, where a line of ours would join the next prompt. */
 export async function takeOursFromBox($: Engine, change: PromptChangeInput): Promise<void> {
-  const line = change.origin.kind === "engine" && OUR_LINES.find((one) => one === change.text.trim());
+  const put = change.text.trim();
+  const line = change.origin.kind === "engine" && (OUR_LINES.includes(put) || put.startsWith(`${GO_ON}. `)) && put;
   if (!line) return;
   // The person may be typing already.
   const { text, cursor } = await $.prompt.read();

@@ -1,5 +1,6 @@
 import { MOD_PROTOCOL, type ModAnswer, type ModJob, type ModReport } from "../../../../policies/model/mod-protocol.ts";
 import { midTurnObstacleOf } from "./compaction-override.ts";
+import { runErrand } from "./errands.ts";
 import { actIfIdle, obey } from "./jobs.ts";
 import { readLimits } from "./limits.ts";
 import { type Engine, isSessionGone, type Mod, messageOf } from "./state.ts";
@@ -82,6 +83,7 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   if (!mod.fault) await readFacts($, mod).catch((error) => standDown($, mod, error));
   const sent = reportOf(mod, await $.session.id(), await $.clock.now());
   const { context } = mod;
+  const { turnId } = mod.work;
   const answer: ModAnswer = JSON.parse(await runLauncher($, mod, ["mod"], sent));
   link.doorbell = answer.doorbell;
   link.claimsIdle = answer.claimsIdle ?? false;
@@ -96,6 +98,10 @@ async function exchange($: Engine, mod: Mod): Promise<ModAnswer> {
   const isCurrent = mod.job === sent.job && (mod.context === context || mod.job !== null) && !hasFailed && !mod.fault;
   link.hasPermit = isCurrent && answer.task?.type === "swap" && answer.task.isPermitted;
   if (isCurrent) obey($, mod, answer);
+  mod.work.seesToLimits = answer.seesToLimits ?? false;
+  // A turn that has begun meanwhile may be a person's.
+  if (mod.work.turnId === turnId && !mod.fault)
+    void runErrand($, mod, answer).catch((error) => standDown($, mod, error));
   if ((mod.context !== context || context.requests !== sent.requests) && isReportDue(mod)) reportSoon($, mod);
   return answer;
 }
@@ -151,6 +157,7 @@ function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
     canFork: forkable.length > 0,
     ...{ limits, way, rewinds, lastRewind, firstTokens: context.firstTokens, seenUntil: mod.cut?.seenUntil ?? null },
     midTurnObstacle: midTurnObstacleOf(mod),
+    refusedErrand: mod.work.refusedId,
   };
 }
 

@@ -2,6 +2,7 @@ import type { On } from "claude-code";
 import { HANDOFF_MARK } from "../../../../policies/model/mod-protocol.ts";
 import { takeOursFromBox } from "./box.ts";
 import { afterOverride, apartFromOverride, endOverride, removeLeftOverride } from "./compaction-override.ts";
+import { keepsMenuShut, LIMIT_MENU, LIMIT_NOTICE } from "./errands.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { readWay } from "./limits.ts";
 import { report, reportIfAsked, reportNewLimits, reportSoon, standDown } from "./link.ts";
@@ -60,6 +61,8 @@ export function register(on: On): void {
   // A command, or a dialog that has closed, may have changed the model or the compaction point.
   on("command.run", async ($, e, next) => {
     if (e.command === ANCHOR_COMMAND) return { text: anchorText(mod), isTextDisplayOnly: true };
+    if (e.command === LIMIT_MENU && (await guarded($, mod, () => keepsMenuShut($, mod))))
+      return { text: LIMIT_NOTICE, isTextDisplayOnly: true };
     // Under a policy this is all that we hear of a person's compaction.
     if (e.command === "compact" && e.args !== OUR_COMPACT && mod.way === "new-session" && mod.job)
       drop($, mod, mod.job, null);
@@ -79,7 +82,7 @@ export function register(on: On): void {
   });
 
   on("turn.start", async ($, e, next) => {
-    if (!e.agentId) await guarded($, mod, () => beforeTurn($, mod));
+    if (!e.agentId) await guarded($, mod, () => beforeTurn($, mod, e.turnId));
     return next(e);
   });
 
@@ -163,7 +166,7 @@ export function register(on: On): void {
 async function beforeRequest($: Engine, mod: Mod, turnId: string): Promise<void> {
   const text = await inGap($, mod);
   if (text) await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
-  await stopForMove($, mod, turnId);
+  if (!mod.work.isStopped) await stopForMove($, mod, turnId);
 }
 
 /** Whatever goes wrong in here, the agent works on as without the mod. */

@@ -111,6 +111,10 @@ async function readTail($: Engine, mod: Mod, job: ModJob): Promise<TailPiece[] |
 
 async function goOn($: Engine, mod: Mod, goal: string | null | undefined): Promise<void> {
   const { turn } = mod;
+  if (mod.work.isStopped) {
+    mod.turn = { state: "interrupted", at: await $.clock.now() };
+    return reportSoon($, mod);
+  }
   const submit = (): Promise<unknown> => $.prompt.submit({ text: GO_ON, wait: false });
   try {
     await (goal ? $.command.run({ command: "goal", args: goal }).catch(submit) : submit());

@@ -51,7 +51,19 @@ export interface Mod {
   isCompacting: boolean;
   /** The instructions for our stub, while Claude Code summarises it. */
   stubbing: string | null;
+  work: Work;
   link: Link;
+}
+
+/** Our orders to start or stop the work. */
+interface Work {
+  /** The latest turn of the main conversation. */
+  turnId: string | null;
+  /** That turn ends before its next request, and nothing of ours starts another. */
+  isStopped: boolean;
+  promptId: string | null;
+  refusedId?: string;
+  seesToLimits: boolean;
 }
 
 export interface Context
@@ -125,6 +137,7 @@ export function newMod(): Mod {
       startingShells: new Set(),
     },
     ...{ isSwapExpected: false, isIdleSwapBegun: false, isCompacting: false, stubbing: null },
+    work: { turnId: null, isStopped: false, promptId: null, seesToLimits: false },
     link: {
       latest: Promise.resolve(),
       isQueued: false,

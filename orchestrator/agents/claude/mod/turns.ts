@@ -1,5 +1,6 @@
 import type { TurnCompleteReason } from "claude-code";
 import { endOverride, setOverride } from "./compaction-override.ts";
+import { stopIfOrdered } from "./errands.ts";
 import { takeCheckpoint } from "./jobs.ts";
 import { readWay } from "./limits.ts";
 import { isReportDue, readSize, reportNewLimits, reportSoon } from "./link.ts";
@@ -13,10 +14,14 @@ import { type Engine, FIRST_ROW, type Mod } from "./state.ts";
 const TURN_STATES = { answer: "ended", refusal: "ended", aborted: "interrupted", error: "failed" } as const;
 const REQUESTS_KEPT = 64;
 
-export async function beforeTurn($: Engine, mod: Mod): Promise<void> {
+export async function beforeTurn($: Engine, mod: Mod, turnId: string): Promise<void> {
+  const wasStopped = mod.work.isStopped;
+  Object.assign(mod.work, { turnId, isStopped: false });
   const [request] = await Promise.all([nextRequest($), noticeRewind($, mod), readWay($, mod)]);
   mod.context.request = request;
   mod.turn = { state: "running", at: request.at };
+  // The answer tells whether this turn is to be stopped too.
+  if (wasStopped) reportSoon($, mod);
   reportNewLimits($, mod);
 }
 
@@ -32,6 +37,7 @@ export async function inGap($: Engine, mod: Mod): Promise<string | null> {
   noteAnswered(mod, request.lastRow);
   context.request = request;
   mod.turn = { state: "running", at: request.at };
+  if (await stopIfOrdered($, mod)) return null;
   if (isReportDue(mod) || context.missedOverrides > 0) reportSoon($, mod);
   await setOverride($, mod);
   return takeCheckpoint($, mod);

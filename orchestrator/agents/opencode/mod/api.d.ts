@@ -30,7 +30,7 @@ declare namespace OpenCode {
       text?: string;
       reason?: string;
       tokens?: { input: number; cache: { read: number; write: number } };
-      error?: { message?: string };
+      error?: { type?: string; status?: number; message?: string };
     };
   }
 
@@ -57,6 +57,7 @@ declare namespace OpenCode {
       get(input: { sessionID: string }): Promise<{ parentID?: string }>;
       generate(input: { sessionID: string; prompt: string }): Promise<{ text: string }>;
       compact(input: { sessionID: string; delivery: "steer" }): Promise<unknown>;
+      interrupt(input: { sessionID: string }): Promise<unknown>;
       synthetic(input: { sessionID: string; text: string; resume: boolean }): Promise<unknown>;
       hook(name: "prompt", run: (event: { sessionID: string; prompt: { text: string } }) => unknown): Promise<unknown>;
       hook(name: "context" | "generate", run: (event: Request) => unknown): Promise<unknown>;

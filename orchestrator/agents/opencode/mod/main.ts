@@ -28,7 +28,7 @@ export default {
       const id = event.data?.sessionID ?? "";
       const session = sessions.get(id);
       void session?.driver.guarded(() => session.onEvent(event));
-      if (parents.has(id) && event.type.startsWith("session.execution."))
+      if (parents.has(id) && /^session\.(?:execution\.|step\.ended)/.test(event.type))
         copySession(id, transcriptOf(id, parents.get(id)), ctx.location.directory, false);
       if (event.type !== "session.deleted" || id === "") return;
       sessions.delete(id);

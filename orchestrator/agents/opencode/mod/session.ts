@@ -9,6 +9,7 @@ const KEPT_RESULT_LENGTH = 1200;
 /** Its own point is some way under the model's limit, and no call tells how far. */
 const OUTPUT_TOKENS_MAX = 32_000;
 const BUFFER_TOKENS = 20_000;
+const COPY_MS = 1000;
 
 /** One conversation with a person. A cut is the id of the first message that is kept. */
 export class Session {
@@ -23,6 +24,7 @@ export class Session {
   /** A compaction has been asked for, and is to be answered with this. */
   private swap: { cut: string; handoff: string } | null = null;
   private isRunning = false;
+  private copiedAt = 0;
 
   constructor(
     private readonly ctx: OpenCode.Context,
@@ -36,6 +38,7 @@ export class Session {
       fork: (prompt) => this.fork(prompt),
       onReady: () => this.askForCompaction(),
       tell: (text, resume) => void this.driver.guarded(() => ctx.session.synthetic({ sessionID, text, resume })),
+      interrupt: () => ctx.session.interrupt({ sessionID }),
       beforeReport: (keepsWords) => {
         this.keepsWords = keepsWords ?? this.keepsWords;
         void this.driver.guarded(() => this.copy());
@@ -97,6 +100,8 @@ export class Session {
         const { input = 0, cache } = data.tokens ?? {};
         this.lastReply.id = data.assistantMessageID ?? "";
         driver.answered(input + (cache?.read ?? 0) + (cache?.write ?? 0), this.requestAt, data.finish === "tool-calls");
+        // A budget and a loop are read from the copy.
+        if (Date.now() - this.copiedAt >= COPY_MS) this.copy();
         break;
       }
       case "session.execution.succeeded":
@@ -105,7 +110,9 @@ export class Session {
         // A compaction at idle is an execution too.
         if (!this.isRunning) break;
         this.isRunning = false;
-        const error = data.error?.message ?? "an error";
+        const error = [data.error?.type, data.error?.status, data.error?.message ?? "an error"]
+          .filter(Boolean)
+          .join(": ");
         driver.turnEnded(
           type.endsWith("succeeded")
             ? { reply: this.lastReply.text }
@@ -137,6 +144,7 @@ export class Session {
 
   private copy(): string | null {
     const { sessionID, keepsWords, ctx } = this;
+    this.copiedAt = Date.now();
     return keepsWords === undefined
       ? null
       : copySession(sessionID, transcriptOf(sessionID), ctx.location.directory, keepsWords);

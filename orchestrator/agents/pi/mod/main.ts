@@ -1,6 +1,8 @@
 import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { keptFlags } from "../../../../policies/model/launch.ts";
 import { Driver, type Host } from "../../port/driver.ts";
 import { RECALL_TOOL } from "../../port/recall-tool.ts";
+import { piRelaunch } from "../relaunch.ts";
 
 // Our extension. In pi's words a "turn" is one request with its tool calls, and our turn is a run of the "agent".
 
@@ -15,6 +17,7 @@ interface Cut {
 
 const OURS = { by: "herd-resume" };
 const SOURCES = { startup: "startup", reload: "resume", new: "clear", resume: "resume", fork: "fork" } as const;
+const SIGNALS = ["SIGHUP", "SIGTERM"] as const;
 const RESERVE_TOKENS = 16_384;
 
 export default function register(pi: ExtensionAPI): void {
@@ -26,6 +29,12 @@ export default function register(pi: ExtensionAPI): void {
   let prompt: string | null = null;
   /** What our `ctx.compact()` is to be answered with. pi refuses that call while a conversation is short. */
   let idleSwap: Awaited<ReturnType<Driver<Cut>["takeSwap"]>> | "refused" = null;
+
+  /** At a signal pi ends its run and quits, just as at a person's word. */
+  let signalled: Promise<void> | undefined;
+  const onSignal = (): void => {
+    signalled ??= driver?.close({ cleared: false, byPerson: false });
+  };
 
   const hostIn = (ctx: ExtensionContext): Host<Cut> => ({
     kind: "pi",
@@ -40,6 +49,8 @@ export default function register(pi: ExtensionAPI): void {
     onReady: () => swapAtIdle(ctx),
     tell: (content, triggerTurn) =>
       pi.sendMessage({ customType: OURS.by, content, display: false }, { triggerTurn, deliverAs: "steer" }),
+    interrupt: () => ctx.abort(),
+    args: ownFlags(),
     show: (notice) => ctx.ui.notify(`herd-resume: ${notice.replace("/clear", "/new")}`),
   });
 
@@ -64,12 +75,17 @@ export default function register(pi: ExtensionAPI): void {
     const hasPast = ctx.sessionManager
       .getBranch()
       .some((entry) => entry.type === "message" && entry.message.role === "user");
+    for (const signal of SIGNALS) process.prependOnceListener(signal, onSignal);
     driver.started(reason === "startup" && hasPast ? "resume" : SOURCES[reason]);
   });
 
-  pi.on("session_shutdown", ({ reason }) =>
-    driver?.close(reason === "quit" || reason === "new" ? { cleared: reason === "new", byPerson: true } : undefined),
-  );
+  pi.on("session_shutdown", async ({ reason }) => {
+    // pi's own listener may have heard a signal just before ours.
+    await new Promise(setImmediate);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+    const isEnd = reason === "quit" || reason === "new";
+    await (signalled ?? driver?.close(isEnd ? { cleared: reason === "new", byPerson: true } : undefined));
+  });
 
   pi.on("input", ({ text, source }) => {
     if (source === "interactive") prompt = text;
@@ -165,4 +181,10 @@ async function fork(
 
 function sizeOf({ input, cacheRead, cacheWrite }: Usage): number {
   return input + cacheRead + cacheWrite;
+}
+
+/** Its first prompt is not for our record, and nor is what follows a flag that we do not know. */
+function ownFlags(): string[] {
+  const flags = keptFlags(process.argv.slice(2), piRelaunch.flags);
+  return "unknown" in flags ? [flags.unknown, "…"] : flags;
 }
