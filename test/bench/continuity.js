@@ -1,16 +1,13 @@
 // How much of what an agent went on to use does the ledger carry? docs/handoff.md has the method.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { claudeTranscript } from "../../orchestrator/agents/claude/entries.ts";
 import { nodeFiles } from "../../orchestrator/platform/node-files.ts";
 import { recall } from "../../orchestrator/thread/recall.ts";
 import { threadIn } from "../../orchestrator/thread/thread.ts";
-import { ROOT, Sandbox } from "../support/sandbox.js";
+import { Sandbox } from "../support/sandbox.js";
 import { eventsOf, holder, neededFacts, parseRows, promptsBefore, score, scorePrompts } from "./continuity-score.js";
 import { median, report, using } from "./figures.js";
-import { hasSessions, transcriptOf } from "./public-sessions.js";
-
-const CUTS = process.env.CONTINUITY_CUTS ?? join(ROOT, "../shared/continuity/cuts.json");
+import { CUTS, hasSessions, transcriptOf } from "./public-sessions.js";
 
 const percent = (values) => {
   const known = values.filter((value) => value !== null);

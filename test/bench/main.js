@@ -8,6 +8,8 @@ const BENCHES = [
   "herd",
   "continuity",
   "outcomes",
+  "loops",
+  "night",
   "thread",
   "hooks",
   "handoff",

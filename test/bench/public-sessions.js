@@ -1,8 +1,11 @@
 // Other people's sessions, which are read where they lie. docs/handoff.md says where they come from.
+
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { ROOT } from "../support/sandbox.js";
 
 const CLONES = process.env.CONTINUITY_CLONES;
+export const CUTS = process.env.CONTINUITY_CUTS ?? join(ROOT, "../shared/continuity/cuts.json");
 
 export function hasSessions() {
   if (!CLONES) console.log("  Skipped: CONTINUITY_CLONES is not set. docs/handoff.md says what it needs.");

@@ -1,12 +1,15 @@
 // What the person does beside giving jobs. `during` and `between` say how often it is done in a turn, and between two.
+
 import { spawnSync } from "node:child_process";
 import { sleep } from "../../support/until.js";
 import { marksInText, phrase, pictureOf } from "./marks.js";
+import { NIGHTS } from "./nights.js";
 import { thresholdOf, WINDOWS } from "./set-up.js";
 
 const [ESC, UP, ENTER] = ["\x1b", "\x1b[A", "\r"];
 
 export const HABITS = {
+  ...NIGHTS,
   "keeps a draft": { during: 3, between: 2, run: keepDraft },
   "sends a prompt in mid-turn": { during: 3, run: (person) => person.give(plainJob(person)) },
   "sends a picture": { during: 2, between: 1, run: sendPicture },

@@ -45,6 +45,8 @@ export class Judge {
   isInterrupting = false;
   isClearing = false;
   hasDraft = false;
+  /** Work has stopped in a way after which it may be started again, once. */
+  mayBeStarted = false;
   /** What the person has done since the last rotation. */
   habits = [];
 
@@ -53,7 +55,10 @@ export class Judge {
     Object.assign(this, { model, setUp, kept, status, screen, trace });
     model.judge = this;
     model.on("replied", (request) => this.onReply(request));
-    model.on("refused", () => Object.assign(this.context, { wasRefused: true }));
+    model.on("refused", ({ kind }) => {
+      this.context.wasRefused = true;
+      this.mayBeStarted ||= kind === "main" || kind === "ask";
+    });
   }
 
   violate(rule, what) {
@@ -77,6 +82,8 @@ export class Judge {
     const own = Object.entries(ownVariablesOf(this.setUp)).map((pair) => pair.join("="));
     const leaked = text.match(/^\w*COMPACT\w*=\S*/gm)?.find((line) => !own.includes(line));
     if (leaked) this.violate("a variable of ours in a child", leaked);
+    if (kind === "main" && request.isGoOn && !this.mayBeStarted)
+      this.violate("work was started that had not stopped, or that the person had", `at ${tokens}`);
     if (kind === "compact") await this.onCompaction(request);
     if (kind === "main" || kind === "ask") await this.onMain(request);
   }
@@ -86,6 +93,7 @@ export class Judge {
     // A memo stands where its fork began. A rewind to a prompt that came while it was written leaves it there.
     const at = request.kind === "fork" ? marks.findLastIndex((mark) => request.known.has(mark)) + 1 : marks.length;
     marks.splice(at, 0, ...request.issued);
+    if (request.kind === "main") this.mayBeStarted = false;
     if (request.kind === "fork") this.context.memos += 1;
     if (request.gaveNoMemo) this.context.gotNoMemo = true;
     const isSaid = request.kind === "main" && request.step !== "refusal" && request.conversation === this.conversation;

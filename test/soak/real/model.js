@@ -107,6 +107,7 @@ export class Model extends EventEmitter {
     const model = body.model.replace(/-\d{8}$/, "");
     return {
       ...{ body, session, agent, text, marks, known, model, at: Date.now(), issued: [] },
+      isGoOn: /^herd-resume: go on\. /m.test(latest) && !latest.includes("herd-resume ↻"),
       kind: kindOfRequest(body, latest, agent),
       tokens: BASE_TOKENS + weight + Math.ceil(text.length / 4),
       window: WINDOWS[model] ?? 1_000_000,

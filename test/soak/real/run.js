@@ -14,8 +14,8 @@ const KEPT_FOLDERS = [".claude/projects", ".local/state/herd-resume/threads", ".
 
 const ROTATIONS_A_SEED = 10;
 const ROUNDS_MAX = 30;
-/** A day's rotations come within minutes here, and nobody reads an answer. All else is the default. */
-const CONFIG = { max_rotations: 1000, quiet_period: "3s" };
+/** A day's rotations come within minutes here, nobody reads an answer, and all work is to go on. All else is the default. */
+const CONFIG = { max_rotations: 1000, quiet_period: "3s", recover: ["api-error", "restart", "crash"] };
 /** The habits after which a compaction may keep less, with all that it takes to get there. */
 const SITUATIONS = {
   "as a rule": [],

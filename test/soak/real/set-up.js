@@ -1,7 +1,7 @@
 // One seed's machine: how the person is signed in, their model, their own settings and hooks, and their project.
 import { execFileSync } from "node:child_process";
 import { prepareClaude } from "../../support/claude-home.js";
-import { Herdr } from "../../support/herdr.js";
+import { Herdr, Pane } from "../../support/herdr.js";
 import { Terminal } from "../../support/terminal.js";
 
 export const WINDOWS = {
@@ -110,7 +110,11 @@ export async function openShell(sandbox, { isInPane }, folder) {
     };
   }
   const herdr = await new Herdr(sandbox).start();
-  const pane = await herdr.open(folder);
+  let pane = await herdr.open(folder);
   const text = async () => (await pane.call("pane.read", { source: "visible" })).read.text.replaceAll("\u00a0", " ");
-  return { text, type: (keys) => pane.type(keys), close: () => herdr.close() };
+  const goTo = (id) => {
+    pane = new Pane(herdr, id);
+  };
+  const restart = () => herdr.close().then(() => herdr.start());
+  return { text, type: (keys) => pane.type(keys), close: () => herdr.close(), goTo, restart };
 }
