@@ -172,11 +172,9 @@ function takeEvidence(agent: Agent, evidence: Evidence, now: number): void {
   // A swap writes its tail again, and ends a wait in a session that it leaves.
   if (!stoppage || agent.cycle.phase === "clearing") return;
   const { failure, ownWait } = evidence;
-  if (
-    agent.turn.state !== "failed" &&
-    respondedAfter(evidence, stoppage.since, stoppage.continuedAt, agent.context.startedAt)
-  )
-    noteWork(agent, now);
+  const hasResponded = respondedAfter(evidence, stoppage.since, stoppage.continuedAt, agent.context.startedAt);
+  // A response that lies ahead is from before the clock was set back.
+  if (agent.turn.state !== "failed" && hasResponded && (evidence.measurement?.at ?? 0) <= now) noteWork(agent, now);
   if (stoppage.cause !== "api-error") return;
   stoppage.detail ||= failure?.error ?? "";
   if (failure?.resetAt) stoppage.limit ??= { resetAt: failure.resetAt, goesOnByItself: false };

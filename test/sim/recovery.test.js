@@ -138,6 +138,17 @@ test.each([
   expect([startsOf(next), codes(), world.status(next).needsPerson]).toEqual([starts, alerts, starts === 0]);
 });
 
+test("work that a restart has cut off stays listed, though the clock was set back since its last response", async () => {
+  const { world, agent, say } = await scene();
+  await say("Work.", LONG);
+  world.clock.setBackMs = HOUR;
+  await world.run(5000);
+  world.herdr.restart();
+  const next = world.addAgent({ session: agent.session }, agent.pane);
+  await world.run(30_000);
+  expect(world.status(next).needsPerson).toBe(true);
+});
+
 test("an agent that crashed stays listed for weeks, until a person has dealt with it", async () => {
   const { world, agent, say } = await scene();
   await say("Work.", LONG);
