@@ -232,7 +232,7 @@ test("a memo that is ready at a limit is swapped in during the wait", async () =
   await pane.submit("ONCE=a TOKENS=310000 STEPS=6 DELAY=700 MEMO_DELAY=4000 LIMIT=five_hour:15 LIMIT_AT=3");
   const { at, compactsAt } = await fleet.rotated(pane);
   // Its saving is measured against this, and not against the end of its window.
-  expect(compactsAt).toBe(367_000);
+  expect(compactsAt).toBe(360_000);
   const refused = fleet.requests().find(({ status }) => status === 429);
   expect(at).toBeGreaterThan(refused.time);
   const next = await fleet.until(

@@ -10,7 +10,8 @@ export class ModelProcess {
   constructor(world, role, environment = {}, parent = 1) {
     this.world = world;
     this.role = role;
-    this.pid = ++world.lastPid;
+    // Files that a release wrote name their agents by ids that these two must not take.
+    this.pid = role === "herdr" || role === "shell" ? ++world.lastHostPid : ++world.lastPid;
     this.info = { pid: this.pid, started: "0", parent, name: "model", isStopped: false, hasKeyboard: true };
     this.ended = new Promise((resolve) => {
       this.onEnd = resolve;

@@ -23,6 +23,7 @@ export class World {
   disk = new Disk(this.clock);
   processes = new Map();
   lastPid = 100;
+  lastHostPid = 1_000_000;
   herdr = new ModelHerdr(this);
   checker = new Checker(this);
   stoppages = new StoppageChecker(this);
