@@ -1,4 +1,4 @@
-import { isAtWork, stoppageOf } from "../../policies/attention/stoppage.ts";
+import { hasWorkInHand, isAtWork, stoppageOf } from "../../policies/attention/stoppage.ts";
 import type { EventOf } from "../../policies/cycle/events.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import { isAlive } from "../platform/system.ts";
@@ -7,7 +7,7 @@ import type { Runtime } from "./runtime.ts";
 
 /** Whether the end of its process may have left work undone that nobody has seen to. */
 export function mayBeStranded(agent: Agent): boolean {
-  return agent.life === "gone" ? stoppageOf(agent) !== null : isAtWork(agent) || stoppageOf(agent) !== null;
+  return agent.life === "gone" ? stoppageOf(agent) !== null : hasWorkInHand(agent) || stoppageOf(agent) !== null;
 }
 
 /** The pane's shell outlives a host that only hands over to a newer one. */
@@ -40,7 +40,7 @@ export function exitOf(
   const wasLeft =
     !hostGone &&
     agent.life !== "gone" &&
-    (session.cleared || (!stoppage && evidenceOf(runtime.system, agent).busy === false));
+    (session.cleared || (!stoppage && isAtWork(agent) && evidenceOf(runtime.system, agent).busy === false));
   const isAttended = goesOn || wasLeft || (successors ?? runtime.agents.all()).some(isSuccessor);
   return { type: "exited", isAttended, isHostGone: hostGone };
 }

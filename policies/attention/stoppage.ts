@@ -5,7 +5,7 @@ import type { ErrandNews, Event, EventOf } from "../cycle/events.ts";
 import { allowAgain, post } from "../cycle/notices.ts";
 import { respondedAfter } from "../cycle/on-pass.ts";
 import { isScheduled } from "../cycle/on-report.ts";
-import type { Agent } from "../cycle/state.ts";
+import { type Agent, resumingOf } from "../cycle/state.ts";
 import { formatDuration } from "../format.ts";
 import { isOurPrompt } from "../handoff/requests.ts";
 import { type Attention, isStopped, newAttention, type Stoppage, type Way } from "../model/attention.ts";
@@ -35,6 +35,11 @@ export function stoppageOf({ attention }: Agent): Stoppage | null {
 
 export function isAtWork({ turn, attention }: Agent): boolean {
   return turn.state === "running" || attention?.isDelegating === true;
+}
+
+/** Between our typed reset and its resume prompt it is idle, and its work is not done. A person who quits then knows. */
+export function hasWorkInHand(agent: Agent): boolean {
+  return isAtWork(agent) || (agent.life === "running" && resumingOf(agent)?.acceptedAt === null);
 }
 
 export function followStoppage(agent: Agent, event: Event, situation: Situation): void {
@@ -198,7 +203,7 @@ function takeExit(agent: Agent, { isAttended, isHostGone }: EventOf<"exited">, n
   const attention = attentionOf(agent);
   const { stoppage: before, launch } = attention;
   if (isAttended) attention.stoppage = null;
-  else if (agent.life !== "gone" && (before || isAtWork(agent))) {
+  else if (agent.life !== "gone" && (before || hasWorkInHand(agent))) {
     // It came back and has ended again before any work, or we have ended it to give it its flags.
     const exit = { launch: before?.exit ? before.exit.launch : launch, paneBackAt: null };
     const isSameCause = before && (isStopped(agent) || before.exit !== null);

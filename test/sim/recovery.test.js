@@ -149,6 +149,15 @@ test("work that a restart has cut off stays listed, though the clock was set bac
   expect(world.status(next).needsPerson).toBe(true);
 });
 
+test("an agent that is killed between our /clear and its resume prompt is listed", async () => {
+  const { world, agent, cross, codes } = await scene();
+  await cross({}, 0);
+  await world.run(60_000, () => world.record(agent).cycle.phase === "resuming");
+  agent.process.kill();
+  await world.run(60_000);
+  expect([world.status(agent), codes()]).toMatchObject([{ state: "exited", needsPerson: true }, ["agent-gone"]]);
+});
+
 test("an agent that crashed stays listed for weeks, until a person has dealt with it", async () => {
   const { world, agent, say } = await scene();
   await say("Work.", LONG);
