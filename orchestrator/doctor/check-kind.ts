@@ -2,7 +2,7 @@ import { courierInCharge } from "../../policies/cycle/courier.ts";
 import { describeProofs, isOurRotation } from "../../policies/cycle/rotation.ts";
 import { agentLabel } from "../../policies/model/facts.ts";
 import { METHODS, typesKeys } from "../../policies/model/methods.ts";
-import { type Finding, failure, isOlder, ok, warning } from "../agents/port/findings.ts";
+import { type Finding, failure, isOlder, ok, versionOf, warning } from "../agents/port/findings.ts";
 import type { AgentKind } from "../agents/port/kind.ts";
 import type { Tooling } from "../agents/port/tooling.ts";
 import type { Runtime } from "../engine/runtime.ts";
@@ -23,16 +23,16 @@ export async function checkKind(runtime: Runtime, tooling: Tooling, projects: re
   const home = kind.home(system.environment);
   if (!system.files.stat(home)) return [];
   const { settings } = runtime.generalSettings(null, runtime.supervision() ?? runtime.ownVariables());
-  const { output } = await system.processes.run(kind.name, ["--version"], { timeoutMs: TIMEOUT_MS });
-  const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
+  const version = await versionOf(system, kind.name, TIMEOUT_MS);
+  const standing = tooling.standing(system);
   const folders = [process.cwd(), ...projects];
   const rivals = rivalWarning(system, tooling, projects);
   const blocks = new Set(folders.flatMap((folder) => tooling.blockedBy?.(system, folder) ?? []));
   return [
     checkVersion(tooling, version),
-    ...(await checkInstall(system, tooling)),
+    ...(await checkInstall(system, tooling, standing)),
     ...((await tooling.checkUp?.(system, { version, settings, folders })) ?? []),
-    ...(tooling.standing(system) === "absent" ? [] : [...whatAgentsShow(runtime, kind), lastRotation(runtime, kind)]),
+    ...(standing === "absent" ? [] : [...whatAgentsShow(runtime, kind), lastRotation(runtime, kind)]),
     ...(rivals ? [failure(`Rival hooks of ${kind.title} are registered.`, rivals)] : []),
     checkFolder(system, "Memo", memoFolder(home)),
     ...[...blocks].map((cause) => failure(`No hook of ${kind.title} runs where ${cause}.`, "Remove that setting.")),
@@ -55,10 +55,13 @@ function checkVersion({ kind: { name, title }, oldestVersion }: Tooling, version
 }
 
 /** What is outdated is among the steps of an upgrade. */
-async function checkInstall(system: System, tooling: Tooling): Promise<Finding[]> {
+async function checkInstall(
+  system: System,
+  tooling: Tooling,
+  standing: ReturnType<Tooling["standing"]>,
+): Promise<Finding[]> {
   const { name, title } = tooling.kind;
   const fix = `Run \`${installCommandOf(tooling)}\`.`;
-  const standing = tooling.standing(system);
   if (standing === "absent") return [warning(`${title} has none of our hooks.`, fix)];
   // No agent has this event, so the hook starts, reads it and records nothing.
   const options = { input: '{"hook_event_name":"Doctor"}', timeoutMs: TIMEOUT_MS };

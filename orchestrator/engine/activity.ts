@@ -3,7 +3,7 @@ import { activityIn } from "../../policies/attention/loops.ts";
 import type { Agent } from "../../policies/cycle/state.ts";
 import type { Entry } from "../../policies/handoff/entries.ts";
 import type { Activity } from "../../policies/model/attention.ts";
-import type { TranscriptFormat } from "../agents/port/transcript-format.ts";
+import { HEAD_BYTES, type TranscriptFormat } from "../agents/port/transcript-format.ts";
 import { kindNamed } from "../agents/registry.ts";
 import type { Files, System } from "../platform/system.ts";
 import { linesFromEnd } from "../platform/tail.ts";
@@ -11,7 +11,6 @@ import { parseObject } from "../platform/text.ts";
 import { transcriptOf } from "./evidence.ts";
 
 const ROWS_MAX = 600;
-const HEAD_BYTES = 400;
 /** Only a turn that has been silent for this long is worth a look at its subagents' files. */
 const SILENT_MS = 60_000;
 

@@ -7,7 +7,7 @@ import type { Runtime } from "./runtime.ts";
 
 /** Whether the end of its process may have left work undone that nobody has seen to. */
 export function mayBeStranded(agent: Agent): boolean {
-  return agent.life === "gone" ? stoppageOf(agent) !== null : hasWorkInHand(agent) || stoppageOf(agent) !== null;
+  return stoppageOf(agent) !== null || (agent.life !== "gone" && hasWorkInHand(agent));
 }
 
 /** The pane's shell outlives a host that only hands over to a newer one. */

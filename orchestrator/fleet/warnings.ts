@@ -21,9 +21,10 @@ export function fleetWarnings(runtime: Runtime): string[] {
 /** Those of docs/install.md that are still to do. */
 export function upgradeSteps({ system, supervisor }: Runtime): { text: string; fix: string }[] {
   const isProgramOld = isAnotherReleaseInstalled(system);
-  const outdated = TOOLINGS.filter(
-    (tooling) => tooling.standing(system) === "outdated" || (isProgramOld && tooling.standing(system) === "current"),
-  );
+  const outdated = TOOLINGS.filter((tooling) => {
+    const standing = tooling.standing(system);
+    return standing === "outdated" || (isProgramOld && standing === "current");
+  });
   const steps = outdated.map((tooling) => ({
     text: `What is installed for ${tooling.kind.title} is incomplete, or from another release.`,
     fix: `Run \`${installCommandOf(tooling)}\`.`,

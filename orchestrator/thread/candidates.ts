@@ -1,5 +1,6 @@
+import { HEAD_BYTES } from "../agents/port/transcript-format.ts";
 import type { Files } from "../platform/system.ts";
-import { type Chunk, chunksOf, HEAD_BYTES, lineEnd } from "./chunks.ts";
+import { type Chunk, chunksOf, lineEnd } from "./chunks.ts";
 import type { Source, Sources } from "./sources.ts";
 import { bytePattern, MAY_NEED_NORMALIZING, normalized } from "./terms.ts";
 

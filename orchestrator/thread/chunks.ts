@@ -1,3 +1,4 @@
+import { HEAD_BYTES } from "../agents/port/transcript-format.ts";
 import type { Files } from "../platform/system.ts";
 import { LINE_BYTES_MAX } from "../platform/tail.ts";
 
@@ -5,8 +6,6 @@ import { LINE_BYTES_MAX } from "../platform/tail.ts";
 const CHUNK_BYTES = 112 * 1024;
 /** A prompt with pictures can be as long as a request, which has 32 MB at most. */
 const PROMPT_BYTES_MAX = 64 * 1024 * 1024;
-/** This much of a line tells what it is. */
-export const HEAD_BYTES = 400;
 
 /** Whole lines of a file. In `text` each character is one byte, so that a pattern can be run without decoding. */
 export interface Chunk {

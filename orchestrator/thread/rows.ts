@@ -1,7 +1,7 @@
-import type { Link, TranscriptFormat } from "../agents/port/transcript-format.ts";
+import { HEAD_BYTES, type Link, type TranscriptFormat } from "../agents/port/transcript-format.ts";
 import type { Files } from "../platform/system.ts";
 import { type JsonObject, parseObject } from "../platform/text.ts";
-import { chunksOf, HEAD_BYTES, lineEnd } from "./chunks.ts";
+import { chunksOf, lineEnd } from "./chunks.ts";
 
 export interface Row {
   offset: number;

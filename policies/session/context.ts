@@ -5,6 +5,7 @@ import { type Context, type Facts, newContext } from "../model/facts.ts";
 import type { ModReport } from "../model/mod-protocol.ts";
 import { paceAfter } from "../model/pace.ts";
 import type { Measurement } from "../model/reports.ts";
+import { assignDefined } from "./assign-defined.ts";
 
 const RESPONSE_MS_MAX = 4 * 60_000;
 /** A fork has reached the API this long after its start. */
@@ -22,7 +23,7 @@ type Remark =
 
 /** Undefined leaves a field as it is. */
 export function remark({ context }: Facts, found: { [Name in Remark]?: Context[Name] | undefined }): void {
-  Object.assign(context, Object.fromEntries(Object.entries(found).filter(([, value]) => value !== undefined)));
+  assignDefined(context, found);
 }
 
 export function renewContext(agent: Facts, origin: Context["origin"], now: number): void {

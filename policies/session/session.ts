@@ -2,6 +2,7 @@
 
 import { shownName } from "../handoff/names.ts";
 import type { Facts, SessionRef, Work } from "../model/facts.ts";
+import { assignDefined } from "./assign-defined.ts";
 
 const FORMER_IDS_KEPT = 4;
 
@@ -40,5 +41,5 @@ export function takeTitle(agent: Facts, title: string | null | undefined): void 
 
 /** Undefined leaves a field as it is. */
 export function takeWork({ work }: Facts, found: { [Name in keyof Work]?: Work[Name] | undefined }): void {
-  Object.assign(work, Object.fromEntries(Object.entries(found).filter(([, value]) => value !== undefined)));
+  assignDefined(work, found);
 }

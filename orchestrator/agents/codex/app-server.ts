@@ -39,3 +39,14 @@ export async function connect(home: string): Promise<AppServer> {
   await ask("initialize", { clientInfo: { name: "herd-resume", version } });
   return { ask, close: () => socket.close() };
 }
+
+export async function threadStatusOf(server: AppServer, threadId: string): Promise<unknown> {
+  const { thread } = await server.ask("thread/read", { threadId });
+  return objectIn(objectIn(thread).status).type;
+}
+
+/** Undefined with no goal, and where the server does not say. */
+export async function goalStatusOf(server: AppServer, threadId: string): Promise<unknown> {
+  const { goal } = await server.ask("thread/goal/get", { threadId }).catch(() => ({ goal: null }));
+  return objectIn(goal).status;
+}

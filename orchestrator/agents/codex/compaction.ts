@@ -4,7 +4,7 @@ import { type Files, type System, sleep } from "../../platform/system.ts";
 import { rowsWith } from "../../platform/tail.ts";
 import { objectIn, parseObject, stringIn } from "../../platform/text.ts";
 import type { CompactionProgress } from "../port/tooling.ts";
-import { type AppServer, connect } from "./app-server.ts";
+import { type AppServer, connect, goalStatusOf, threadStatusOf } from "./app-server.ts";
 
 // A compaction cuts the turn that is running. So it is started just as a request has gone out, when every call before
 // has its output and no model can have answered yet. The rollout shows that moment.
@@ -104,8 +104,7 @@ async function outcomeAfter(
 
 /** An active goal goes on by itself, and so does a prompt that a person has sent meanwhile. */
 async function goOn(server: AppServer, threadId: string): Promise<void> {
-  const { goal } = await server.ask("thread/goal/get", { threadId }).catch(() => ({ goal: null }));
-  const { thread } = await server.ask("thread/read", { threadId });
-  if (objectIn(goal).status !== "active" && objectIn(objectIn(thread).status).type !== "active")
-    await server.ask("turn/start", { threadId, input: [] });
+  const goalStatus = await goalStatusOf(server, threadId);
+  const status = await threadStatusOf(server, threadId);
+  if (goalStatus !== "active" && status !== "active") await server.ask("turn/start", { threadId, input: [] });
 }

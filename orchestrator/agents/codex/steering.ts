@@ -1,7 +1,7 @@
 import { rowsWith } from "../../platform/tail.ts";
 import { objectIn, stringIn } from "../../platform/text.ts";
 import type { Tooling } from "../port/tooling.ts";
-import { connect } from "./app-server.ts";
+import { connect, goalStatusOf, threadStatusOf } from "./app-server.ts";
 import { hasOpenCall } from "./compaction.ts";
 
 export const steerThread: NonNullable<Tooling["steer"]> = async ({ files }, { session, home }, errand) => {
@@ -9,8 +9,7 @@ export const steerThread: NonNullable<Tooling["steer"]> = async ({ files }, { se
   if (!threadId || !path || (errand.type === "stop" && errand.isGentle && hasOpenCall(files, path))) return;
   const server = await connect(home);
   try {
-    const { thread } = await server.ask("thread/read", { threadId });
-    const status = objectIn(objectIn(thread).status).type;
+    const status = await threadStatusOf(server, threadId);
     if (errand.type === "stop") {
       const [started] = rowsWith(files, path, '"task_started"');
       const turnId = stringIn(objectIn(started?.payload).turn_id);
@@ -19,8 +18,8 @@ export const steerThread: NonNullable<Tooling["steer"]> = async ({ files }, { se
       // The server lets go of a thread that no pane shows.
       if (status === "notLoaded") await server.ask("thread/resume", { threadId });
       await server.ask("turn/start", { threadId, input: [{ type: "text", text: errand.text }] });
-      const { goal } = await server.ask("thread/goal/get", { threadId }).catch(() => ({ goal: null }));
-      if (objectIn(goal).status === "usageLimited") await server.ask("thread/goal/set", { threadId, status: "active" });
+      if ((await goalStatusOf(server, threadId)) === "usageLimited")
+        await server.ask("thread/goal/set", { threadId, status: "active" });
     }
   } finally {
     server.close();

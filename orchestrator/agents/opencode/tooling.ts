@@ -1,5 +1,5 @@
 import { UserError } from "../../platform/text.ts";
-import { isOlder } from "../port/findings.ts";
+import { isOlder, versionOf } from "../port/findings.ts";
 import { modFile } from "../port/mod-file.ts";
 import type { Tooling } from "../port/tooling.ts";
 import { transcriptsFolder } from "./folders.ts";
@@ -23,8 +23,7 @@ export const opencodeTooling: Tooling = {
   standing: plugin.standing,
 
   async install(system, options) {
-    const { output } = await system.processes.run("opencode", ["--version"], { timeoutMs: VERSION_MS_MAX });
-    const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
+    const version = await versionOf(system, opencode.name, VERSION_MS_MAX);
     if (version && isOlder(version, OLDEST))
       throw new UserError(
         `OpenCode ${version} cannot load our plugin, so nothing was installed. herd-resume needs OpenCode 2 (the npm package @opencode/cli).`,

@@ -72,10 +72,6 @@ export class Driver<Cut> {
 
   constructor(private readonly host: Host<Cut>) {}
 
-  get isReady(): boolean {
-    return this.job?.stage === "ready";
-  }
-
   started(source: Extract<ReportDetail, { type: "start" }>["source"]): void {
     this.note({ type: "start", source, opening: `${source} ${this.host.sessionId} ${Date.now()}` });
   }

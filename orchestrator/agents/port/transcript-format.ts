@@ -3,6 +3,9 @@ import type { Measurement } from "../../../policies/model/reports.ts";
 import type { Files } from "../../platform/system.ts";
 import { type JsonObject, objectIn } from "../../platform/text.ts";
 
+/** This much of a line tells what it is. */
+export const HEAD_BYTES = 400;
+
 /** How one kind of agent writes its conversation down, one JSON row on each line. */
 export interface TranscriptFormat {
   /** The size of the latest request, from the end of the file. */

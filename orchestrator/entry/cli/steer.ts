@@ -22,18 +22,18 @@ export function addSteering(program: Command): void {
     .description("hold one agent, or all, until unpause")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("pause", "pause reviewer"))
-    .action((pane: string | undefined) =>
-      tellOutcome(setPaused(pane === undefined ? openRuntime() : openRuntimeToWrite(), pane, true)),
-    );
+    .action((pane: string | undefined) => runPause(pane, true));
 
   program
     .command("unpause")
     .description("let one agent, or all, rotate again")
     .argument("[pane]", "a pane id or agent name (default: all agents)")
     .addHelpText("after", examples("unpause", "unpause reviewer"))
-    .action((pane: string | undefined) =>
-      tellOutcome(setPaused(pane === undefined ? openRuntime() : openRuntimeToWrite(), pane, false)),
-    );
+    .action((pane: string | undefined) => runPause(pane, false));
+}
+
+function runPause(pane: string | undefined, paused: boolean): Promise<void> {
+  return tellOutcome(setPaused(pane === undefined ? openRuntime() : openRuntimeToWrite(), pane, paused));
 }
 
 export async function skip(runtime: Runtime, pane: string | undefined): Promise<string> {
