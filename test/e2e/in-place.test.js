@@ -9,7 +9,7 @@ import { useFleet } from "../support/use.js";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const claude = { settings: { permissions: { allow: ["Bash", "Skill", "Read"] } } };
-const swap = (options) =>
+const inPlace = (options) =>
   useFleet({ method: "in-place", claude, api: { keepText: true, keepBodies: true }, ...options });
 const kinds = (fleet, kind) => fleet.api.requests.filter((request) => request.kind === kind);
 
@@ -23,7 +23,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   test("a turn works straight through its rotation behind a draft, with one fork and no key", {
     tags: ["smoke"],
   }, async () => {
-    const fleet = await swap();
+    const fleet = await inPlace();
     const port = await freePort();
     await fleet.watch(["--metrics", String(port)]);
     const pane = await fleet.greetedAgent();
@@ -79,7 +79,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   test("at idle the swap keeps a draft and the last answer alone, and shows one folded line", async () => {
     // The size is known while the person's Stop hook still runs.
     const hooks = { Stop: [{ hooks: [{ type: "command", command: "test -e ~/slow && sleep 3; touch ~/slow" }] }] };
-    const fleet = await swap({ claude: { settings: { hooks } } });
+    const fleet = await inPlace({ claude: { settings: { hooks } } });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await fleet.turn(pane, "TOKENS=310000 MEMO_DELAY=1000");
@@ -94,7 +94,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a loaded skill, plan mode, a background shell, an image and a queued prompt are all still there", async () => {
-    const fleet = await swap();
+    const fleet = await inPlace();
     fleet.write(".claude/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Deploys\n---\nAlways tag first.");
     const image = fleet.write("code/app/shot.png", Buffer.from(PIXEL, "base64"));
     await fleet.watch();
@@ -118,7 +118,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
 
   test("a subagent works on through the swap, and no shell or setting sees our variable", async () => {
     const env = { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: "99" };
-    const fleet = await swap();
+    const fleet = await inPlace();
     fleet.write("bin/echo-env", '#!/bin/sh\necho "$CLAUDE_AUTOCOMPACT_PCT_OVERRIDE" >> ~/seen\n', { mode: 0o755 });
     const settings = fleet.read(".claude/settings.json");
     await fleet.watch();
@@ -144,7 +144,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("an open dialog stays open while the memo is written, and the swap follows its answer", async () => {
-    const fleet = await swap({ claude: {} });
+    const fleet = await inPlace({ claude: {} });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit('ONCE=a TOKENS=310000 MEMO_DELAY=1000 SLEEP=0 TOOL=Bash:{"command":"touch stamp"};');
@@ -159,7 +159,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a panel that is open at idle is left open", async () => {
-    const fleet = await swap();
+    const fleet = await inPlace();
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit("/model");
@@ -176,7 +176,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     ["in mid-turn", "STEPS=14 DELAY=100"],
     ["at idle", ""],
   ])("a checkpoint is run in the conversation before the fork, %s", async (_, steps) => {
-    const fleet = await swap({ config: { checkpoint: "Run: echo checkpoint" } });
+    const fleet = await inPlace({ config: { checkpoint: "Run: echo checkpoint" } });
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await pane.submit(`TOKENS=310000 ${steps}`);
@@ -187,7 +187,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a skipped agent gets a memo and keeps its context, and a person's /clear hands the memo over", async () => {
-    const fleet = await swap();
+    const fleet = await inPlace();
     await fleet.watch();
     const pane = await fleet.greetedAgent();
     await fleet.cli("skip", pane.id);
@@ -202,7 +202,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
   });
 
   test("a person's /compact stays Claude Code's own, also with a memo waiting", async () => {
-    const fleet = await swap();
+    const fleet = await inPlace();
     await fleet.watch();
     const pane = await fleet.greetedAgent({ env: { CLAUDE_AUTO_RESUME: "0" } });
     await fleet.turn(pane, "TOKENS=310000");
@@ -218,7 +218,7 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
 
 describe("in place, with no herdr", () => {
   test("in a bare terminal with no supervisor it obeys pause and rotate, keeps history, and --continue finds the new context", async () => {
-    const fleet = await swap({ herdr: false });
+    const fleet = await inPlace({ herdr: false });
     const terminal = await bareAgent(fleet);
     await fleet.turn(terminal, "Hello");
     const name = `pid/${terminal.pty.pid}`;
@@ -247,7 +247,7 @@ describe("in place, with no herdr", () => {
   });
 
   test("under `run` it sends no key either", async () => {
-    const fleet = await swap({ herdr: false, config: { autostart: true } });
+    const fleet = await inPlace({ herdr: false, config: { autostart: true } });
     const terminal = await bareAgent(fleet, [...fleet.command, "run", "claude"]);
     await fleet.turn(terminal, "Hello");
     await terminal.submit("TOKENS=310000 STEPS=12 DELAY=100");
@@ -256,7 +256,7 @@ describe("in place, with no herdr", () => {
   });
 
   test("a nested claude -p past the threshold is left alone", async () => {
-    const fleet = await swap({ herdr: false });
+    const fleet = await inPlace({ herdr: false });
     const { stdout } = await fleet.spawn(["claude", "-p", "TOKENS=310000 STEPS=6 SAY=Its own."], {
       cwd: fleet.path("code/app"),
     }).done;
