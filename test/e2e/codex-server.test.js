@@ -1,6 +1,6 @@
 // Codex as people start it: under its shared server, which runs the threads of every pane.
 import { describe, expect, test } from "vitest";
-import { prepareCodex } from "../support/codex-home.js";
+import { prepareCodex, trustHooks } from "../support/codex-home.js";
 import { HERDR_NAME } from "../support/herdr.js";
 import { startMockResponses } from "../support/mock-responses.js";
 import { sleep } from "../support/until.js";
@@ -17,9 +17,7 @@ async function servedFleet() {
     const pane = await fleet.herdr.open(fleet.path("code", project), "codex", env);
     if (!isTrusted) {
       await pane.shows("Hooks need review");
-      await pane.type("2");
-      await pane.shows(/› 2\.|Ask Codex/);
-      await pane.press("enter");
+      await trustHooks(pane);
       isTrusted = true;
     }
     await pane.shows(new RegExp(`Ask Codex[\\s\\S]*code/${project}`));

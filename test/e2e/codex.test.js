@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
-import { prepareCodex } from "../support/codex-home.js";
+import { prepareCodex, trustHooks } from "../support/codex-home.js";
 import { RESUME_PROMPT } from "../support/fleet.js";
 import { startMockResponses } from "../support/mock-responses.js";
 import { sleep } from "../support/until.js";
@@ -133,9 +133,7 @@ test("doctor reports hooks that are not trusted, and then the method under the s
   });
 
   const pane = await codexPane(fleet, "codex");
-  await pane.type("2");
-  await pane.shows(/› 2\.|Ask Codex/);
-  await pane.press("enter");
+  await trustHooks(pane);
   await pane.shows(/Ask Codex[\s\S]*code\/app/);
   await pane.submit("Hello");
   await pane.shows("Done.");

@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isRunning, ROOT } from "./sandbox.js";
+import { until } from "./until.js";
 
 /** Lets the real Codex start straight at its composer in these folders, on the scripted API. */
 export function prepareCodex(sandbox, apiUrl, projects) {
@@ -24,4 +25,18 @@ export function prepareCodex(sandbox, apiUrl, projects) {
     }
   });
   Object.assign(sandbox.env, { CODEX_HOME: sandbox.path(".codex"), MOCK_API_KEY: "dummy" });
+}
+
+/** Codex draws its review of hooks before it takes keys, so one that has had no effect is typed again. */
+export async function trustHooks(pane) {
+  let typedAt = 0;
+  const isChosen = async () => {
+    if (typedAt && /› 2\.|Ask Codex/.test(await pane.text())) return true;
+    if (Date.now() - typedAt < 10_000) return false;
+    typedAt = Date.now();
+    await pane.type("2");
+    return false;
+  };
+  await until("the hooks to be trusted", isChosen, { explain: () => pane.text() });
+  await pane.press("enter");
 }

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { prepareClaude } from "./claude-home.js";
-import { prepareCodex } from "./codex-home.js";
+import { prepareCodex, trustHooks } from "./codex-home.js";
 import { Fleet } from "./fleet.js";
 import { Herdr } from "./herdr.js";
 import { GO_ON, startJobApi, stepScript } from "./job-api.js";
@@ -72,9 +72,7 @@ export class JobFleet extends Fleet {
     const either = new RegExp(`${ready.source}|${review.source}`);
     await this.until(`${command} to start`, async () => either.test(await pane.text()), pane);
     if (review.test(await pane.text())) {
-      await pane.type("2");
-      await pane.shows(/› 2\.|Ask Codex/);
-      await pane.press("enter");
+      await trustHooks(pane);
       await pane.shows(ready);
     }
     return Object.assign(pane, { job });
