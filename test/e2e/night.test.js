@@ -104,6 +104,20 @@ describe.each([
   });
 });
 
+test("the end of a command that `stop` has moved to the background starts no turn, and is told later", async () => {
+  const { fleet, pane } = await working("claude", { stepSeconds: 8 });
+  await fleet.atStep(pane, 1);
+  await fleet.cli("stop", pane.id);
+  await pane.shows(/background task has ended/);
+  await sleep(2000);
+  expect(fleet.work(pane)).toHaveLength(1);
+  const ledger = await fleet.cli("ledger", pane.id);
+  expect(ledger).toMatch(/have just ended:\n.*exit code 0/);
+  expect(ledger).not.toContain("task-notification");
+  await fleet.cli("continue", pane.id);
+  expect(fleet.starts(pane)[0].latest).toContain("completed (exit code 0)");
+});
+
 test("by default a restart of herdr needs a person, and `continue` replaces an agent that is back without its flags", async () => {
   const { fleet, pane } = await working("claude", {
     flags: "--disallowedTools Write",

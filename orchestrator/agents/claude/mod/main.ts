@@ -2,7 +2,7 @@ import type { On } from "claude-code";
 import { HANDOFF_MARK } from "../../../../policies/model/mod-protocol.ts";
 import { takeOursFromBox } from "./box.ts";
 import { afterOverride, apartFromOverride, endOverride, removeLeftOverride } from "./compaction-override.ts";
-import { keepsMenuShut, LIMIT_MENU, LIMIT_NOTICE } from "./errands.ts";
+import { FILED_NOTICE, filesNotification, keepsMenuShut, LIMIT_MENU, LIMIT_NOTICE } from "./errands.ts";
 import { drop, OUR_COMPACT } from "./jobs.ts";
 import { readWay } from "./limits.ts";
 import { report, reportIfAsked, reportNewLimits, reportSoon, standDown } from "./link.ts";
@@ -70,6 +70,10 @@ export function register(on: On): void {
     if (e.args !== OUR_COMPACT) reportNewLimits($, mod);
     return result;
   });
+
+  on("prompt.submit", async ($, e, next) =>
+    (await guarded($, mod, () => filesNotification($, mod, e))) ? { drop: FILED_NOTICE } : next(e),
+  );
 
   on("prompt.change", async ($, e, next) => {
     await guarded($, mod, () => takeOursFromBox($, e));
