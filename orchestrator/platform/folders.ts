@@ -1,6 +1,9 @@
 import { isAbsolute, join } from "node:path";
 import type { Environment } from "../../pane-io/host.ts";
 
+/** In the state folder. The hooks' launcher looks into it too. */
+export const BARRIERS_FOLDER = "barriers";
+
 export function homeOf(environment: Environment): string {
   return environment.HOME || process.getBuiltinModule("node:os").homedir();
 }

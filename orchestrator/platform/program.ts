@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Environment } from "../../pane-io/host.ts";
 import { SWAP_VARIABLE } from "../../policies/model/mod-protocol.ts";
-import { programPath } from "./folders.ts";
+import { BARRIERS_FOLDER, programPath } from "./folders.ts";
 import type { System } from "./system.ts";
 import { shellQuote, UserError } from "./text.ts";
 
@@ -24,12 +24,21 @@ $input
 INPUT
 fi
 `;
+/** The hook before a tool call has work only while a barrier is up. */
+const SKIP_WITHOUT_BARRIER = `if [ "$2" = barrier ]; then
+  for file in "\${XDG_STATE_HOME:-$HOME/.local/state}"/herd-resume/${BARRIERS_FOLDER}/*; do break; done
+  [ -e "$file" ] || exec cat >/dev/null
+fi
+`;
 /** Node takes long to load them. Only a supervisor needs them, and one that a hook starts gets them back. */
 const PUT_CERTIFICATES_ASIDE = `export ${CERTIFICATES_ASIDE}="$NODE_EXTRA_CA_CERTS"\nunset NODE_EXTRA_CA_CERTS\n`;
 
+/** A number is the part of a handoff that the hook hands over. */
+export type HookRole = number | "barrier";
+
 /** A failure of any kind ends in `cat`, which takes the agent's input and succeeds. */
-export function hookLine(environment: Environment, kind: string, part: number): string {
-  return `sh ${shellQuote(programPath(environment, LAUNCHER))} ${kind}${part > 1 ? ` ${part}` : ""} 2>/dev/null || cat >/dev/null`;
+export function hookLine(environment: Environment, kind: string, role: HookRole): string {
+  return `sh ${shellQuote(programPath(environment, LAUNCHER))} ${kind}${role === 1 ? "" : ` ${role}`} 2>/dev/null || cat >/dev/null`;
 }
 
 export function recallServer(environment: Environment): { command: string; args: string[] } {
@@ -68,7 +77,10 @@ export function outdatedFiles(system: System): [string, string][] {
     .sort()
     .filter((name) => BUNDLE.test(name))
     .map((name): [string, string] => [name, bundleText(system, name)]);
-  contents.push([LAUNCHER, launcher(programPath(environment, "hook.cjs"), SKIP_IN_SWAP + PUT_CERTIFICATES_ASIDE)]);
+  contents.push([
+    LAUNCHER,
+    launcher(programPath(environment, "hook.cjs"), SKIP_WITHOUT_BARRIER + SKIP_IN_SWAP + PUT_CERTIFICATES_ASIDE),
+  ]);
   contents.push([
     COMMAND_LAUNCHER,
     launcher(programPath(environment, "cli.cjs"), `[ "$1" != statusline ] || unset NODE_EXTRA_CA_CERTS\n`),

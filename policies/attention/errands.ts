@@ -140,7 +140,7 @@ function stopStep(agent: Agent, stoppage: Stoppage, observation: Observation, si
   const { now } = situation;
   const { look, evidence, activity } = observation;
   const way = courierFor(agent, stoppage, situation)?.way;
-  const isGentle = stoppage.cause === "budget";
+  const isGentle = stoppage.cause === "budget" && !activity?.isAtBarrier;
   if (!isAtWork(agent) && !(way === "server" && evidence.busy)) return null;
   if (evidence.busy === false) return soon();
   if (way === "server") return [{ type: "tell-server", errand: { type: "stop", isGentle } }];

@@ -17,7 +17,7 @@ const DURATION = /\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec(?:ond)?s?)\b|\b\d\d:\d\d:\d\d
 type Call = Extract<Entry, { type: "call" }>;
 
 /** Reads no further back than it has to. */
-export function activityIn(newestFirst: Iterable<Entry>): Omit<Activity, "movedAt"> {
+export function activityIn(newestFirst: Iterable<Entry>): Pick<Activity, "loop" | "openCall"> {
   const results = new Map<string, Result>();
   const seen = new Set<string>();
   const counts = new Map<string, number>();

@@ -76,6 +76,8 @@ export interface Activity {
   loop: Loop | null;
   /** The call that has no result yet. */
   openCall: string | null;
+  /** That call waits at a barrier of ours, and has not begun. */
+  isAtBarrier: boolean;
   /** When it or a subagent last wrote anything. */
   movedAt: number;
 }

@@ -3,11 +3,13 @@ import { clip, oneLine } from "../../../policies/format.ts";
 import { type Files, type System, sleep } from "../../platform/system.ts";
 import { rowsWith } from "../../platform/tail.ts";
 import { objectIn, parseObject, stringIn } from "../../platform/text.ts";
+import { Barriers } from "../../store/barriers.ts";
 import type { CompactionProgress } from "../port/tooling.ts";
 import { type AppServer, connect, goalStatusOf, threadStatusOf } from "./app-server.ts";
 
 // A compaction cuts the turn that is running. So it is started just as a request has gone out, when every call before
-// has its output and no model can have answered yet. The rollout shows that moment.
+// has its output and no model can have answered yet. The rollout shows that moment, and a barrier keeps a fast
+// model's next call from beginning.
 
 const LOOK_MS = 10;
 /** A look that comes later than this after the one before may be too late for the moment that it shows. */
@@ -24,16 +26,20 @@ export async function compactThread(system: System, agent: Agent, progress: Comp
   const { id: threadId, transcriptPath: path } = agent.session;
   if (!threadId || !path) return;
   const server = await connect(agent.home);
+  const barriers = new Barriers(system);
   try {
     if (!(await reachMoment(system, path, agent.requestedAt !== null))) return;
     const from = system.files.stat(path)?.size ?? 0;
+    barriers.raise(threadId);
     if (!progress.mayBegin() || momentOf(system.files, path) === "busy") return;
     await server.ask("thread/compact/start", { threadId });
     const { hasCutTurn, outcome } = await outcomeAfter(system, path, from);
+    barriers.lower(threadId);
     if (outcome === "compacted") progress.ended(hasCutTurn);
     if (hasCutTurn && outcome !== "stopped") await goOn(server, threadId);
     if (typeof outcome === "object") throw outcome;
   } finally {
+    barriers.lower(threadId);
     server.close();
   }
 }

@@ -12,7 +12,14 @@ import { classifyCodex } from "./screen.ts";
 import { steerThread } from "./steering.ts";
 import { codexUsage } from "./usage-scan.ts";
 
-const EVENTS = { UserPromptSubmit: null, PostToolUse: null, Stop: null, SessionEnd: 3, PreCompact: null };
+const EVENTS = {
+  UserPromptSubmit: null,
+  PostToolUse: null,
+  Stop: null,
+  SessionEnd: 3,
+  PreCompact: null,
+  PreToolUse: null,
+};
 const NEXT =
   "Trust the hooks when Codex asks at its next start: until then it skips them. `herd-resume doctor` checks that.";
 

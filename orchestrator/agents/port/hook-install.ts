@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { PARTS } from "../../../policies/handoff/delivery.ts";
 import { JsonDocument } from "../../platform/json-edit.ts";
-import { copyProgram, hookLine, isOurLine } from "../../platform/program.ts";
+import { copyProgram, type HookRole, hookLine, isOurLine } from "../../platform/program.ts";
 import type { System } from "../../platform/system.ts";
 import { messageOf, orElse, parseObject, readText, SETTINGS_BYTES_MAX } from "../../platform/text.ts";
 import { editUserFile } from "../../platform/user-file.ts";
@@ -85,14 +85,16 @@ export class HooksFile {
 
   /** Each start hook hands one part of a handoff over. */
   private wanted({ environment }: System): HookEntry[] {
-    const entry = (event: string, part: number, timeout: number | null): HookEntry => ({
+    const entry = (event: string, role: HookRole, timeout: number | null): HookEntry => ({
       event,
-      command: hookLine(environment, this.kind.name, part),
+      command: hookLine(environment, this.kind.name, role),
       timeout: timeout ?? TIMEOUT_SECONDS,
     });
     return [
       ...PARTS.map((part) => entry("SessionStart", part, null)),
-      ...Object.entries(this.events).map(([event, timeout]) => entry(event, 1, timeout)),
+      ...Object.entries(this.events).map(([event, timeout]) =>
+        entry(event, event === "PreToolUse" ? "barrier" : 1, timeout),
+      ),
     ];
   }
 

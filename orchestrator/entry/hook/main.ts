@@ -7,8 +7,9 @@ import { messageOf } from "../../platform/text.ts";
 import { HOOK_FAILED } from "../../store/logs.ts";
 import { handleHook } from "./handle.ts";
 import { handleModCall } from "./mod-call.ts";
+import { waitAtBarrier } from "./wait-at-barrier.ts";
 
-// The entry of the hook bundle: `hook.cjs KIND [PART|mod|chores]`. Whatever happens, the agent sees success.
+// The entry of the hook bundle: `hook.cjs KIND [PART|mod|chores|barrier]`. Whatever happens, the agent sees success.
 
 const INPUT_BYTES_MAX = 32 * 1024 * 1024;
 
@@ -47,6 +48,7 @@ async function main([kind = "", role = ""]: string[]): Promise<void> {
   try {
     if (role === "mod") writeOutput(JSON.stringify(await handleModCall(runtime, kindNamed(kind), readInput())));
     else if (role === "chores") startChores(runtime.system);
+    else if (role === "barrier") await waitAtBarrier(runtime.system, readInput());
     else await handleHook(runtime, kindNamed(kind), readInput(), Number(role) || 1, writeOutput);
   } catch (error) {
     runtime.log.append({
