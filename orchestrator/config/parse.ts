@@ -17,13 +17,13 @@ import {
   RECOVER,
   SWITCH,
   TEXT,
-  TOKENS,
+  THRESHOLD,
   type ValueType,
   WEB_ADDRESS,
 } from "./values.ts";
 
 const OPTIONS = {
-  threshold: TOKENS,
+  threshold: THRESHOLD,
   method: METHOD,
   wait_timeout: DURATION,
   quiet_period: DURATION,

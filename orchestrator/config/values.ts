@@ -32,6 +32,11 @@ export const TOKENS: ValueType<number> = {
   parse: (value) => within(parseCount(value), 1000, 100e6),
 };
 
+export const THRESHOLD: ValueType<number | "auto"> = {
+  allowed: `${TOKENS.allowed}, or "auto"`,
+  parse: (value) => (plain(value) === "auto" ? "auto" : TOKENS.parse(value)),
+};
+
 export function tokenCount(low: number, high: number): ValueType<number> {
   return {
     allowed: `a token count from ${low} to ${formatTokens(high)}, such as 1500 or 1.5k`,

@@ -143,6 +143,7 @@ export class Runtime {
       config,
       { project: agent.project, folder: agent.work.folder, files },
       layers,
+      agent.context,
     );
     const now = clock.now();
     const absent = settings.autostart ? "on-demand" : "none";

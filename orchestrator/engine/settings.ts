@@ -1,9 +1,14 @@
-import type { Settings, Variables } from "../../policies/model/settings.ts";
+import { type AutoFacts, describeFit, fitThreshold } from "../../policies/cost/auto-threshold.ts";
+import { type Context, newContext } from "../../policies/model/facts.ts";
+import { DEFAULT_THRESHOLD, type Settings, type Variables } from "../../policies/model/settings.ts";
 import { VARIABLE_NAMES } from "../agents/registry.ts";
 import { badValue, type Config, type Options } from "../config/parse.ts";
+import { pricesIn } from "../config/prices.ts";
 import type { Whereabouts } from "../config/projects.ts";
 import { isOptedOutThere, tablesFor } from "../config/projects.ts";
-import { METHOD, SWITCH, TOKENS, type ValueType } from "../config/values.ts";
+import { METHOD, SWITCH, THRESHOLD, type ValueType } from "../config/values.ts";
+
+const UNKNOWN_CONTEXT = { ...newContext("joined", 0), model: null };
 
 /** Variables, and whose they are. */
 export interface Layer {
@@ -11,11 +16,15 @@ export interface Layer {
   variables: Variables;
 }
 
-/** The first layer that sets a variable wins, then the project's table, then the rest of the config. */
+/**
+ * The first layer that sets a variable wins, then the project's table, then the rest of the config. With no `context`,
+ * a fitted threshold is that of an agent of which nothing is known.
+ */
 export function resolveSettings(
   config: Config,
   place: Whereabouts,
   layers: readonly Layer[],
+  context: AutoFacts & Pick<Context, "model"> = UNKNOWN_CONTEXT,
 ): { settings: Settings; problems: string[] } {
   const tables = tablesFor(config, place);
   const options: Options = Object.assign({}, config.options, ...tables.map((table) => table.options));
@@ -31,15 +40,21 @@ export function resolveSettings(
     return undefined;
   }
 
-  const threshold = variable(VARIABLE_NAMES.threshold, TOKENS);
+  const threshold = variable(VARIABLE_NAMES.threshold, THRESHOLD);
   const method = variable(VARIABLE_NAMES.method, METHOD);
   const sourceOf = (key: keyof Options): string => {
     const table = tables.findLast((candidate) => candidate.options[key] !== undefined);
     return table ? `config.toml, for ${table.folder}` : options[key] ? "config.toml" : "default";
   };
+  const chosen = threshold?.value ?? options.threshold ?? DEFAULT_THRESHOLD;
+  const source = threshold?.source ?? sourceOf("threshold");
+  const fitted = (): Pick<Settings, "threshold" | "thresholdSource"> => {
+    const fit = fitThreshold(context, pricesIn(config).of(context.model ?? ""));
+    return { threshold: fit.threshold, thresholdSource: `auto in ${source}, ${describeFit(context, fit)}` };
+  };
   const settings: Settings = {
-    threshold: threshold?.value ?? options.threshold ?? 300_000,
-    thresholdSource: threshold?.source ?? sourceOf("threshold"),
+    ...(chosen === "auto" ? fitted() : { threshold: chosen, thresholdSource: source }),
+    isThresholdFitted: chosen === "auto",
     method: method?.value ?? options.method ?? "auto",
     methodSource: method?.source ?? sourceOf("method"),
     waitTimeoutMs: options.wait_timeout ?? 600_000,

@@ -8,6 +8,7 @@ const TITLES: Readonly<Record<PolicyName, string>> = {
   "compaction-and-idle": "  with idle compaction",
   size: "rotation by size alone",
   ours: "herd-resume",
+  "ours-auto": '  with threshold = "auto"',
   "compaction-as-often": "auto-compaction, as many resets",
   "hindsight-as-often": "hindsight, as many resets",
   hindsight: "hindsight, any number",

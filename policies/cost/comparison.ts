@@ -16,6 +16,7 @@ export type PolicyName =
   | "compaction-as-often"
   | "size"
   | "ours"
+  | "ours-auto"
   | "hindsight-as-often"
   | "hindsight";
 
@@ -26,6 +27,8 @@ export interface PolicyRow extends Omit<Replayed, "usd"> {
   costUsd: number;
   /** Its cost over that of `compaction`. */
   ratio: number;
+  /** Its cost over that of `compaction-and-idle`, which is the agent as it ships. */
+  ratioToShipped: number;
 }
 
 /** The sessions of one model, and how their contexts are made small. */
@@ -62,7 +65,7 @@ export function replayRotating({ sessions, rotation }: Group, settings: Settings
   return sessions.map((session) => replay(session, rotating(guarded, rotation), rotation));
 }
 
-export function replayCompacting({ sessions, compaction }: Group, threshold: number, whenIdle = false): Replayed[] {
+export function replayCompacting({ sessions, compaction }: Group, threshold: number, whenIdle = true): Replayed[] {
   return sessions.map((session) => replay(session, compacting(allowed(threshold, compaction), whenIdle), compaction));
 }
 
@@ -70,7 +73,7 @@ export function replayCompacting({ sessions, compaction }: Group, threshold: num
 export function compare(groups: readonly Group[], settings: Settings): PolicyRow[] {
   const { threshold } = settings;
   const total = (each: (group: Group) => Replayed[]): Replayed => sumOf(groups.flatMap(each));
-  const compactingAt = (size: number, whenIdle = false): Replayed =>
+  const compactingAt = (size: number, whenIdle = true): Replayed =>
     total((group) => replayCompacting(group, size, whenIdle));
   const requests = groups
     .flatMap(({ sessions }) => sessions)
@@ -82,13 +85,14 @@ export function compare(groups: readonly Group[], settings: Settings): PolicyRow
     return group.sessions.map((session, index) => hindsightOf(session, group.rotation, resetsMax(index), requests));
   });
   const asOften = largestSizeFor(ours.resets, threshold, (size) => compactingAt(size).resets);
-  const rival = compactingAt(threshold);
+  const [bySize, shipped] = [compactingAt(threshold, false), compactingAt(threshold)];
   const rows: [PolicyName, number | null, Replayed][] = [
-    ["never", null, compactingAt(Infinity)],
-    ["compaction", threshold, rival],
-    ["compaction-and-idle", threshold, compactingAt(threshold, true)],
+    ["never", null, compactingAt(Infinity, false)],
+    ["compaction", threshold, bySize],
+    ["compaction-and-idle", threshold, shipped],
     ["size", threshold, total((group) => replayRotating(group, { ...settings, early: false }))],
     ["ours", threshold, ours],
+    ["ours-auto", null, total((group) => replayRotating(group, { ...settings, isThresholdFitted: true }))],
     ["compaction-as-often", asOften, compactingAt(asOften)],
     ["hindsight-as-often", null, bestShare(hindsight, ours.resets)],
     ["hindsight", null, sumOf(hindsight.map(({ cheapest }) => cheapest))],
@@ -97,7 +101,8 @@ export function compare(groups: readonly Group[], settings: Settings): PolicyRow
     policy,
     threshold: size,
     costUsd: usd,
-    ratio: usd / rival.usd,
+    ratio: usd / bySize.usd,
+    ratioToShipped: usd / shipped.usd,
     ...counts,
   }));
 }

@@ -1,13 +1,17 @@
-import { cacheAfter, idleCompactionTimeOf } from "../model/cache.ts";
+import { type Cache, cacheAfter, idleCompactionTimeOf } from "../model/cache.ts";
 import type { Identity } from "../model/facts.ts";
-import { newFacts } from "../model/facts.ts";
+import { newContext, newFacts } from "../model/facts.ts";
+import { growthAfterReset } from "../model/growth.ts";
 import type { Settings } from "../model/settings.ts";
-import { rateLimitedUntil, startsTooLarge } from "../model/threshold.ts";
+import { GROWTH_MIN, rateLimitedUntil, startsTooLarge } from "../model/threshold.ts";
 import { idleMemoTimeOf, idleSwapTimeOf } from "../triggers/cache.ts";
 import type { TriggerContext } from "../triggers/cause.ts";
 import { hasEarlyMemo } from "../triggers/early.ts";
 import { causeOf } from "../triggers/index.ts";
+import { ASSUMED } from "./assumptions.ts";
+import { type AutoFacts, fitThreshold } from "./auto-threshold.ts";
 import type { Policy, Shrinking } from "./replay.ts";
+import type { SampledRequest } from "./sample.ts";
 
 const NOBODY: Identity = {
   ...{ key: "", kind: "", process: { pid: 0, started: "" }, pane: null },
@@ -18,7 +22,9 @@ const NOBODY: Identity = {
 const BLANK = newFacts(NOBODY, 0);
 
 /** Our own rotation, as the live triggers and loop guards decide it for an agent in place. */
-export function rotating(settings: Settings, { baseline }: Shrinking): Policy {
+export function rotating(given: Settings, { baseline }: Shrinking): Policy {
+  const settings = { ...given };
+  const fit = given.isThresholdFitted ? new Fitting(baseline) : null;
   const agent = structuredClone(BLANK);
   const { context, turn, resets } = agent;
   const triggerContext: TriggerContext = {
@@ -32,6 +38,7 @@ export function rotating(settings: Settings, { baseline }: Shrinking): Policy {
     context.tokens = tokens;
     context.baseline ??= tokens;
     context.cache = request.lifetimeMs === null ? null : { lifetimeMs: request.lifetimeMs, renewedAt: at };
+    if (fit) settings.threshold = fit.after(request, tokens, context.cache);
     turn.state = request.endsTurn ? "ended" : "running";
     turn.at = triggerContext.now = at;
     const hasMemo = hasEarlyMemo(agent);
@@ -51,9 +58,29 @@ export function rotating(settings: Settings, { baseline }: Shrinking): Policy {
     if (request.endsTurn || swapAt <= at + ms) context.earlyMemoAtTokens = null;
     if (swapAt > at + ms) return { memoAfterMs, reset: null };
     Object.assign(context, { baseline, origin: "swap" });
+    fit?.reset();
     resets.automaticAt = [...resets.automaticAt.slice(-settings.maxRotations), swapAt];
     return { memoAfterMs, reset: cause === "cache" ? "stalled" : "at-once" };
   };
+}
+
+/** Keeps what the record of a live agent would hold, and so knows nothing of the requests to come. */
+class Fitting {
+  private readonly seen: AutoFacts = newContext("fresh", 0);
+
+  constructor(private readonly baseline: number) {}
+
+  after({ price }: SampledRequest, tokens: number, cache: Cache | null): number {
+    const { seen } = this;
+    Object.assign(seen, { tokens, cache, baseline: seen.baseline ?? tokens, requests: seen.requests + 1 });
+    return Math.max(fitThreshold(seen, price).threshold, this.baseline + GROWTH_MIN);
+  }
+
+  /** A replay begins a context with what is read again, which a live one counts as growth. */
+  reset(): void {
+    const baseline = Math.max(1, this.baseline - ASSUMED.rereadTokens);
+    Object.assign(this.seen, { earlierGrowth: growthAfterReset(this.seen), origin: "swap", baseline, requests: 0 });
+  }
 }
 
 /** The agent's own compaction, which comes just before the next request, or else while it is idle. */

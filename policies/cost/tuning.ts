@@ -15,7 +15,7 @@ import { entryOf } from "./tally.ts";
 export interface Outcome {
   costUsd: number;
   rotations: number;
-  /** Had the agent compacted by itself at the same size instead. */
+  /** Had the agent compacted by itself instead: at the same size, and when idle. */
   compactionUsd: number;
 }
 

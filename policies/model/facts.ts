@@ -156,11 +156,18 @@ export interface Context {
   /** When our mod last reported the size. The transcript trails it. */
   sizeReportedAt: number;
   pace: Pace;
+  /** What its earlier contexts grew by, the older ones counting less. Missing before the first reset. */
+  earlierGrowth?: Growth;
   remindedAtTokens: number | null;
   /** Null where nothing is cached, or its lifetime is unknown. */
   cache: Cache | null;
   /** The size at which an early trigger asked for a memo, if one has since the agent was last spoken to. */
   earlyMemoAtTokens: number | null;
+}
+
+export interface Growth {
+  tokens: number;
+  requests: number;
 }
 
 /** Recent growth, and the working time that it took. */

@@ -6,9 +6,13 @@ export type Language = "en" | "ja";
 /** The variables that stand in for settings, by their names and as they were set. */
 export type Variables = Readonly<Partial<Record<string, string>>>;
 
+export const DEFAULT_THRESHOLD = 300_000;
+
 /** What applies to one agent, after variables and project overrides. */
 export interface Settings {
+  /** With `isThresholdFitted`, it is the one for this agent as it is now. */
   threshold: number;
+  isThresholdFitted: boolean;
   thresholdSource: string;
   method: Method | "auto";
   methodSource: string;

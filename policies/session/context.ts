@@ -2,6 +2,7 @@
 
 import { cacheAfter, cacheEndOf } from "../model/cache.ts";
 import { type Context, type Facts, newContext } from "../model/facts.ts";
+import { growthAfterReset } from "../model/growth.ts";
 import type { ModReport } from "../model/mod-protocol.ts";
 import { paceAfter } from "../model/pace.ts";
 import type { Measurement } from "../model/reports.ts";
@@ -27,7 +28,7 @@ export function remark({ context }: Facts, found: { [Name in Remark]?: Context[N
 }
 
 export function renewContext(agent: Facts, origin: Context["origin"], now: number): void {
-  agent.context = { ...agent.context, ...newContext(origin, now) };
+  agent.context = { ...agent.context, ...newContext(origin, now), earlierGrowth: growthAfterReset(agent.context) };
 }
 
 /** A conversation that was only opened again has had a request. */

@@ -17,6 +17,7 @@ const BENCHES = [
   "scale",
   "endurance",
   "cost",
+  "policies",
   "run",
 ];
 

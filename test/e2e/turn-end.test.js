@@ -30,6 +30,25 @@ test("real Claude Code rotates at a turn's end past 75%, from a warm cache, and 
   expect(memos).toMatchObject({ requests: 1, tokens: { cacheRead: fork.cacheRead } });
 });
 
+test('with threshold = "auto", real Claude Code is rotated at the size that status gives, with its reason', async () => {
+  const fleet = await useFleet({ method: "in-place", api: { cache: "1h" } });
+  fleet.configure({ threshold: "Auto", early: false, autostart: false });
+  await fleet.watch();
+  const pane = await fleet.greetedAgent();
+  const before = await fleet.until("its start", async () => {
+    const row = await fleet.row(pane);
+    return row.cache && !/start of \S+ \(assumed/.test(row.thresholdSource) && row;
+  });
+  expect(before.thresholdSource).toMatch(/^auto in config\.toml, .* for a start of \d+k, .* a one-hour cache$/);
+  await fleet.turn(pane, "TOKENS=60000 STEPS=10");
+  await fleet.reaches(pane, { tokens: 75_000, state: "idle" });
+  const { threshold } = await fleet.row(pane);
+  expect([fleet.forks(), threshold > before.threshold]).toEqual([[], true]);
+  expect(await fleet.cli("status")).toMatch(new RegExp(`${threshold / 1000}k.*tokens a request`, "s"));
+  await fleet.turn(pane, "TOKENS=220000");
+  expect(await fleet.rotated(pane)).toMatchObject({ cause: "size", method: "in-place" });
+});
+
 test("where the usage names no lifetime, explain says that the cache trigger is off", async () => {
   const fleet = await useFleet({ method: "in-place" });
   const pane = await fleet.greetedAgent();

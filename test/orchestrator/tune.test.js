@@ -175,6 +175,8 @@ test.skipIf(!existsSync(TRACES)).each([
   const { policies } = await tuned(useSandbox(), TRACES, "--cache", cache, "--threshold", "300k");
   const rows = Object.fromEntries(policies.map((row) => [row.policy, row]));
   expect(rows.ours.ratio).toBeLessThanOrEqual(ratio);
+  expect(rows["ours-auto"].costUsd / rows.ours.costUsd).toBeLessThanOrEqual(cache === "1h" ? 0.85 : 1);
+  expect(rows["compaction-and-idle"].ratioToShipped).toBe(1);
   expect(rows.ours.midTurnResets).toBeLessThanOrEqual(2);
   expect(rows["compaction-as-often"].resets).toBe(rows.ours.resets);
   expect(rows["hindsight-as-often"].costUsd).toBeLessThan(rows.ours.costUsd);

@@ -9,6 +9,7 @@ import { isOurRotation } from "../../../policies/cycle/rotation.ts";
 import { counted } from "../../../policies/format.ts";
 import { LIFETIMES_MS } from "../../../policies/model/cache.ts";
 import { needsNoKeys } from "../../../policies/model/methods.ts";
+import { DEFAULT_THRESHOLD } from "../../../policies/model/settings.ts";
 import { TOOLINGS } from "../../agents/registry.ts";
 import { decimal, TOKENS, tokenCount } from "../../config/values.ts";
 import type { Runtime } from "../../engine/runtime.ts";
@@ -88,7 +89,8 @@ function runTune(runtime: Runtime, paths: string[], options: TuneOptions): void 
       `No main conversation of ${TOOLINGS[0].kind.title} has a priced request, so there is nothing to fit.`,
     );
 
-  const tuning = tune(sessions, prices, given, { ...settings, threshold: threshold ?? settings.threshold });
+  const fixed = threshold ?? (settings.isThresholdFitted ? DEFAULT_THRESHOLD : settings.threshold);
+  const tuning = tune(sessions, prices, given, { ...settings, threshold: fixed, isThresholdFitted: false });
   if (json) printJson({ ...tuning, notes: notesOn(tuning), unknownModels, ...skipped });
   else print(renderTuning(tuning));
   if (svg) writeFileSync(svg, tuningSvg(tuning));
