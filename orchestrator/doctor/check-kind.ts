@@ -6,6 +6,7 @@ import { type Finding, failure, isOlder, ok, versionOf, warning } from "../agent
 import type { AgentKind } from "../agents/port/kind.ts";
 import type { Tooling } from "../agents/port/tooling.ts";
 import type { Runtime } from "../engine/runtime.ts";
+import { listOf } from "../fleet/names.ts";
 import { installCommandOf, rivalWarning } from "../fleet/warnings.ts";
 import { programPath } from "../platform/folders.ts";
 import { isAnotherReleaseInstalled, LAUNCHER, outdatedFiles } from "../platform/program.ts";
@@ -75,22 +76,23 @@ async function checkInstall(
 
 /** One line for each method and reason. */
 function whatAgentsShow(runtime: Runtime, kind: AgentKind): Finding[] {
-  const groups = new Map<string, { finding: (names: string) => Finding; names: string[] }>();
+  const groups = new Map<string, { finding: (names: string[]) => Finding; names: string[] }>();
   for (const agent of runtime.agents.live().filter((one) => one.kind === kind.name)) {
     const situation = runtime.situationOf(agent, runtime.supervision());
     const { courier, why } = courierInCharge(agent, situation);
     const isFallback = courier !== situation.couriers[0] && situation.settings.method === "auto";
     if (kind.mod && !isFallback && (typesKeys(courier.method) || agent.mod?.fault !== null || agent.mod.failure))
       continue;
-    const plan = `is to rotate ${METHODS[courier.method].how}: ${why}.`;
+    const plan = `to rotate ${METHODS[courier.method].how}: ${why}.`;
     const fix = "If it ran before `install`, have it load its plugins again, or start it again.";
-    const finding = (names: string): Finding =>
-      isFallback
-        ? warning(`${names} ${plan}`, fix)
-        : ok(`${kind.mod ? `The mod answers in ${names}, and` : names} ${plan}`);
+    const finding = (names: string[]): Finding => {
+      const [who, verb] = [listOf(names), names.length === 1 ? "is" : "are"];
+      if (isFallback) return warning(`${who} ${verb} ${plan}`, fix);
+      return ok(kind.mod ? `The mod answers in ${who}, and is ${plan}` : `${who} ${verb} ${plan}`);
+    };
     groups.set(plan, { finding, names: [...(groups.get(plan)?.names ?? []), agentLabel(agent)] });
   }
-  return [...groups.values()].map(({ finding, names }) => finding(names.join(", ")));
+  return [...groups.values()].map(({ finding, names }) => finding(names));
 }
 
 function lastRotation({ history }: Runtime, { name, title }: AgentKind): Finding {

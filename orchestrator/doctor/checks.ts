@@ -3,9 +3,10 @@ import { formatTokens } from "../../policies/format.ts";
 import { type Finding, failure, isOlder, ok, warning } from "../agents/port/findings.ts";
 import type { Tooling } from "../agents/port/tooling.ts";
 import { TOOLINGS } from "../agents/registry.ts";
-import { paneName } from "../alerts/messages.ts";
 import { hostsOf, orNull } from "../engine/hosts.ts";
 import type { Runtime } from "../engine/runtime.ts";
+import { ALL_PAUSED } from "../fleet/holds.ts";
+import { nameOf } from "../fleet/names.ts";
 import { fleetRows, listPanes } from "../fleet/rows.ts";
 import { isInstalledForAny, upgradeSteps } from "../fleet/warnings.ts";
 import { configPath, statePath } from "../platform/folders.ts";
@@ -38,7 +39,7 @@ export async function checkSetUp(runtime: Runtime, hosts: Hosts): Promise<Findin
     ...checkAlerts(runtime),
     ...rows
       .filter((row) => row.needsPerson)
-      .map((row) => warning(`${paneName(row)}: ${row.reason}.`, `${row.advice ?? "Correct it"}.`)),
+      .map((row) => warning(`${nameOf(row)}: ${row.reason}.`, `${row.advice ?? "Correct it"}.`)),
     ...checkLog(runtime),
   ];
 }
@@ -77,7 +78,7 @@ async function checkHosts(runtime: Runtime, hosts: Hosts): Promise<Finding[]> {
 
 function checkSupervision(runtime: Runtime): Finding {
   const holder = runtime.supervisor.holder();
-  if (runtime.holds.isAllPaused()) return warning("All rotation is paused.", "Run `herd-resume unpause`.");
+  if (runtime.holds.isAllPaused()) return warning(ALL_PAUSED.text, ALL_PAUSED.fix);
   if (holder) return ok(`Process ${holder.process.pid} is supervising.`);
   if (runtime.generalSettings(null, null).settings.autostart)
     return ok("No supervisor runs; the next hook starts one.");

@@ -19,7 +19,10 @@ import { spendingOf } from "./spending.ts";
 const SECTION_LENGTH_MAX = 400;
 
 /** One agent as `report --json` gives it. Fields are only ever added. */
-export interface AgentReport extends Subject, Morning, Pick<AgentRow, "state" | "needsPerson" | "reason" | "advice"> {
+export interface AgentReport
+  extends Subject,
+    Morning,
+    Pick<AgentRow, "state" | "needsPerson" | "reason" | "advice" | "holds"> {
   commits: Commit[];
   aim: string | null;
   nextStep: string | null;
@@ -34,6 +37,8 @@ export interface AgentReport extends Subject, Morning, Pick<AgentRow, "state" | 
 
 export interface FleetReport {
   since: number;
+  /** Whether all rotation is paused. */
+  paused: boolean;
   agents: AgentReport[];
 }
 
@@ -77,8 +82,8 @@ export async function reportOf(
     };
   };
   const known = await Promise.all([
-    ...rows.map(({ host, pane, name, kind, project, pid, session, state, needsPerson, reason, advice }) =>
-      reportOn({ host, pane, name, kind, project, pid, session, state, needsPerson, reason, advice }),
+    ...rows.map(({ host, pane, name, kind, project, pid, session, state, needsPerson, reason, advice, holds }) =>
+      reportOn({ host, pane, name, kind, project, pid, session, state, needsPerson, reason, advice, holds }),
     ),
     ...finished.map((agent) => reportOn({ ...subjectOf(agent), ...EXITED })),
   ]);
@@ -101,10 +106,16 @@ export async function reportOf(
       ...figuresOf(runtime, undefined, own, since),
     };
   });
-  return { since, agents: [...known, ...forgotten] };
+  return { since, paused: runtime.holds.isAllPaused(), agents: [...known, ...forgotten] };
 }
 
-const EXITED = { state: "exited", needsPerson: false, reason: null, advice: null } as const;
+const EXITED: Pick<AgentRow, "state" | "needsPerson" | "reason" | "advice" | "holds"> = {
+  state: "exited",
+  needsPerson: false,
+  reason: null,
+  advice: null,
+  holds: [],
+};
 
 type Figures = Pick<
   AgentReport,

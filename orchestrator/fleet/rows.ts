@@ -27,6 +27,7 @@ import { type Subject, subjectOf } from "../store/logs.ts";
 import { memoPathOf } from "../store/memo-paths.ts";
 import type { CacheStanding } from "./cache-standing.ts";
 import { cacheStandingOf } from "./cache-standing.ts";
+import { adviceOn, type HoldName, holdsOn } from "./holds.ts";
 import { pricesOf } from "./prices.ts";
 import type { Spend } from "./spend-meter.ts";
 
@@ -43,6 +44,8 @@ export interface AgentRow extends Subject {
   /** What to do about `reason`. */
   advice: string | null;
   needsPerson: boolean;
+  /** All that a person has put on it, also where `reason` tells of something more urgent. */
+  holds: HoldName[];
   /** When work that has stopped goes on with no person. */
   goesOnAt: number | null;
   rotations: number;
@@ -136,13 +139,14 @@ export function rowOf(runtime: Runtime, stored: Agent, supervision: Supervision,
     methodReason: why,
     phase,
     reason: shown ? describeWait(shown) : (problems[0] ?? null),
-    advice: shown && WAITS[shown.code].advice,
+    advice: shown && adviceOn(runtime, agent, shown.code),
     ...trouble,
     needsPerson: (needsPerson && agent.life === "running") || blocked || isInTrouble || problems.length > 0,
+    holds: holdsOn(runtime, agent, situation),
     goesOnAt: standstill?.goesOnAt ?? null,
     rotations: agent.resets.rotations,
     memoPath: agent.memoPath,
-    etaSeconds: secondsUntil(agent.context, threshold),
+    etaSeconds: agent.life === "gone" ? null : secondsUntil(agent.context, threshold),
     cache: cacheStandingOf(agent, situation.now, pricesOf(runtime)),
     ...(stateFault && unrecorded(stateFault)),
   };
@@ -201,6 +205,7 @@ export function rowWithoutHooks(
     reason: kind ? unhooked : `${pane.agent} is not supported, and is never typed into`,
     advice: hooksOff ? "Remove that setting" : kind && pane.blocked ? WAITS.blocked.advice : null,
     needsPerson: kind !== undefined && (pane.blocked || Boolean(hooksOff)),
+    holds: [],
     goesOnAt: null,
     rotations: 0,
     memoPath: home && pane.folder ? memoPathOf(home, pane.folder, { host: address, id: pane.id }) : null,

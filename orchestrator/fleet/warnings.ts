@@ -4,18 +4,40 @@ import type { Runtime } from "../engine/runtime.ts";
 import { isAnotherReleaseInstalled } from "../platform/program.ts";
 import { version } from "../platform/release.ts";
 import type { System } from "../platform/system.ts";
+import { ALL_PAUSED } from "./holds.ts";
+
+const INSTALL_CHECK_MS = 15_000;
 
 /** What keeps a whole fleet from rotating. */
-export function fleetWarnings(runtime: Runtime): string[] {
+export function fleetWarnings(runtime: Runtime, ofInstall = installWarnings(runtime)): string[] {
   return [
-    isInstalledForAny(runtime.system)
-      ? null
-      : "The hooks are not installed, so no agent is measured. Run `herd-resume install`.",
-    ...upgradeSteps(runtime).map(({ text, fix }) => `${text} ${fix}`),
+    runtime.holds.isAllPaused() ? `${ALL_PAUSED.text} ${ALL_PAUSED.fix}` : null,
+    ...ofInstall,
     ...TOOLINGS.map((tooling) => rivalWarning(runtime.system, tooling)),
     runtime.config.current().problem,
-    runtime.holds.isAllPaused() ? "All rotation is paused. `herd-resume unpause` ends that." : null,
   ].filter((warning) => warning !== null);
+}
+
+/** The same for a view that asks all the time. To compare what is installed means reading every bundle, so that is rare. */
+export function watchWarnings(runtime: Runtime): () => string[] {
+  let ofInstall: string[] = [];
+  let dueAt = -Infinity;
+  return () => {
+    const now = runtime.system.clock.uptimeMs();
+    if (now >= dueAt) {
+      ofInstall = installWarnings(runtime);
+      dueAt = now + INSTALL_CHECK_MS;
+    }
+    return fleetWarnings(runtime, ofInstall);
+  };
+}
+
+function installWarnings(runtime: Runtime): string[] {
+  const absent = "The hooks are not installed, so no agent is measured. Run `herd-resume install`.";
+  return [
+    ...(isInstalledForAny(runtime.system) ? [] : [absent]),
+    ...upgradeSteps(runtime).map(({ text, fix }) => `${text} ${fix}`),
+  ];
 }
 
 /** Those of docs/install.md that are still to do. */

@@ -1,6 +1,11 @@
 import { oneLine } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
-import type { Subject } from "../store/logs.ts";
+import { type Named, nameOf, shortNameOf } from "../fleet/names.ts";
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
 
 const WIDE_COLUMNS = 110;
 let graphemes: Intl.Segmenter | undefined;
@@ -49,30 +54,62 @@ export function tableWithin(columns: number, ...parts: Parameters<typeof table>)
   return columns >= WIDE_COLUMNS || text.split("\n").every((line) => widthOf(line) <= columns) ? text : null;
 }
 
-/** One harmless line, broken between words. The later rows are indented. */
+/** One harmless line, broken between words into rows that all fit. The later rows are indented. */
 export function wrap(text: string, columns: number, indent = 2): string[] {
-  const lines: string[] = [];
-  let rest = oneLine(text);
-  while (widthOf(rest) > columns && columns > indent + 4) {
-    const head = truncate(rest, columns + 1).slice(0, -1);
-    const space = `${head}${rest[head.length]}`.lastIndexOf(" ");
-    const end = Math.max(indent + 1, space > head.length / 2 ? space : head.length);
-    lines.push(rest.slice(0, end));
-    rest = " ".repeat(indent) + rest.slice(end).trimStart();
-  }
-  return [...lines, rest];
+  return breakLine(text, columns, indent, "split");
+}
+
+/** The same for printed text, where a path or an address that is too long stays whole, so that it can be copied. */
+export function prose(text: string, columns: number, indent = 2): string[] {
+  return breakLine(text, columns, indent, "keep");
 }
 
 export function wrapLines(text: string, columns: number): string {
   return text
     .split("\n")
-    .flatMap((line) => wrap(line, columns))
+    .flatMap((line) => prose(line, columns))
     .join("\n");
 }
 
-/** An agent's name first, as a person knows it by that. */
-export function nameOf(subject: Subject): string {
-  return subject.name ? `${subject.name} (${paneName(subject)})` : paneName(subject);
+function breakLine(text: string, columns: number, indent: number, longWords: "split" | "keep"): string[] {
+  const lines: string[] = [];
+  let rest = oneLine(text);
+  let isInCommand = false;
+  // To measure all that is left for each row would make a long line take seconds.
+  const startOf = (piece: string): string => piece.slice(0, columns * 8);
+  while (widthOf(startOf(rest)) > columns && columns > indent + 4) {
+    const fitting = Math.max(indent + 1, truncate(`${startOf(rest)}  `, columns + 1).length - 1);
+    const first = Math.max(indent, rest.search(/\S/));
+    const fitsNextRow = (piece: string | undefined): boolean => widthOf(startOf(piece ?? rest)) <= columns - indent;
+    const space = rest.lastIndexOf(" ", fitting);
+    const ticksBefore = (at: number): number => rest.slice(0, at).split("`").length - 1 + Number(isInCommand);
+    const beforeCommand = ticksBefore(space) % 2 === 1 ? rest.lastIndexOf(" `", space) : -1;
+    const word = /\S*/.exec(rest.slice(space + 1))?.[0] ?? "";
+    const isKept = longWords === "keep" && word.includes("/");
+    let end = fitting;
+    if (beforeCommand > first && fitsNextRow(/^`[^`]*`\S*/.exec(rest.slice(beforeCommand + 1))?.[0]))
+      end = beforeCommand;
+    else if (space > first && (fitsNextRow(word) || isKept)) end = space;
+    else if (isKept) end = space + 1 + word.length;
+    if (end >= rest.length) break;
+    isInCommand = ticksBefore(end) % 2 === 1;
+    lines.push(rest.slice(0, end).trimEnd());
+    rest = " ".repeat(indent) + rest.slice(end).trimStart();
+  }
+  return [...lines, rest];
+}
+
+/** The answer, then the details. Where those push it off the screen, it is said again at the end. */
+export function answerFirst(answer: readonly string[], details: readonly string[], { columns, rows }: Size): string {
+  const head = answer.flatMap((line) => prose(line, columns));
+  const lines = [...head, "", ...details];
+  return [...lines, ...(lines.length >= rows ? ["", ...head] : [])].join("\n");
+}
+
+/** As "billing (w1:p2)". It is the name that is cut, as the id tells two of one name apart. */
+export function nameWithin(agent: Named, width: number): string {
+  const room = width - widthOf(` (${paneName(agent)})`);
+  return oneLine(nameOf({ ...agent, name: truncate(oneLine(shortNameOf(agent)), Math.max(2, room)) }));
 }
 
 export function withTilde(path: string, home: string): string {

@@ -1,10 +1,13 @@
 import type { GateVerdict } from "../../policies/cycle/standing.ts";
-import { clip, contextOf } from "../../policies/format.ts";
+import { clip, contextOf, formatTokens } from "../../policies/format.ts";
 import type { Verdict } from "../../policies/screens/verdict.ts";
-import { paneName } from "../alerts/messages.ts";
+import { nameOf } from "../fleet/names.ts";
 import type { AgentRow } from "../fleet/rows.ts";
+import { whyOf } from "./agent-table.ts";
 import { cacheSentence } from "./cache.ts";
-import { tableWithin, withTilde, wrap, wrapLines } from "./columns.ts";
+import { prose, withTilde } from "./columns.ts";
+
+const LABEL_CELLS = 9;
 
 export interface Explanation {
   row: AgentRow;
@@ -14,41 +17,49 @@ export interface Explanation {
   gates: readonly GateVerdict[];
   /** Null where no hook has run. */
   early: string | null;
-  advice: string;
+  /** Null where there is nothing to do. */
+  advice: string | null;
 }
 
+/** The answer, what to do about it, and a few facts. The rest comes with `hasGates`. */
 export function renderExplanation(
   { row, screen, gates, early, advice }: Explanation,
-  home: string,
-  columns: number,
+  { home, columns, hasGates }: { home: string; columns: number; hasGates: boolean },
 ): string {
+  const isScreenOfNote = screen && (Boolean(screen.draft) || !["idle", "working"].includes(screen.state));
   const facts = [
-    [
-      "Pane",
-      `${paneName(row)}${row.name ? ` "${row.name}"` : ""}, ${row.kind} in ${withTilde(row.project ?? "an unknown folder", home)}`,
-    ],
+    ["Agent", `${row.kind} in ${withTilde(row.project ?? "an unknown folder", home)}, ${row.state}`],
     ["Context", `${contextOf(row)}${row.thresholdSource ? ` (threshold: ${row.thresholdSource})` : ""}`],
     ...(row.cache ? [["Cache", cacheSentence(row.cache)]] : []),
-    ...(early ? [["Early", early]] : []),
-    ...(row.method ? [["Method", `${row.method} (${row.methodReason})`]] : []),
-    ["Phase", `${row.phase}${row.reason ? `: ${row.reason}` : ""}`],
-    ...(row.pane ? screenFacts(screen) : []),
+    ...(early && (hasGates || !whyOf(row)) ? [["Early", early]] : []),
+    ...(hasGates && row.method ? [["Method", `${row.method} (${row.methodReason})`]] : []),
+    ...(hasGates ? [["Phase", row.phase]] : []),
+    ...(row.pane && (hasGates || isScreenOfNote) ? screenFacts(screen) : []),
   ];
+  // Until a rotation is due, most gates are closed as a matter of course.
+  const closed = (detail: string): string => (row.phase === "watching" && detail !== row.reason ? "not yet" : "no");
   const verdicts = gates.map(({ name, open, detail }) => [
-    open === null ? "unknown" : open ? "yes" : "NO",
-    name,
-    detail,
+    open === null ? "unknown" : open ? "yes" : closed(detail),
+    `${name}${detail && `: ${detail}`}`,
   ]);
-  const list = verdicts.flatMap(([open = "", name, detail]) =>
-    wrap(`${open.padEnd(4)} ${name}${detail && `: ${detail}`}`, columns, 5),
-  );
+  const labelled = (pairs: string[][]): string[] =>
+    pairs.flatMap(([label = "", text]) => prose(`${label.padEnd(LABEL_CELLS)}${text}`, columns, LABEL_CELLS));
   return [
-    facts.flatMap(([name = "", text = ""]) => wrap(`${name.padEnd(9)}${text}`, columns, 9)).join("\n"),
-    ...(gates.length > 0
-      ? [tableWithin(columns, ["OPEN", "GATE", ""], verdicts) ?? ["OPEN GATE", ...list].join("\n")]
-      : []),
-    wrapLines(`What to do: ${advice}.`, columns),
-  ].join("\n\n");
+    [answerOf(row), ...(advice ? [`What to do: ${advice}.`] : [])].flatMap((line) => prose(line, columns)),
+    labelled(facts),
+    ...(hasGates && gates.length > 0 ? [labelled([["OPEN", "GATE"], ...verdicts])] : []),
+  ]
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function answerOf(row: AgentRow): string {
+  const [name, why] = [nameOf(row), whyOf(row)];
+  if (row.needsPerson) return `${name} needs you: ${why}.`;
+  if (row.holds.length > 0) return `${name} is held: ${why}.`;
+  const isUnderWay = !["watching", "unhooked", "unsupported"].includes(row.phase) && row.goesOnAt === null;
+  if (isUnderWay) return `${name} ${why ? `has a rotation under way: ${why}` : "is being rotated"}.`;
+  return why ? `${name}: ${why}.` : `${name} is fine. Its next rotation is due at ${formatTokens(row.threshold ?? 0)}.`;
 }
 
 function screenFacts(screen: Verdict | null): string[][] {

@@ -1,5 +1,5 @@
 import { emitKeypressEvents, type Key } from "node:readline";
-import type { Size } from "./live-table.ts";
+import type { Size } from "./columns.ts";
 
 /** The alternate screen, with no cursor and no wrapping. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";

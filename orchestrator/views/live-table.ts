@@ -1,13 +1,14 @@
-import { basename } from "node:path";
-import { counted, oneLine } from "../../policies/format.ts";
-import { paneName } from "../alerts/messages.ts";
+import { oneLine } from "../../policies/format.ts";
+import { nameOf, shortNameOf } from "../fleet/names.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import { localTime } from "../platform/time.ts";
 import type { LogEvent } from "../store/logs.ts";
-import { pad, truncate, widthOf, withTilde, wrap } from "./columns.ts";
-import { columnsFor, NARROW_COLUMNS } from "./live-columns.ts";
+import { agentTable, countsOf } from "./agent-table.ts";
+import { type Size, truncate, widthOf, wrap } from "./columns.ts";
 import type { Paint, Tone } from "./paint.ts";
 
+const NARROW_COLUMNS = 70;
+const WARNING_LINES_MAX = 4;
 const KEYS = "e explain · m memo · r rotate · s skip · p pause · q quits";
 const KEYS_IN_BRIEF = "(e)xplain (m)emo (r)otate (s)kip (p)ause q";
 
@@ -27,11 +28,6 @@ export interface Frame {
   home: string;
 }
 
-export interface Size {
-  columns: number;
-  rows: number;
-}
-
 /** The lines of the live table, none wider than the terminal and no more than it has. */
 export function renderLiveTable(
   frame: Frame,
@@ -41,35 +37,54 @@ export function renderLiveTable(
   // Writing to the last column makes some terminals wrap.
   const width = Math.max(1, size.columns - 1);
   const line = (text: string, tone: Tone | null): string => paint(truncate(oneLine(text), width), tone);
-  const top = [line(summaryOf(frame), "bold"), ...frame.warnings.slice(0, 3).map((text) => line(text, "yellow")), ""];
+  const warnings = frame.warnings.flatMap((text) => wrap(text, width));
+  // Where they cannot all be read in full, each is at least begun.
+  const warned = warnings.length > WARNING_LINES_MAX ? frame.warnings.slice(0, WARNING_LINES_MAX) : warnings;
+  const top = [line(summaryOf(frame, width), "bold"), ...warned.map((text) => line(text, "yellow")), ""];
   const eventsLeast = Math.min(frame.events.length, Math.floor(size.rows / 5));
   const picked = frame.picked ?? null;
-  const hint = picked === null ? "↓ picks an agent · q quits" : width < 70 ? KEYS_IN_BRIEF : KEYS;
-  const message = frame.message ? wrap(frame.message, width).slice(0, Math.min(3, size.rows)) : [];
-  const page = Math.max(1, size.rows - top.length - eventsLeast - 2 - Math.max(1, message.length));
-  const wanted = picked === null ? frame.scroll : Math.min(picked, Math.max(frame.scroll, picked - page + 1));
-  const scroll = Math.max(0, Math.min(wanted, frame.rows.length - page));
-  const shown = frame.rows.slice(scroll, scroll + page);
-  const table =
-    shown.length > 0
-      ? agentLines(shown, (picked ?? -1) - scroll, width, frame.home, paint)
-      : [line("No agents are running.", "dim")];
-  const eventRoom = Math.max(0, size.rows - top.length - table.length - 2);
+  const hint = picked === null ? "↓ picks an agent · q quits" : width < NARROW_COLUMNS ? KEYS_IN_BRIEF : KEYS;
+  const message = frame.message ? wrap(frame.message, width).slice(0, Math.min(5, size.rows)) : [];
+  const room = Math.max(1, size.rows - top.length - eventsLeast - 2 - Math.max(1, message.length));
+  const agents = agentTable(frame.rows, { width, home: frame.home, isLive: true, paint });
+  const linesAt = (index: number): string[] => agents.linesOf(frame.rows[index] as AgentRow, index === picked);
+  /** How many agents fit, counted from one of them down or up. */
+  const fitting = (from: number, step: 1 | -1): number => {
+    let count = 0;
+    for (let index = from, used = 0; frame.rows[index]; index += step, count++) {
+      used += linesAt(index).length;
+      if (used > room && count > 0) break;
+    }
+    return count;
+  };
+  const topAbove = (last: number): number => last + 1 - fitting(last, -1);
+  const wanted = picked === null ? frame.scroll : Math.min(picked, Math.max(frame.scroll, topAbove(picked)));
+  const scroll = Math.max(0, Math.min(wanted, topAbove(frame.rows.length - 1)));
+  const page = fitting(scroll, 1);
+  const shown = Array.from({ length: page }, (_, index) => linesAt(scroll + index));
+  const table = page > 0 ? [agents.heading, ...shown.flat()] : [line("No agents are running.", "dim")];
+  const eventRoom = Math.max(0, size.rows - top.length - table.length - 1 - Math.max(1, message.length));
   const events = frame.events.slice(Math.max(0, frame.events.length - eventRoom));
-  const body = [...top, ...table, "", ...events.map((event) => line(eventLine(event, frame.home), toneOf(event)))];
+  const body = [...top, ...table, "", ...events.map((event) => line(eventLine(event, width), toneOf(event)))];
   const position =
     shown.length < frame.rows.length ? `${scroll + 1}-${scroll + shown.length} of ${frame.rows.length} · ` : "";
   const hasRoom = widthOf(position + hint) <= width;
   const foot =
     message.length > 0 ? message.map((text) => line(text, "yellow")) : [line(hasRoom ? position + hint : hint, "dim")];
   const lines = Array.from({ length: size.rows - foot.length }, (_, index) => body[index] ?? "");
-  return { lines: [...lines, ...foot], scroll, page };
+  return { lines: [...lines, ...foot], scroll, page: Math.max(1, page) };
+}
+
+export interface Page {
+  text: string;
+  scroll: number;
+  /** Those that it has beyond scrolling and going back. */
+  keys?: readonly string[];
 }
 
 /** A text that fills the screen, in place of the table. */
 export function renderPage(
-  text: string,
-  wanted: number,
+  { text, scroll: wanted, keys = [] }: Page,
   size: Size,
   paint: Paint,
 ): { lines: string[]; scroll: number; page: number } {
@@ -78,50 +93,23 @@ export function renderPage(
   const page = size.rows - 1;
   const scroll = Math.max(0, Math.min(wanted, all.length - page));
   const lines = Array.from({ length: page }, (_, index) => truncate(all[scroll + index] ?? "", width));
-  const hint = `${all.length > page ? "↑↓ scroll · " : ""}q goes back`;
+  const hint = [...(all.length > page ? ["↑↓ scroll"] : []), ...keys, "q goes back"].join(" · ");
   return { lines: [...lines, paint(truncate(hint, width), "dim")], scroll, page };
 }
 
-function summaryOf({ rows, notes }: Frame): string {
-  const stuck = rows.filter((row) => row.needsPerson).length;
-  const need = stuck > 0 ? [`${stuck} need${stuck === 1 ? "s" : ""} you`] : [];
-  return ["herd-resume", counted(rows.length, "agent"), ...need, ...notes].join(" · ");
+/** What does not fit is left out whole, and the program's name first of all. */
+function summaryOf({ rows, notes }: Frame, width: number): string {
+  const parts = [...(width < NARROW_COLUMNS ? [] : ["herd-resume"]), ...countsOf(rows), ...notes];
+  while (parts.length > 1 && widthOf(parts.join(" · ")) > width) parts.pop();
+  return parts.join(" · ");
 }
 
-function agentLines(rows: readonly AgentRow[], picked: number, width: number, home: string, paint: Paint): string[] {
-  const gap = width >= 110 ? "  " : " ";
-  let room = width;
-  const columns = columnsFor(width + 1, home).flatMap((column) => {
-    if (column.isUsed && !rows.some(column.isUsed)) return [];
-    const widest = Math.max(column.least, ...rows.map((row) => widthOf(oneLine(column.text(row)))));
-    const cells = Math.min(widest, column.most, room - gap.length);
-    room -= cells + gap.length;
-    return cells > 0 ? [{ ...column, cells }] : [];
-  });
-  const cell = (text: string, { cells, side, heading }: (typeof columns)[number]): string =>
-    pad(truncate(oneLine(text), cells, heading === "PROJECT" ? "start" : "end"), cells, side);
-  const heading = [...columns.map((column) => cell(column.heading, column)), truncate("REASON", room)].join(gap);
-  return [
-    paint(heading, "dim"),
-    ...rows.map((row, index) =>
-      [
-        ...columns.map((column, place) =>
-          index === picked && place === 0
-            ? paint(cell(column.text(row).replace(/^(.) /, "$1>"), column), "inverse")
-            : paint(cell(column.text(row), column), column.tone?.(row) ?? null),
-        ),
-        paint(
-          truncate(oneLine(row.reason ?? (width + 1 < NARROW_COLUMNS ? row.state : "")), room),
-          row.needsPerson ? "red" : null,
-        ),
-      ].join(gap),
-    ),
-  ];
-}
-
-function eventLine(event: LogEvent, home: string): string {
-  const who = event.kind ? `${paneName(event)} ${event.name ?? basename(withTilde(event.project ?? "", home))}: ` : "";
-  return `${localTime(event.at).slice(11)} ${event.type === "alert" ? "ALERT " : ""}${who}${event.message}`;
+function eventLine(event: LogEvent, width: number): string {
+  const isNarrow = width < NARROW_COLUMNS;
+  const subject = { host: null, pane: null, name: null, ...event };
+  const who = isNarrow ? truncate(oneLine(shortNameOf(subject)), 14) : nameOf(subject);
+  const time = localTime(event.at).slice(11, isNarrow ? 16 : undefined);
+  return `${time} ${event.type === "alert" ? "ALERT " : ""}${event.kind ? `${who}: ` : ""}${event.message}`;
 }
 
 function toneOf({ type }: LogEvent): Tone {

@@ -2,46 +2,95 @@ import { basename } from "node:path";
 import { counted, formatDuration, formatTime, formatUsd, oneLine } from "../../policies/format.ts";
 import { largest } from "../../policies/handoff/largest.ts";
 import { AT_LIST_PRICES } from "../fleet/budgets.ts";
+import { ALL_PAUSED, type HoldName } from "../fleet/holds.ts";
+import { listOf, nameOf } from "../fleet/names.ts";
 import type { AgentReport, FleetReport } from "../fleet/report.ts";
 import { localTime } from "../platform/time.ts";
-import { nameOf, truncate, widthOf, wrap } from "./columns.ts";
-import type { Size } from "./live-table.ts";
+import { nameWithin, prose, type Size, truncate, widthOf, wrap } from "./columns.ts";
 
 const COMMITS_SHOWN = 3;
+const REASON_CELLS_MIN = 44;
 
 type Detail = "all" | "outcome" | "figures";
 
-/** Those who need a person are all named. The others get what is left of the screen, in ever less detail. */
-export function renderReport({ since, agents }: FleetReport, { columns, rows }: Size, now: number): string {
+const UNDOING: Readonly<Record<HoldName, string>> = {
+  paused: "Paused, until `herd-resume unpause AGENT`",
+  skipped: "Skipped, until `herd-resume unskip AGENT`",
+  "opted-out": "Opted out",
+};
+
+/** Those who need a person are all named, then the holds. The others get what is left of the screen, in ever less detail. */
+export function renderReport(report: FleetReport, { columns, rows }: Size, now: number): string {
+  const { since, agents } = report;
   const from = `since ${localTime(since).slice(0, 16)}`;
-  if (agents.length === 0) return `No agent has run ${from}.`;
+  const wrapped = (...lines: string[]): string[] => lines.flatMap((line) => prose(line, columns));
+  const holds = wrapped(...holdLines(report));
+  if (agents.length === 0) return [...wrapped(`No agent has run ${from}.`), ...holds].join("\n");
   const needy = agents.filter(({ needsPerson }) => needsPerson);
   const total = totalOf(agents);
-  const wrapped = (...lines: string[]): string[] => lines.flatMap((line) => wrap(oneLine(line), columns));
-  const head = [
-    ...wrapped(
-      needy.length > 0
-        ? `${needy.length} of ${counted(agents.length, "agent")} need${needy.length === 1 ? "s" : ""} you`
-        : "No agent needs you.",
-    ),
-    ...needy.flatMap((agent) => [...wrapped(`! ${nameOf(agent)}: ${needOf(agent)}`), ...commandLines(agent)]),
+  const answer =
+    needy.length > 0
+      ? `${needy.length} of ${counted(agents.length, "agent")} need${needy.length === 1 ? "s" : ""} you`
+      : "No agent needs you.";
+  const headWith = (needs: string[]): string[] => [
+    ...wrapped(answer),
+    ...needs,
+    ...holds,
     ...wrapped("", `In all, ${from}: ${figuresLine(total)}`),
     ...wrapped(...(total.spentUsd === null ? [] : [`Dollars are ${AT_LIST_PRICES}.`]), ""),
   ];
+  const fullHead = headWith(needy.flatMap((agent) => needLines(agent, columns)));
+  // The answer must not scroll off the top.
+  const isCramped = fullHead.length + 2 > rows;
+  const head = isCramped ? headWith(needy.flatMap((agent) => needInBrief(agent, columns))) : fullHead;
   const blocks = (["all", "outcome", "figures"] as const).map((detail) =>
     agents.map((agent) => linesOf(agent, columns, detail, now)),
   );
-  const room = Math.max(4, rows - head.length - 2);
-  const fitting = blocks.find((each) => each.flat().length <= room);
+  const room = rows - head.length - 2;
+  const fitting = isCramped ? undefined : blocks.find((each) => each.flat().length <= room);
   if (fitting) return [...head, ...fitting.flat()].join("\n");
   const brief = blocks.at(-1) ?? [];
-  const count = largest(brief.length, (first) => brief.slice(0, first).flat().length < room);
-  const rest = count < agents.length ? `${agents.length - count} more. ` : "";
-  return [...head, ...brief.slice(0, count).flat(), `${rest}| less shows all.`].join("\n");
+  const count = room > 0 ? largest(brief.length, (first) => brief.slice(0, first).flat().length < room) : 0;
+  const rest = count > 0 && count < agents.length ? `${agents.length - count} more. ` : "";
+  return [...head, ...brief.slice(0, count).flat(), `${rest}\`report | less\` shows all.`].join("\n");
 }
 
-function needOf({ question, reason, advice }: AgentReport): string {
-  return question && !reason?.includes(question) ? `it asks: ${question}` : [reason, advice].filter(Boolean).join(". ");
+function holdLines({ paused, agents }: FleetReport): string[] {
+  const lines = Object.entries(UNDOING).flatMap(([hold, lead]) => {
+    if (hold === "paused" && paused) return `${ALL_PAUSED.text} ${ALL_PAUSED.fix}`;
+    const held = agents.filter(({ holds }) => holds.includes(hold as HoldName));
+    return held.length > 0 ? `${lead}: ${listOf(held.map(nameOf), Infinity)}.` : [];
+  });
+  return lines.length > 0 ? ["", ...lines] : [];
+}
+
+function needLines(agent: AgentReport, columns: number): string[] {
+  const { command } = agent;
+  const advice = asksOf(agent)
+    ? null
+    : command
+      ? agent.advice?.replace(`\`${command}\``, "the line below")
+      : agent.advice;
+  return [
+    ...prose(`! ${nameOf(agent)}: ${needOf(agent)}`, columns),
+    ...(advice ? prose(`  ${advice}.`, columns) : []),
+    ...commandLines(agent),
+  ];
+}
+
+function needInBrief(agent: AgentReport, columns: number): string[] {
+  const [who, why] = [`! ${nameWithin(agent, columns - 3)}:`, oneLine(needOf(agent))];
+  const together = `${who} ${why}`;
+  const hasRoom = widthOf(together) <= columns || columns - widthOf(who) >= REASON_CELLS_MIN;
+  return (hasRoom ? [together] : [who, `  ${why}`]).map((line) => truncate(line, columns));
+}
+
+function asksOf({ question, reason }: AgentReport): string | null {
+  return question && !reason?.includes(question) ? `it asks: ${question}` : null;
+}
+
+function needOf(agent: AgentReport): string {
+  return asksOf(agent) ?? agent.reason ?? "";
 }
 
 /** It is never wrapped or cut, so that it can be copied. */
@@ -53,7 +102,11 @@ type Totals = Pick<AgentReport, "rotations" | "recoveries" | "commits" | "stoodS
 
 function linesOf(agent: AgentReport, columns: number, detail: Detail, now: number): string[] {
   const cut = (line: string): string => truncate(oneLine(line), columns);
-  const title = `${nameOf(agent)} in ${basename(agent.project ?? "")}, ${agent.state}`;
+  const standing = [agent.state, ...agent.holds].join(", ").replace("-", " ");
+  const place = agent.name && agent.project ? ` in ${basename(agent.project)}` : "";
+  const inFull = `${nameOf(agent)}${place}, ${standing}`;
+  const title =
+    widthOf(inFull) <= columns ? inFull : `${nameWithin(agent, columns - standing.length - 2)}, ${standing}`;
   const together = `${title}: ${figuresLine(agent)}`;
   const { stoppedAt, stopReason, lastAnswer, commits, aim, nextStep } = agent;
   const [hasOutcome, hasAll] = [detail !== "figures", detail === "all"];

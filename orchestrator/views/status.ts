@@ -1,65 +1,52 @@
-import { basename } from "node:path";
-import { contextOf, formatTokens, oneLine } from "../../policies/format.ts";
-import { paneName } from "../alerts/messages.ts";
+import { entryOf } from "../../policies/cost/tally.ts";
+import { formatTokens } from "../../policies/format.ts";
+import { ALL_PAUSED } from "../fleet/holds.ts";
+import { listOf, nameOf } from "../fleet/names.ts";
 import type { AgentRow } from "../fleet/rows.ts";
-import { cacheCell } from "./cache.ts";
-import { nameOf, tableWithin, truncate, withTilde, wrap } from "./columns.ts";
+import { agentTable, countsOf } from "./agent-table.ts";
+import { answerFirst, prose, type Size } from "./columns.ts";
 
-const NAMES_MAX = 4;
+export interface FleetStatus {
+  agents: readonly AgentRow[];
+  supervisor: { pid: number; mode: string } | null;
+  paused: boolean;
+}
 
-export function renderStatus(rows: readonly AgentRow[], home: string, columns: number): string {
+export function renderStatus({ agents, supervisor, paused }: FleetStatus, home: string, size: Size): string {
+  const answer = [summaryOf(agents), ...(paused ? [`${ALL_PAUSED.text} ${ALL_PAUSED.fix}`] : [])];
+  const table = agentTable(agents, { width: size.columns, home, isLive: false, paint: (text) => text });
+  const notes = [
+    ...settingLines(agents, thresholdOf),
+    ...settingLines(agents, ({ method, methodReason }) => method && [`Method ${method}`, methodReason]),
+    supervisor
+      ? `Supervisor: process ${supervisor.pid} (${supervisor.mode}).`
+      : "No supervisor is running. `herd-resume watch` starts one.",
+  ];
+  const rows = agents.length > 0 ? [table.heading, ...agents.flatMap((row) => table.linesOf(row)), ""] : [];
+  return answerFirst(answer, [...rows, ...notes.flatMap((note) => prose(note, size.columns))], size);
+}
+
+function summaryOf(rows: readonly AgentRow[]): string {
   if (rows.length === 0) return "No agents are running.";
-  const cells = rows.map((row) => [
-    `${row.needsPerson ? "! " : "  "}${paneName(row)}${row.name ? ` ${row.name}` : ""}`,
-    withTilde(row.project ?? "", home),
-    row.state,
-    contextOf(row),
-    cacheCell(row),
-    row.method ?? "",
-    row.phase,
-    String(row.rotations),
-    row.reason ?? "",
-  ]);
-  const sources = new Set(
-    rows.flatMap((row) =>
-      row.threshold === null ? [] : `Threshold ${formatTokens(row.threshold)}: ${row.thresholdSource}.`,
-    ),
-  );
-  return [
-    tableWithin(
-      columns,
-      ["  PANE", "PROJECT", "STATE", "CONTEXT>", "CACHE, MISS>", "METHOD", "PHASE", "ROT>", "REASON"],
-      cells,
-    ) ?? rows.flatMap((row) => cardOf(row, columns)).join("\n"),
-    "",
-    ...[...sources, ...methodLines(rows)].flatMap((line) => wrap(line, columns)),
-  ].join("\n");
+  const advice = rows.some((row) => row.needsPerson) ? "`herd-resume explain AGENT` says what to do" : "None needs you";
+  return `${countsOf(rows).join(", ")}. ${advice}.`;
 }
 
-function cardOf(row: AgentRow, columns: number): string[] {
-  const facts = [
-    row.state,
-    contextOf(row),
-    row.phase === "watching" ? [] : row.phase,
-    row.cache ? `cache ${cacheCell(row)}` : [],
-  ];
-  return [
-    truncate(oneLine(`${row.needsPerson ? "! " : "  "}${nameOf(row)} ${basename(row.project ?? "")}`), columns),
-    ...[facts.flat().join(", "), row.reason ?? []].flat().flatMap((line) => wrap(`    ${line}`, columns, 4)),
-  ];
+/** A setting with its value, and why it has that value. */
+type Setting = [setting: string, why: string | null];
+
+function thresholdOf({ threshold, thresholdSource }: AgentRow): Setting | null {
+  return threshold === null ? null : [`Threshold ${formatTokens(threshold)}`, thresholdSource];
 }
 
-/** One line for each reason, which names its agents unless it is everyone's. */
-function methodLines(rows: readonly AgentRow[]): string[] {
-  const known = rows.filter((row) => row.method !== null);
-  const groups = new Map<string, AgentRow[]>();
-  for (const row of known) {
-    const key = `${row.method} ${row.methodReason}`;
-    groups.set(key, [...(groups.get(key) ?? []), row]);
+/** One line for each value and reason, which names its agents unless it is everyone's. */
+function settingLines(rows: readonly AgentRow[], settingOf: (row: AgentRow) => Setting | null): string[] {
+  const groups = new Map<string, { setting: Setting; names: string[] }>();
+  for (const row of rows) {
+    const setting = settingOf(row);
+    if (setting) entryOf(groups, setting.join(" "), () => ({ setting, names: [] })).names.push(nameOf(row));
   }
-  return [...groups.values()].map((group) => {
-    const names = group.slice(0, NAMES_MAX).map(paneName).join(", ");
-    const more = group.length > NAMES_MAX ? ` and ${group.length - NAMES_MAX} more` : "";
-    return `Method ${group[0]?.method}${groups.size > 1 ? ` for ${names}${more}` : ""}: ${group[0]?.methodReason}.`;
-  });
+  return [...groups.values()].map(
+    ({ setting: [setting, why], names }) => `${setting}${groups.size > 1 ? ` for ${listOf(names)}` : ""}: ${why}.`,
+  );
 }

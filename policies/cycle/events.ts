@@ -17,7 +17,7 @@ export type Event =
   | ({ type: "pass" } & Observation)
   /** A look by a view, whose result is not saved. */
   | { type: "glance"; memoFile: MemoFile | null; measurement: Measurement | null; evidence?: Evidence }
-  | { type: "command"; command: "rotate" | "skip" | "pause" | "unpause" }
+  | { type: "command"; command: "rotate" | "skip" | "unskip" | "pause" | "unpause" }
   | { type: "steer"; command: "stop" | "continue" }
   /** `mark` names this crossing of a budget. */
   | { type: "over-budget"; mark: string; detail: string }

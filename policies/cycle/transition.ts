@@ -114,6 +114,8 @@ function takeTruePane(agent: Agent, { endpoint, id }: EventOf<"found-elsewhere">
 
 /** `rotate` lifts what waits for a person's word, and no gate. */
 function takeCommand(agent: Agent, command: Extract<Event, { type: "command" }>["command"], now: number): void {
+  // A skip is a file, so its end changes no fact. The couriers still hear of it.
+  if (command === "unskip") return;
   if (command === "pause" || command === "unpause") setPaused(agent, command === "pause");
   else if (command === "skip") dropRequest(agent);
   else if (!resumingOf(agent)) requestRotation(agent, now);

@@ -47,10 +47,10 @@ export const WAITS = {
   },
   skipped: {
     alert: "chosen",
-    reason: "skipped for this cycle (.noauto)",
-    advice: "Type /clear yourself, or run `herd-resume rotate`",
+    reason: "skipped until its next /clear",
+    advice: "Run `herd-resume unskip PANE`, or type /clear yourself",
   },
-  paused: { alert: "chosen", reason: "paused", advice: "Run `herd-resume unpause`" },
+  paused: { alert: "chosen", reason: "paused", advice: "Run `herd-resume unpause PANE`" },
   stopped: { alert: "chosen", reason: "stopped", advice: "Run `herd-resume continue PANE`, or send a prompt" },
   "no-pane": { alert: "chosen", reason: "not in a pane", advice: "Type /clear yourself once the memo is saved" },
   "no-supervisor": { alert: "chosen", reason: "no supervisor is running", advice: "Run `herd-resume watch`" },

@@ -54,7 +54,9 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     expect(statSync(rotation.memoPath).mode & 0o777).toBe(0o600);
     expect(await fleet.cli("memo", pane.id)).toContain(fork.markerWritten);
     expect(await fleet.cli("history")).toMatch(/size +in-place +resumed/);
-    expect(await fleet.cli("explain", pane.id)).toMatch(/Method +in-place \(the default\)[\s\S]*yes +the mod answers/);
+    expect(await fleet.cli("explain", pane.id, "--gates")).toMatch(
+      /Method +in-place \(the default\)[\s\S]*yes +the mod answers/,
+    );
     expect(await fleet.row(pane)).toMatchObject({ method: "in-place", phase: "watching", rotations: 1 });
     const metrics = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
     expect(metrics).toContain('herd_resume_rotations_by_method_total{method="in-place"} 1');
@@ -231,7 +233,11 @@ describe("in place, with no herdr", () => {
     await fleet.until("the held rotation", () => fleet.history().length === 1, terminal);
     await fleet.turn(terminal, "A small one.");
     // The answer is on the screen a moment before the mod has reported it.
-    await fleet.until("the mod's report", async () => !/next request/.test(await fleet.cli("explain", name)), terminal);
+    await fleet.until(
+      "the mod's report",
+      async () => !/next request/.test(await fleet.cli("explain", name, "--gates")),
+      terminal,
+    );
     expect(await fleet.cli("rotate", name)).toContain("rotates in place");
     await fleet.until("the rotation on request", () => fleet.history().length === 2, terminal);
     await terminal.shows(/Answer 3\.[\s\S]*Compacted/);

@@ -63,7 +63,7 @@ describe(`people beside real Claude Code in ${HERDR_NAME}`, () => {
     await pane.shows(/memo saved.*To skip it:\s+herd-resume\s+skip\s+w1:p1/s);
     await fleet.cli("skip", pane.id);
     fleet.configure({ quiet_period: "0s", autostart: false });
-    await fleet.reaches(pane, { reason: /noauto/ });
+    await fleet.reaches(pane, { reason: /skipped/ });
     await sleep(2000);
     await pane.submit("/clear");
     expect(await fleet.rotated(pane)).toMatchObject({ trigger: "person", outcome: "injected" });

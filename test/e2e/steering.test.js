@@ -18,8 +18,9 @@ describe(`seeing and steering real Claude Code in ${HERDR_NAME}`, () => {
     await fleet.cli("rotate", "reviewer");
     await fleet.until("the phase", async () => (await labels()).hr_phase === "due!", pane);
     expect(await fleet.cli("explain", "reviewer", "--save", "pane.ansi")).toMatch(
-      /rule "typed-text"\nBox +"wait a moment"[\s\S]*NO +the box is empty[\s\S]*Send or delete the draft/,
+      /^reviewer \(w1:p1\) needs you: a draft.*\nWhat to do: Send or delete the draft[\s\S]*rule "typed-text"\nBox +"wait a moment"/,
     );
+    expect(await fleet.cli("explain", "reviewer", "--gates")).toMatch(/^no +the box is empty/m);
     expect(JSON.parse(await fleet.cli("screen", "pane.ansi", "--json")).draft).toBe("wait a moment");
     expect(fleet.typed()).toEqual([]);
     await pane.press("ctrl+u");
@@ -40,6 +41,15 @@ describe(`seeing and steering real Claude Code in ${HERDR_NAME}`, () => {
     await fleet.reaches(pane, { reason: /interrupted/ });
     await fleet.cli("rotate", pane.id);
     expect(await fleet.rotated(pane)).toMatchObject({ outcome: "resumed" });
+  });
+
+  test("a pause from an agent's own box holds that agent alone", async () => {
+    const fleet = await useFleet();
+    const pane = await fleet.agent();
+    await pane.type("!");
+    await pane.submit(`${fleet.command.join(" ")} pause`);
+    await pane.shows("only this agent");
+    expect(await fleet.status()).toMatchObject({ paused: false, agents: [{ holds: ["paused"] }] });
   });
 
   test("a dry run says what it would type, and nothing is typed or started; the status line shows the phase", async () => {
@@ -66,7 +76,8 @@ describe(`seeing and steering real Claude Code in ${HERDR_NAME}`, () => {
     const pane = await fleet.herdr.open(fleet.project("new"), "claude");
     await pane.shows("No, exit");
     await fleet.reaches(pane, { phase: "unhooked" });
-    expect(await fleet.cli("explain", pane.id)).toMatch(/trust-dialog[\s\S]*Answer the trust prompt/);
+    expect(await fleet.cli("explain", pane.id)).toMatch(/Answer the trust prompt[\s\S]*trust-dialog/);
+    expect(await fleet.cli("explain", "new")).toContain(`new (${pane.id})`);
     expect(await fleet.cli("doctor")).toMatch(/ok +herdr 0\.[\s\S]*ok +Claude Code 2\.[\s\S]*present and run/);
   });
 

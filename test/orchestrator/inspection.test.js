@@ -45,6 +45,7 @@ describe("history", () => {
     [[], "old deep new"],
     [["--pane", "default/W1:P1"], "old new"],
     [["--pane", "reviewer"], "deep"],
+    [["--pane", "app"], "old"],
     [["--project", "code/app/"], "old deep"],
     [["--project", "Web"], "deep"],
     [["--since", "2h"], "new"],
@@ -84,7 +85,7 @@ test("memo shows the current memo with the last answer, then the archived one, a
   await until("the agent to end", () => !isRunning(agent.pid));
   expect((await sandbox.run(["memo"], { env: { HERDR_PANE_ID: "w1:p1" } })).stdout).toContain("Goal: two");
   expect(await sandbox.cli("memo", "w1:p1", "--back", "1")).toMatch(
-    /used\/.*handed over[\s\S]*Goal: one[\s\S]*The parser is done/,
+    /handed over[\s\S]*Goal: one[\s\S]*The parser is done[\s\S]*File: .*used\//,
   );
 });
 

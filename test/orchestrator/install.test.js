@@ -77,6 +77,8 @@ test("the hook lines are those of release 0.1, and until `install` renews their 
     stderr: expect.stringContaining("install` first"),
   });
   await sandbox.cli("pause");
+  for (const args of [["unpause"], ["unpause", "--all"], ["unskip", "w1:p1"]])
+    expect(await sandbox.run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining("install` first") });
   await sandbox.cli("install");
   expect((await sandbox.run(["status"])).stderr).toBe("");
 });

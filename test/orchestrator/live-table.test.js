@@ -1,6 +1,9 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Runtime } from "../../orchestrator/engine/runtime.ts";
+import { watchWarnings } from "../../orchestrator/fleet/warnings.ts";
+import { nodeSystem } from "../../orchestrator/platform/node-system.ts";
 import { renderLiveTable } from "../../orchestrator/views/live-table.ts";
 import { paceAfter, secondsUntil } from "../../policies/model/pace.ts";
 import { HookCaller } from "../support/hook-caller.js";
@@ -19,6 +22,9 @@ const row = (fields) => ({
   phase: "watching",
   reason: null,
   needsPerson: false,
+  holds: [],
+  cache: null,
+  method: "in-place",
   rotations: 2,
   etaSeconds: 720,
   ...fields,
@@ -30,16 +36,17 @@ const render = (frame, size) =>
     (text) => text,
   );
 
-test("a row has pane, name, project, state, bar, context, time left, phase, rotations and reason", () => {
-  const { lines } = render({ rows: [row({ name: "api", reason: "paused" })] }, { columns: 120, rows: 10 });
+test("a wide row has name, pane, project, state, bar, context, time left, method, phase, rotations and reason", () => {
+  const { lines } = render({ rows: [row({ name: "api", reason: "paused" })] }, { columns: 140, rows: 10 });
   expect(lines[3].split(/ +/).slice(1)).toEqual([
-    "w1:p1",
     "api",
+    "w1:p1",
     "app",
     "working",
     "█████░░░░░",
     "150k/300k",
     "~12m",
+    "in-place",
     "watching",
     "2",
     "paused",
@@ -68,12 +75,42 @@ test("any fleet fits any terminal, and foreign text stays text", () => {
   });
 });
 
-test("at 60 columns the reason still shows, and scrolling reaches the last agent", () => {
+test("at any width an agent's project, pane and whole reason show", () => {
+  const reason = "blocked by a dialog (permission prompt)";
+  const rows = [row({ project: "/home/me/billing", reason, holds: ["paused"] }), row({ name: "x".repeat(60) })];
+  for (let columns = 44; columns <= 200; columns++)
+    expect(render({ rows }, { columns, rows: 12 }).lines.join(" ").replace(/ +/g, " ")).toMatch(
+      /billing w1:p1 .*paused; blocked by a dialog \(permission prompt\)/,
+    );
+});
+
+test.each([44, 60, 160])("at %i columns scrolling reaches the last agent, and the picked one is in view", (columns) => {
   const rows = Array.from({ length: 40 }, (_, index) =>
-    row({ pane: `w${index}:p1`, name: "a-long-agent-name", reason: "a draft is in the input box" }),
+    row({ pane: `w${index}:p1`, name: "a-long-agent-name", reason: index % 3 ? null : "a draft is in the input box" }),
   );
-  const { lines } = render({ rows, scroll: 1000 }, { columns: 60, rows: 15 });
-  expect(lines.join("\n")).toMatch(/w39:p1.*a draft is in[\s\S]*31-40 of 40/);
+  const text = (frame) => render({ rows, ...frame }, { columns, rows: 15 }).lines.join("\n");
+  expect(text({ scroll: 1000 })).toMatch(/w39:p1.*\s+a draft is in the input box[\s\S]*-40 of 40/);
+  for (const scroll of [0, 39])
+    for (const picked of rows.keys()) expect(text({ scroll, picked })).toMatch(new RegExp(`>a-long.* w${picked}:p1`));
+});
+
+test("the table's warnings compare what is installed only now and then, and show a pause at once", () => {
+  const system = nodeSystem(useSandbox().env);
+  let uptimeMs = 0;
+  vi.spyOn(system.clock, "uptimeMs").mockImplementation(() => uptimeMs);
+  onTestFinished(() => vi.restoreAllMocks());
+  const runtime = new Runtime(system);
+  const warnings = watchWarnings(runtime);
+  const read = vi.spyOn(system.files, "read");
+  const bundleReads = () => read.mock.calls.filter(([path]) => path.endsWith("hook.cjs")).length;
+  expect(warnings()).toEqual([expect.stringContaining("not installed")]);
+  const once = bundleReads();
+  runtime.holds.setAllPaused(true);
+  for (uptimeMs = 500; uptimeMs < 10_000; uptimeMs += 500) expect(warnings()[0]).toContain("paused");
+  expect(bundleReads()).toBe(once);
+  uptimeMs = 60_000;
+  warnings();
+  expect(bundleReads()).toBeGreaterThan(once);
 });
 
 test("the time left follows the pace of work, and breaks do not count", () => {
@@ -99,13 +136,13 @@ test("watch draws the table, follows a resize, honours NO_COLOR and leaves the t
   await stuck.stop(20_000);
   const script = `before=$(stty -g); ${sandbox.command.join(" ")} watch; [ "$before" = "$(stty -g)" ] && echo "same modes"`;
   const first = new Terminal(sandbox, ["/bin/sh", "-c", script], { env: { NO_COLOR: "1" } });
-  await first.shows(/1 needs you · supervising[\s\S]*! w1:p2 +日本語[\s\S]*w1:p1 .*290k\/300k/);
+  await first.shows(/1 needs you · supervising[\s\S]*! 日本語 +w1:p2[\s\S]*w1:p1 .*290k\/300k/);
   const second = new Terminal(sandbox, [...sandbox.command, "watch"]);
   await second.shows("following another watch");
   expect(second.lines().slice(2, 5)).toEqual(first.lines().slice(2, 5));
   expect([first, second].map(({ output }) => /\x1b\[[1-9]\d*m/.test(output))).toEqual([false, true]);
   first.resize(60, 12);
-  await first.shows(/PANE +CONTEXT PHASE/);
+  await first.shows(/PANE +CONTEXT REASON/);
   first.type("q");
   await first.done;
   expect(first.screen.buffer.active.type).toBe("normal");

@@ -1,12 +1,9 @@
 import type { Command } from "commander";
 import { openHosts } from "../../../pane-io/hosts.ts";
-import { oneLine } from "../../../policies/format.ts";
-import type { Finding } from "../../agents/port/findings.ts";
 import { sendTestAlert } from "../../doctor/check-alerts.ts";
 import { checkSetUp } from "../../doctor/checks.ts";
-import { examples, openRuntime, print, printJson } from "./output.ts";
-
-const MARKS: Readonly<Record<Finding["status"], string>> = { ok: "ok  ", warning: "warn", failure: "FAIL" };
+import { renderFindings } from "../../views/findings.ts";
+import { examples, openRuntime, print, printJson, screenSize } from "./output.ts";
 
 export function addDoctor(program: Command): void {
   program
@@ -20,9 +17,7 @@ export function addDoctor(program: Command): void {
       const hosts = openHosts(process.env);
       const findings = [...(await checkSetUp(runtime, hosts)), ...(notify ? await sendTestAlert(runtime) : [])];
       if (json) printJson({ findings });
-      else
-        for (const { status, text, fix } of findings)
-          print(`${MARKS[status]}  ${oneLine(text)}${fix ? `\n      Fix: ${oneLine(fix)}` : ""}`);
+      else print(renderFindings(findings, screenSize()));
       if (findings.some(({ status }) => status === "failure")) process.exitCode = 1;
     });
 }

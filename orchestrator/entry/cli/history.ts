@@ -2,6 +2,7 @@ import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { estimatedSavingUsd } from "../../../policies/cost/saving.ts";
 import { COUNT } from "../../config/values.ts";
+import { shownAgents } from "../../engine/exits.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { pricesOf } from "../../fleet/prices.ts";
 import { homeOf } from "../../platform/folders.ts";
@@ -12,7 +13,7 @@ import { renderHistory } from "../../views/history.ts";
 import { renderThread } from "../../views/look-back.ts";
 import { momentType } from "./moment.ts";
 import { examples, openRuntime, optionOf, print, printJsonList, screenSize } from "./output.ts";
-import { agentNamed, agentsNamed, isNamedBy } from "./pane-argument.ts";
+import { agentNamed, agentsNamed, meaningOf, PANE_NAMES, soleMeaningOf } from "./pane-argument.ts";
 
 interface HistoryOptions {
   pane?: string;
@@ -30,7 +31,7 @@ export function addHistory(program: Command): void {
   program
     .command("history")
     .description("list past rotations, oldest first")
-    .option("--pane <pane>", "only this pane id or agent name")
+    .option("--pane <pane>", `only this agent: ${PANE_NAMES}`)
     .option("--thread [pane]", "an agent's thread in full: what each handoff held, and how to reopen what came before")
     .option("--project <folder>", "only this folder and those below it; its last name will do")
     .option("--since <time>", "from this date, or from this long ago", optionOf(momentType("start")))
@@ -46,8 +47,9 @@ export function addHistory(program: Command): void {
       const home = homeOf(process.env);
       const prices = pricesOf(runtime);
       const thread = options.thread === undefined ? null : await threadNamed(runtime, options.thread);
+      const isOfPane = options.pane ? await rotationsOf(runtime, options.pane) : () => true;
       const isWanted = (entry: HistoryEntry): boolean =>
-        matches(entry, options, home) && (!thread || threadIdOf(runtime, entry) === thread);
+        matches(entry, options, home) && isOfPane(entry) && (!thread || threadIdOf(runtime, entry) === thread);
       const matching: Matching = { count: 0, savedUsd: null };
       for (const entry of filtered(runtime.history.newestFirst(), isWanted)) {
         const usd = estimatedSavingUsd(entry, prices);
@@ -62,32 +64,39 @@ export function addHistory(program: Command): void {
             yield { ...entry, estimatedSavingUsd: estimatedSavingUsd(entry, prices), ...lookBack(runtime, entry) };
       }
       if (options.json) await printJsonList("rotations", shown());
-      else if (thread) print(renderThread([...shown()]));
+      else if (thread) print(renderThread([...shown()], screenSize().columns));
       else print(renderHistory([...shown()], matching, home, screenSize().columns));
     });
+}
+
+/** An agent may have got its name after it rotated. */
+async function rotationsOf(runtime: Runtime, pane: string): Promise<(entry: HistoryEntry) => boolean> {
+  const isMeant = meaningOf(runtime, pane, runtime.history.newestFirst());
+  const agents = await agentsNamed(runtime, pane);
+  return (entry) => isMeant(entry) || agents.some(({ key }) => entry.id.startsWith(`${key}-`));
 }
 
 /** The thread of the agent in a pane, or else of that pane's last rotation. A thread's own id will do too. */
 async function threadNamed(runtime: Runtime, name: string | true): Promise<string | null> {
   const pane = name === true ? undefined : name;
-  if (pane !== undefined && (await agentsNamed(runtime, pane)).length === 0)
-    for (const entry of runtime.history.newestFirst())
-      if (entry.thread === pane || isNamedBy(pane, entry)) return threadIdOf(runtime, entry);
-  return runtime.threads.idOf((await agentNamed(runtime, pane)).session.id) ?? "none";
+  if (pane !== undefined && (await agentsNamed(runtime, pane)).length === 0) {
+    const entries = [...runtime.history.newestFirst()];
+    const last = entries.find(({ thread }) => thread === pane) ?? entries.find(soleMeaningOf(runtime, pane, entries));
+    if (last) return threadIdOf(runtime, last);
+  }
+  return runtime.threads.idOf((await agentNamed(runtime, pane, shownAgents(runtime))).session.id) ?? "none";
 }
 
 function matches(
   entry: HistoryEntry,
-  { pane, project, since = -Infinity, until = Infinity }: HistoryOptions,
+  { project, since = -Infinity, until = Infinity }: HistoryOptions,
   home: string,
 ): boolean {
   const folder = entry.project ?? "";
   const inProject = (wanted: string): boolean =>
     `${folder}/`.startsWith(join(resolve(wanted.replace(/^~(?=\/|$)/, home)), "/")) ||
     basename(folder).normalize().toLowerCase() === wanted.replace(/\/$/, "").normalize().toLowerCase();
-  return (
-    entry.at >= since && entry.at <= until && (!pane || isNamedBy(pane, entry)) && (!project || inProject(project))
-  );
+  return entry.at >= since && entry.at <= until && (!project || inProject(project));
 }
 
 function* filtered<T>(items: Iterable<T>, isWanted: (item: T) => boolean): Generator<T> {

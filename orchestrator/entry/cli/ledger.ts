@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { type Additions, blocksOf } from "../../../policies/handoff/additions.ts";
 import { questionBefore } from "../../../policies/handoff/questions.ts";
+import { shownAgents } from "../../engine/exits.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { additionsIn, readAdditions } from "../../thread/additions.ts";
-import { examples, openRuntime, print, printJson, UsageError, warn } from "./output.ts";
+import { examples, openRuntime, printDocument, printJson, UsageError, warn } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 import { TRANSCRIPT_HELP, threadInFile } from "./transcript-argument.ts";
 
@@ -22,7 +23,7 @@ export function addLedger(program: Command): void {
       const additions = transcript === undefined ? await ofAgent(runtime, pane) : ofFile(runtime, transcript);
       const text = blocksOf(additions).join("\n\n");
       if (json) printJson({ text, ...additions.held, ...factsOf(additions) });
-      else print(text || "Nothing has been said in this thread yet.");
+      else printDocument(text || "Nothing has been said in this thread yet.");
     });
 }
 
@@ -37,7 +38,7 @@ function factsOf({ facts: { requests, results } }: Additions): object {
 }
 
 async function ofAgent(runtime: Runtime, pane: string | undefined): Promise<Additions> {
-  const agent = await agentNamed(runtime, pane);
+  const agent = await agentNamed(runtime, pane, shownAgents(runtime));
   const { settings } = runtime.situationOf(agent, runtime.supervision());
   if (!settings.ledger) warn("herd-resume: `ledger = false` leaves your words and the ledger out.");
   return readAdditions(runtime, agent, agent, settings);

@@ -1,27 +1,29 @@
 import type { Key } from "node:readline";
 import type { Agent } from "../../../policies/cycle/state.ts";
 import { formatUsd } from "../../../policies/format.ts";
+import { sessionLabel } from "../../../policies/model/facts.ts";
+import { shownAgents } from "../../engine/exits.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { budgetsOf } from "../../fleet/budgets.ts";
 import type { FleetFeed } from "../../fleet/feed.ts";
+import { nameOf } from "../../fleet/names.ts";
 import type { AgentRow } from "../../fleet/rows.ts";
 import { SavingTotal } from "../../fleet/saving-total.ts";
 import { SpendMeter, totalOf } from "../../fleet/spend-meter.ts";
-import { fleetWarnings } from "../../fleet/warnings.ts";
+import { watchWarnings } from "../../fleet/warnings.ts";
 import { homeOf } from "../../platform/folders.ts";
 import { sleep } from "../../platform/system.ts";
 import { messageOf } from "../../platform/text.ts";
 import type { LogEvent } from "../../store/logs.ts";
-import { nameOf } from "../../views/columns.ts";
 import { renderExplanation } from "../../views/explanation.ts";
 import { FullScreen } from "../../views/full-screen.ts";
-import { type Frame, renderLiveTable, renderPage } from "../../views/live-table.ts";
+import { type Frame, type Page, renderLiveTable, renderPage } from "../../views/live-table.ts";
 import { type Paint, paintFor } from "../../views/paint.ts";
 import { explain } from "./explain.ts";
 import { memoText } from "./memo.ts";
 import { agentNamed } from "./pane-argument.ts";
 import { rotate } from "./rotate.ts";
-import { setPaused, skip } from "./steer.ts";
+import { pause, skip, unpause, unskip } from "./steer.ts";
 
 const EVENTS_KEPT = 100;
 const REFRESH_MS = 500;
@@ -36,12 +38,13 @@ export class LiveView {
   private readonly paint: Paint;
   private readonly saving: SavingTotal;
   private readonly meter: SpendMeter;
+  private readonly warnings: () => string[];
   private metering: Promise<void> | null = null;
   private frame: Frame;
   private page = 1;
   /** The rows change their order, so the picked agent is kept by its name. */
   private picked: string | null = null;
-  private opened: { text: string; scroll: number } | null = null;
+  private opened: Page | null = null;
   private toConfirm: string | null = null;
   private refreshedAt = 0;
   private hasNews = false;
@@ -56,6 +59,7 @@ export class LiveView {
     this.saving = new SavingTotal(runtime);
     this.meter = new SpendMeter(runtime);
     const events = runtime.log.latest(EVENTS_KEPT).filter(({ type }) => type !== "info");
+    this.warnings = watchWarnings(runtime);
     this.frame = { rows: [], events, notes: [], warnings: [], scroll: 0, home: homeOf(environment) };
     this.screen = new FullScreen(
       (key) => void this.onKey(key),
@@ -89,7 +93,7 @@ export class LiveView {
           ...this.spendNote(),
           ...(saved === null ? [] : [`estimated saving ${formatUsd(saved)}`]),
         ];
-        this.frame = { ...this.frame, rows, notes, warnings: fleetWarnings(this.runtime) };
+        this.frame = { ...this.frame, rows, notes, warnings: this.warnings() };
       } catch (error) {
         this.frame.warnings = [`The table is out of date: ${messageOf(error)}`];
       }
@@ -122,9 +126,7 @@ export class LiveView {
     const size = this.screen.size();
     const index = frame.rows.findIndex((row) => argumentFor(row) === this.picked);
     frame.picked = index < 0 ? null : index;
-    const { lines, scroll, page } = opened
-      ? renderPage(opened.text, opened.scroll, size, paint)
-      : renderLiveTable(frame, size, paint);
+    const { lines, scroll, page } = opened ? renderPage(opened, size, paint) : renderLiveTable(frame, size, paint);
     (opened ?? frame).scroll = scroll;
     this.page = page;
     this.screen.show(lines);
@@ -149,7 +151,7 @@ export class LiveView {
       if (ctrl && name === "c") this.onQuit();
       else if (toConfirm) frame.message = name === "y" ? await rotate(this.runtime, [toConfirm]) : null;
       else if (opened && step) opened.scroll += step;
-      else if (opened) this.opened = null;
+      else if (opened && !(opened.keys && name === "g")) this.opened = null;
       else if (name === "q") this.onQuit();
       else if (step) this.movePick(step);
       else if (this.picked && frame.picked != null && !ctrl)
@@ -169,20 +171,26 @@ export class LiveView {
 
   private async act(key: string, pane: string, row: AgentRow): Promise<void> {
     const { runtime } = this;
-    if (key === "e" || key === "return") {
-      const text = renderExplanation(await explain(runtime, pane), this.frame.home, this.screen.size().columns - 1);
-      this.opened = { text, scroll: 0 };
+    if (key === "e" || key === "return" || key === "g") {
+      const view = { home: this.frame.home, columns: this.screen.size().columns - 1, hasGates: key === "g" };
+      const text = renderExplanation(await explain(runtime, pane), view);
+      this.opened = { text, scroll: 0, ...(key !== "g" && { keys: ["g all gates"] }) };
     } else if (key === "m") this.opened = { text: await memoText(runtime, pane), scroll: 0 };
-    else if (key === "s") this.frame.message = await skip(runtime, pane);
-    else if (key === "p")
-      this.frame.message = await setPaused(runtime, pane, !(await agentNamed(runtime, pane)).paused);
-    else if (key === "r") {
+    else if (key === "s") {
+      const isSkipped = runtime.holds.isSkipped(await agentNamed(runtime, pane, shownAgents(runtime)));
+      this.frame.message = await (isSkipped ? unskip : skip)(runtime, pane);
+    } else if (key === "p") {
+      const agent = await agentNamed(runtime, pane, shownAgents(runtime));
+      this.frame.message = await (agent.paused ? unpause : pause)(runtime, agent);
+    } else if (key === "r") {
       this.toConfirm = pane;
       this.frame.message = `Rotate ${nameOf(row)} now? y does.`;
     }
   }
 }
 
-function argumentFor({ pid, host, pane }: AgentRow): string {
+function argumentFor({ pid, host, pane, session }: AgentRow): string {
+  // Served sessions can share their process.
+  if (session) return sessionLabel(session);
   return pid ? `pid/${pid}` : `${host}/${pane}`;
 }

@@ -10,8 +10,8 @@ import { localTime } from "../../platform/time.ts";
 import { type HistoryEntry, subjectOf } from "../../store/logs.ts";
 import { lookBack } from "../../thread/look-back.ts";
 import { lookBackLines } from "../../views/look-back.ts";
-import { examples, openRuntime, optionOf, print } from "./output.ts";
-import { agentNamed, agentsNamed, isNamedBy, PANE_HELP } from "./pane-argument.ts";
+import { examples, openRuntime, optionOf, print, printDocument } from "./output.ts";
+import { agentNamed, agentsNamed, PANE_HELP, soleMeaningOf } from "./pane-argument.ts";
 
 interface KeptMemo {
   path: string;
@@ -30,7 +30,7 @@ export function addMemo(program: Command): void {
     .option("--path", "print only the file's path")
     .addHelpText("after", examples("memo w1:p2", "memo reviewer --back 1"))
     .action(async (pane: string | undefined, { back = 0, path }: { back?: number; path?: boolean }) => {
-      print(await memoText(openRuntime(), pane, back, path));
+      (path ? print : printDocument)(await memoText(openRuntime(), pane, back, path));
     });
 }
 
@@ -45,13 +45,13 @@ export async function memoText(runtime: Runtime, pane: string | undefined, back 
   if (text === null) throw new UserError(`${memo.path} is gone. Archived memos are kept for 30 days.`);
   if (path) return memo.path;
   const answer = memo.answerPath && runtime.memos.textAt(memo.answerPath);
-  const parts = [`${memo.path} (${memo.state})\n\n${text.trimEnd()}`];
+  const parts = [`── Memo, ${memo.state} ──\n\n${text.trimEnd()}`];
   if (answer) parts.push(`\n── The agent's last answer ──\n\n${answer.trimEnd()}`);
-  const lines = memo.rotation ? lookBackLines(lookBack(runtime, memo.rotation)) : [];
+  const lines = [`File: ${memo.path}`, ...(memo.rotation ? lookBackLines(lookBack(runtime, memo.rotation)) : [])];
   const earlier = memos.length - back - 1;
   if (earlier > 0)
     lines.push(`${counted(earlier, "memo")} came before it. --back ${back + 1} shows the latest of them.`);
-  if (lines.length > 0) parts.push(`\n── Its rotation ──\n\n${lines.join("\n")}`);
+  parts.push(`\n── More ──\n\n${lines.join("\n")}`);
   return parts.join("\n");
 }
 
@@ -64,14 +64,14 @@ async function memosOf(runtime: Runtime, pane: string | undefined): Promise<Kept
       ? `${running.pane.host.name}/${running.pane.currentId}`
       : agentLabel(running)
     : (pane ?? `${here?.host.name}/${here?.id}`);
-  const ended = runtime.agents.ended().filter((agent) => isNamedBy(name, subjectOf(agent)));
+  const [allEnded, history] = [runtime.agents.ended(), [...runtime.history.newestFirst()]];
+  const isMeant = soleMeaningOf(runtime, name, [...allEnded.map(subjectOf), ...history]);
+  const ended = allEnded.filter((agent) => isMeant(subjectOf(agent)));
   const agents = [...(running ? [running] : []), ...ended.sort((one, other) => other.turn.at - one.turn.at)];
   const thread = running && runtime.threads.idOf(running.session.id);
-  const past = [...runtime.history.newestFirst()].filter(
+  const past = history.filter(
     (entry) =>
-      isNamedBy(name, entry) ||
-      (running && entry.id.startsWith(`${running.key}-`)) ||
-      (thread && entry.thread === thread),
+      isMeant(entry) || (running && entry.id.startsWith(`${running.key}-`)) || (thread && entry.thread === thread),
   );
   const timed = [
     ...agents.flatMap((agent) => inRecord(runtime, agent, agent === running)),

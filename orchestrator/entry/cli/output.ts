@@ -5,7 +5,8 @@ import { Runtime } from "../../engine/runtime.ts";
 import { nodeSystem } from "../../platform/node-system.ts";
 import { isAnotherReleaseInstalled } from "../../platform/program.ts";
 import { UserError } from "../../platform/text.ts";
-import type { Size } from "../../views/live-table.ts";
+import { type Size, wrapLines } from "../../views/columns.ts";
+import { readable } from "../../views/look-back.ts";
 
 export class UsageError extends Error {}
 
@@ -25,6 +26,17 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+/** Sentences, which a narrow terminal would break in the middle of a word. */
+export function say(text: string): void {
+  print(wrapLines(printable(text), screenSize().columns));
+}
+
+/** Text that agents read too. In a pipe it stays exactly as they get it. */
+export function printDocument(text: string): void {
+  const { columns } = process.stdout;
+  print(columns ? readable(printable(text), columns) : text);
+}
+
 /** In a pipe there is no limit, unless `COLUMNS` sets one. */
 export function screenSize(): Size {
   const { columns, rows } = process.stdout;
@@ -32,7 +44,8 @@ export function screenSize(): Size {
 }
 
 export function warn(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  const { columns } = process.stderr;
+  process.stderr.write(`${columns ? wrapLines(printable(text), columns) : printable(text)}\n`);
 }
 
 /** JSON leaves C1 controls and direction marks as they are, and a terminal would act on them. */

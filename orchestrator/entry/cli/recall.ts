@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
+import { shownAgents } from "../../engine/exits.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { UserError } from "../../platform/text.ts";
 import { openThread } from "../../thread/following.ts";
 import { memosInHistory } from "../../thread/look-back.ts";
 import { type Recalled, recall } from "../../thread/recall.ts";
 import { renderRecalled } from "../../views/recalled.ts";
-import { examples, openRuntime, print, printJson } from "./output.ts";
+import { examples, openRuntime, printDocument, printJson } from "./output.ts";
 import { agentNamed, PANE_HELP } from "./pane-argument.ts";
 import { TRANSCRIPT_HELP, threadInFile } from "./transcript-argument.ts";
 
@@ -39,7 +40,7 @@ export function addRecall(program: Command): void {
       if (options.forTool)
         printJson({ text: renderRecalled(recalled), pictures: picturesAskedFor(recalled, words[0]) });
       else if (options.json) printJson(recalled);
-      else print(renderRecalled(recalled));
+      else printDocument(renderRecalled(recalled));
     });
 }
 
@@ -56,7 +57,7 @@ async function recallFor(
   if (transcript !== undefined) return recall(files, threadInFile(files, transcript), query);
   const agent =
     askedBy === undefined
-      ? await agentNamed(runtime, pane)
+      ? await agentNamed(runtime, pane, shownAgents(runtime))
       : runtime.agents
           .live()
           .find(({ process, servedSession }) =>

@@ -4,15 +4,15 @@ import { firstClosed } from "../../../policies/cycle/gates.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
 import { WAITS } from "../../../policies/cycle/wait-reasons.ts";
 import { describeWait } from "../../../policies/cycle/waits.ts";
-import { agentLabel } from "../../../policies/model/facts.ts";
 import { needsNoKeys } from "../../../policies/model/methods.ts";
 import { autostart } from "../../engine/autostart.ts";
 import type { Runtime } from "../../engine/runtime.ts";
+import { adviceOn } from "../../fleet/holds.ts";
 import { UserError } from "../../platform/text.ts";
 import { noautoPathOf } from "../../store/memo-paths.ts";
 import { NOTIFY_HELP, tellOutcome } from "./outcome.ts";
 import { examples, openRuntimeToWrite } from "./output.ts";
-import { agentNamed, PANE_HELP } from "./pane-argument.ts";
+import { agentNamed, calledNow, PANE_HELP } from "./pane-argument.ts";
 
 export function addRotate(program: Command): void {
   program
@@ -34,7 +34,7 @@ export async function rotate(runtime: Runtime, panes: readonly string[]): Promis
     runtime.holds.unskip(agent);
     const requested = runtime.apply(agent.key, { type: "command", command: "rotate" }) ?? agent;
     runtime.inbox.post(agent.key);
-    return `${agentLabel(agent)} ${prospectOf(runtime, requested)}.`;
+    return `${calledNow(runtime, agent)} ${prospectOf(runtime, requested)}.`;
   });
   if (agents.some(({ pane }) => pane)) autostart(runtime);
   return lines.join("\n");
@@ -55,12 +55,12 @@ function prospectOf(runtime: Runtime, agent: Agent): string {
 
 function refuseIfHeld(runtime: Runtime, agent: Agent): void {
   const situation = runtime.situationOf(agent, runtime.supervision());
-  const refuse = (why: string): UserError => new UserError(`${agentLabel(agent)} cannot be rotated: ${why}.`);
+  const refuse = (why: string): UserError => new UserError(`${calledNow(runtime, agent)} cannot be rotated: ${why}.`);
   if (runtime.holds.isFolderSkipped(agent))
     throw refuse(`${noautoPathOf(agent.folderMemoPath)} holds its whole folder. Remove that file`);
   // `rotate` itself lifts a skip.
   const unskipped = { ...situation, hold: situation.hold === "skipped" ? null : situation.hold };
   const hold = courierInCharge(agent, unskipped).courier.holdOn(agent, unskipped);
   const code = situation.rivals.length > 0 ? "measuring-only" : hold;
-  if (code) throw refuse(`${WAITS[code].reason}. ${WAITS[code].advice}`);
+  if (code) throw refuse(`${WAITS[code].reason}. ${adviceOn(runtime, agent, code)}`);
 }

@@ -4,7 +4,6 @@ import { shownAgents } from "../../engine/exits.ts";
 import { fleetRows, listPanes } from "../../fleet/rows.ts";
 import { upgradeSteps } from "../../fleet/warnings.ts";
 import { homeOf } from "../../platform/folders.ts";
-import { wrapLines } from "../../views/columns.ts";
 import { renderStatus } from "../../views/status.ts";
 import { examples, openRuntime, print, printJson, screenSize, warn } from "./output.ts";
 
@@ -19,19 +18,10 @@ export function addStatus(program: Command): void {
       const agents = shownAgents(runtime);
       const rows = fleetRows(runtime, agents, await listPanes(openHosts(process.env), agents));
       const holder = runtime.supervisor.holder();
-      const paused = runtime.holds.isAllPaused();
-      if (json)
-        printJson({ agents: rows, supervisor: holder && { pid: holder.process.pid, mode: holder.mode }, paused });
-      else {
-        const { columns } = screenSize();
-        const notes = [
-          holder
-            ? `Supervisor: process ${holder.process.pid} (${holder.mode}).`
-            : "No supervisor is running. `herd-resume watch` starts one.",
-          ...(paused ? ["All rotation is paused. `herd-resume unpause` ends that."] : []),
-        ];
-        print(`${renderStatus(rows, homeOf(process.env), columns)}\n${wrapLines(notes.join("\n"), columns)}`);
-      }
+      const supervisor = holder && { pid: holder.process.pid, mode: holder.mode };
+      const status = { agents: rows, supervisor, paused: runtime.holds.isAllPaused() };
+      if (json) printJson(status);
+      else print(renderStatus(status, homeOf(process.env), screenSize()));
       for (const { text, fix } of upgradeSteps(runtime)) warn(`herd-resume: ${text} ${fix}`);
       const stateFault = runtime.stateFault();
       const unrecorded = stateFault ? [`${stateFault}, so agents may be missing here, and figures old.`] : [];

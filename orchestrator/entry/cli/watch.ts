@@ -14,7 +14,7 @@ import { superviseInForeground } from "../supervisor/lifetime.ts";
 import { runInstall } from "./install.ts";
 import { LiveView } from "./live-view.ts";
 import { formatAddress, LISTEN_ADDRESS, type ListenAddress, serveMetrics } from "./metrics-server.ts";
-import { examples, openRuntime, openRuntimeToWrite, optionOf, print, printJson } from "./output.ts";
+import { examples, openRuntime, openRuntimeToWrite, optionOf, print, printJson, say } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
 import { stopOnSignals } from "./signals.ts";
 
@@ -100,7 +100,7 @@ async function watch(runtime: Runtime, { json, dryRun, metrics, service }: Watch
     live?.close();
   }
   const farewell = dryRun || service ? "Stopped." : handOver(runtime);
-  if (live) print(farewell);
+  if (live) say(farewell);
   else write(info(farewell));
   process.exit();
 }

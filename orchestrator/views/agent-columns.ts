@@ -1,27 +1,12 @@
 import { basename } from "node:path";
 import { contextOf, formatDuration, formatUsd } from "../../policies/format.ts";
 import { paneName } from "../alerts/messages.ts";
+import { shortNameOf } from "../fleet/names.ts";
 import type { AgentRow } from "../fleet/rows.ts";
 import { cacheCell } from "./cache.ts";
 import { withTilde } from "./columns.ts";
+import type { Column } from "./fitted-table.ts";
 import type { Tone } from "./paint.ts";
-
-export interface Column {
-  heading: string;
-  text(row: AgentRow): string;
-  tone?(row: AgentRow): Tone | null;
-  /** The widths between which the column follows its content. */
-  least: number;
-  most: number;
-  /** The narrowest terminal that shows it. */
-  from: number;
-  side?: "right";
-  /** Where given, the column shows only while this holds for some row. */
-  isUsed?(row: AgentRow): boolean;
-}
-
-/** Under this width, the reason also stands for the state and the phase. */
-export const NARROW_COLUMNS = 56;
 
 const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
   working: "cyan",
@@ -31,73 +16,64 @@ const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
   unknown: "dim",
 };
 
-/** The columns before the reason, which takes the width that is left. */
-export function columnsFor(width: number, home: string): Column[] {
-  const barWidth = width >= 140 ? 16 : width >= 100 ? 10 : 5;
-  const isNarrow = width < NARROW_COLUMNS;
-  const project = ({ project }: AgentRow): string =>
-    width >= 140 ? withTilde(project ?? "", home) : basename(project ?? "");
-  const columns: Column[] = [
+/** The columns before the reason. Only the live table has those that are worth watching move. */
+export function agentColumns(width: number, home: string, isLive: boolean): Column<AgentRow>[] {
+  const barWidth = width >= 110 ? 10 : 5;
+  const hasNoLimit = width === Infinity;
+  return [
     {
-      heading: "  PANE",
-      text: (row) =>
-        `${row.needsPerson ? "!" : " "} ${isNarrow ? (row.name ?? paneName(row)) : [paneName(row), row.name ?? []].flat().join(" ")}`,
+      heading: "  AGENT",
+      text: (row) => `${row.needsPerson ? "!" : " "} ${shortNameOf(row)}`,
       tone: (row) => (row.needsPerson ? "red" : null),
-      least: 7,
-      most: isNarrow ? 14 : Math.floor(width / 5) + 2,
-      from: 0,
+      rank: 0,
+      most: hasNoLimit ? Infinity : Math.max(16, Math.floor(width / 8) + 8),
     },
-    { heading: "PROJECT", text: project, least: 7, most: Math.floor(width / 7), from: 76 },
-    { heading: "STATE", text: (row) => row.state, tone: (row) => STATE_TONES[row.state], least: 7, most: 7, from: 90 },
+    { heading: "PANE", text: paneName, rank: 0 },
     {
-      heading: "",
-      text: (row) => barOf(row, barWidth),
-      tone: fullnessTone,
-      least: barWidth,
-      most: barWidth,
-      from: NARROW_COLUMNS,
+      heading: "PROJECT",
+      text: ({ project }) => (hasNoLimit ? withTilde(project ?? "", home) : basename(project ?? "")),
+      rank: 2,
+      most: Math.floor(width / 10),
+      // An agent with no name goes by its project already.
+      isUsed: ({ name }) => hasNoLimit || Boolean(name),
     },
-    { heading: "CONTEXT", text: contextOf, least: 9, most: 11, from: 0, side: "right" },
+    { heading: "STATE", text: (row) => row.state, tone: (row) => STATE_TONES[row.state], rank: 1, least: 7 },
+    { heading: "", text: (row) => barOf(row, barWidth), tone: fullnessTone, rank: 3, isUsed: () => isLive },
+    { heading: "CONTEXT", text: contextOf, rank: 0, least: 9, side: "right" },
     {
       heading: "ETA",
       text: etaOf,
       tone: (row) => (row.state === "working" ? null : "dim"),
+      rank: 4,
       least: 4,
-      most: 7,
-      from: 76,
       side: "right",
+      isUsed: () => isLive,
     },
     {
       heading: "CACHE, MISS",
       text: cacheCell,
       tone: (row) => (row.cache?.secondsLeft ? null : "dim"),
-      least: 11,
-      most: 12,
-      from: 80,
+      rank: 5,
       side: "right",
       isUsed: (row) => row.cache !== null,
     },
     {
       heading: "TODAY, RATE",
       text: ({ spend }) => (spend?.usd ? `${formatUsd(spend.usd)} $${Math.round(spend.usdPerHour)}/h` : ""),
-      least: 11,
-      most: 15,
-      from: 110,
+      rank: 6,
       side: "right",
       isUsed: ({ spend }) => Boolean(spend?.usd),
     },
-    { heading: "METHOD", text: (row) => row.method ?? "", tone: () => "dim", least: 6, most: 8, from: 100 },
+    { heading: "METHOD", text: (row) => row.method ?? "", tone: () => "dim", rank: 9 },
     {
       heading: "PHASE",
       text: (row) => row.phase,
       tone: (row) => (row.phase === "watching" ? "dim" : "yellow"),
+      rank: 8,
       least: 8,
-      most: 11,
-      from: NARROW_COLUMNS,
     },
-    { heading: "ROT", text: (row) => String(row.rotations), least: 3, most: 5, from: 76, side: "right" },
+    { heading: "ROT", text: (row) => String(row.rotations), rank: 7, side: "right" },
   ];
-  return columns.filter(({ from }) => width >= from);
 }
 
 function barOf({ tokens, threshold }: AgentRow, width: number): string {
