@@ -1,5 +1,6 @@
 import type { HostAddress } from "../../pane-io/host.ts";
 import type { Hosts } from "../../pane-io/hosts.ts";
+import type { AlertCode } from "../../policies/cycle/alert-codes.ts";
 import { noticeId } from "../../policies/cycle/notices.ts";
 import type { Agent, Notice } from "../../policies/cycle/state.ts";
 import type { Settings } from "../../policies/model/settings.ts";
@@ -63,7 +64,7 @@ export class Reporter {
   }
 
   /** `id`: it is sent once, whichever supervisor runs. */
-  alertGeneral(code: string, message: string, { id, project }: { id?: string; project?: string | null } = {}): void {
+  alertGeneral(code: AlertCode, message: string, { id, project }: { id?: string; project?: string | null } = {}): void {
     const { runtime } = this;
     if (id && this.sent.has(id)) return;
     if (id) this.sent.add(id);
@@ -94,7 +95,7 @@ export class Reporter {
     }
   }
 
-  alertOf(agent: Agent, { id, code, text }: { id?: string; code: string; text: string }): void {
+  alertOf(agent: Agent, { id, code, text }: { id?: string; code: AlertCode; text: string }): void {
     const { settings } = this.runtime.situationOf(agent, this.runtime.ownVariables());
     this.alert({ ...subjectOf(agent), id, code, message: `${text.replace(/\.$/, "")}.` }, [settings], agent.pane?.host);
   }

@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { PHASES } from "../../policies/cycle/state.ts";
 import { oneLine } from "../../policies/format.ts";
 import { METHODS, needsNoKeys } from "../../policies/model/methods.ts";
-import { ALERT_CODES } from "../alerts/codes.ts";
+import { ALERT_RULES } from "../alerts/codes.ts";
 import { OUTCOMES, paneName } from "../alerts/messages.ts";
 import type { Runtime } from "../engine/runtime.ts";
 import type { FleetFeed } from "../fleet/feed.ts";
@@ -47,7 +47,7 @@ export class Metrics {
     // Prometheus sees no increase in a series that first appears at 1.
     for (const outcome of Object.keys(OUTCOMES)) this.rotations.inc({ outcome }, 0);
     for (const method of Object.keys(METHODS)) this.methods.inc({ method }, 0);
-    for (const code of ALERT_CODES) this.alerts.inc({ code }, 0);
+    for (const { code } of ALERT_RULES) this.alerts.inc({ code }, 0);
   }
 
   count({ type, code, rotation }: LogEvent): void {

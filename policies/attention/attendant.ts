@@ -1,3 +1,4 @@
+import { EVENT_ALERTS } from "../cycle/alert-codes.ts";
 import type { Attendant, Situation } from "../cycle/courier.ts";
 import { type Effect, isAction } from "../cycle/events.ts";
 import { post } from "../cycle/notices.ts";
@@ -49,7 +50,7 @@ export function describeLoop({ call, count, hasFailed }: Loop): string {
   return `it is in a loop: \`${call}\` has ${hasFailed ? "failed the same way" : "given the same result"} ${count} times or more in a row`;
 }
 
-export const LOOP_ADVICE = "Look at the pane, or run `herd-resume stop PANE`";
+export const LOOP_ADVICE = EVENT_ALERTS.loop.advice;
 
 /** It alerts once for each call until a person has spoken, and stops nothing. */
 function followLoop(agent: Agent, loop: Loop | null, { settings, now }: Situation): void {

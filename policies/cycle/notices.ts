@@ -1,5 +1,6 @@
 // The owner of `alerted` and `outbox`.
 
+import type { AlertCode } from "./alert-codes.ts";
 import type { Agent, Notice } from "./state.ts";
 
 /** The outbox fills only while nothing passes it on. */
@@ -8,7 +9,7 @@ const OUTBOX_MAX = 20;
 const LASTING = ["bad-setting", "no-count", "compacted-first", "cannot-type", "memo-folder"];
 
 /** Raises an alert, once per cycle for each code. */
-export function raise(agent: Agent, code: string, text: string, now: number): void {
+export function raise(agent: Agent, code: AlertCode, text: string, now: number): void {
   if (agent.alerted.includes(code)) return;
   agent.alerted.push(code);
   post(agent, { type: "alert", code, text, at: now });

@@ -3,6 +3,7 @@ import type { Memo } from "../handoff/memo.ts";
 import type { Facts } from "../model/facts.ts";
 import type { Method } from "../model/methods.ts";
 import type { Cause } from "../triggers/cause.ts";
+import type { AlertCode } from "./alert-codes.ts";
 import type { Rotation } from "./rotation.ts";
 import type { Wait } from "./waits.ts";
 
@@ -52,7 +53,7 @@ export interface Resuming {
 
 export type Notice =
   /** Agents that give the same `id` cause one alert between them. */
-  | { type: "alert"; code: string; text: string; at: number; id?: string }
+  | { type: "alert"; code: AlertCode; text: string; at: number; id?: string }
   | { type: "recovery"; text: string; at: number }
   | { type: "rotation"; rotation: Rotation };
 

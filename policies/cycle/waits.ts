@@ -8,7 +8,7 @@ import { attemptOf } from "./state.ts";
 import { WAITS, type WaitCode } from "./wait-reasons.ts";
 
 const BRIEF_MS_MAX = 10 * 60_000;
-const LOOK = "That should be over by now. Look at the pane";
+export const OVERDUE_ADVICE = "That should be over by now. Look at the pane";
 
 export interface Wait {
   code: WaitCode;
@@ -61,7 +61,7 @@ export function noteWait(
   const isToldElsewhere = agent.standstill && agent.standstill.code !== code && settings.standstillAlerts;
   if (isToldElsewhere && alert !== "now") return null;
   const waited = alert === "now" ? "" : `rotation has waited ${formatDuration(now - since)}: `;
-  raise(agent, code, `${waited}${describeWait(agent.wait)}. ${alert === "brief" ? LOOK : advice}`, now);
+  raise(agent, code, `${waited}${describeWait(agent.wait)}. ${alert === "brief" ? OVERDUE_ADVICE : advice}`, now);
   return null;
 }
 

@@ -1,4 +1,5 @@
 import type { Hosts } from "../../../pane-io/hosts.ts";
+import { EVENT_ALERTS } from "../../../policies/cycle/alert-codes.ts";
 import { type Agent, memoOf, resumingOf } from "../../../policies/cycle/state.ts";
 import { agentLabel } from "../../../policies/model/facts.ts";
 import { kindNamed, toolingOf } from "../../agents/registry.ts";
@@ -214,7 +215,8 @@ export class Supervisor {
     this.agents.delete(key);
     if (toolingOf(agent.kind)?.standing(system) === "absent") return;
     const memo = memoOf(agent)?.path ?? agent.delivery?.memo?.archivePath;
-    const text = `the state folder was deleted during its rotation. Look at the pane, and send a prompt if it stands still${memo ? `. Its memo is in ${memo}` : ""}`;
+    const { reason, advice } = EVENT_ALERTS["state-lost"];
+    const text = `${reason}. ${advice}${memo ? `. Its memo is in ${memo}` : ""}`;
     this.reporter.alertOf(agent, { code: "state-lost", text });
   }
 

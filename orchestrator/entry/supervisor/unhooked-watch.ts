@@ -1,4 +1,5 @@
 import type { PaneHost, PaneSummary } from "../../../pane-io/host.ts";
+import { type AlertCode, UNHOOKED_ALERTS } from "../../../policies/cycle/alert-codes.ts";
 import { WAITS } from "../../../policies/cycle/wait-reasons.ts";
 import type { Settings } from "../../../policies/model/settings.ts";
 import type { ScreenState } from "../../../policies/screens/verdict.ts";
@@ -67,11 +68,11 @@ export class UnhookedWatch {
     return { ...sighting, alerted: [...sighting.alerted, code] };
   }
 
-  private faultOf(pane: PaneSummary, sighting: Sighting, now: number, settings: Settings): [string, string] | null {
+  private faultOf(pane: PaneSummary, sighting: Sighting, now: number, settings: Settings): [AlertCode, string] | null {
     const { state, since, firstWorkedAt } = sighting;
     const patienceMs = Math.min(TRUST_PATIENCE_MS, settings.waitTimeoutMs);
     if (state === "trust-prompt" && now - since >= patienceMs)
-      return ["trust-prompt", "stuck at the trust prompt. Answer it in the pane; herd-resume never does."];
+      return ["trust-prompt", `${UNHOOKED_ALERTS["trust-prompt"].reason}. ${UNHOOKED_ALERTS["trust-prompt"].advice}.`];
     if (state === "blocked" && settings.standstillAlerts && now - since >= settings.waitTimeoutMs)
       return ["blocked", `${WAITS.blocked.reason}. ${WAITS.blocked.advice}.`];
     if (sighting.alerted.includes("no-hooks") || firstWorkedAt === null || now - firstWorkedAt < patienceMs)
@@ -82,9 +83,7 @@ export class UnhookedWatch {
     // Its session may be one of those that we could not tie to a pane.
     if (this.runtime.agents.live().some((agent) => agent.kind === pane.agent && agent.servedSession)) return null;
     const cause = tooling.blockedBy?.(this.runtime.system, pane.folder) ?? "they may be untrusted, or in another home";
-    return [
-      "no-hooks",
-      `it works, but none of our hooks runs (${cause}), so it is not rotated. Run \`herd-resume doctor\`.`,
-    ];
+    const { reason, advice } = UNHOOKED_ALERTS["no-hooks"];
+    return ["no-hooks", `${reason} (${cause}), so it is not rotated. ${advice}.`];
   }
 }

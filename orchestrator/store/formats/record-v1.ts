@@ -1,4 +1,5 @@
 import type { TypedState } from "../../../policies/couriers/typed/state.ts";
+import type { AlertCode } from "../../../policies/cycle/alert-codes.ts";
 import type { Agent, Cycle } from "../../../policies/cycle/state.ts";
 import type { Memo } from "../../../policies/handoff/memo.ts";
 import type { AgentPane, BackgroundTask, Context, Identity, Session, Turn } from "../../../policies/model/facts.ts";
@@ -53,7 +54,7 @@ export interface RecordV1 extends Omit<Identity, "pane"> {
   rotatedAt: number[];
   rotations: number;
   alerted: string[];
-  outbox: ({ type: "alert"; code: string; text: string; at: number } | { type: "rotation"; rotation: RotationV1 })[];
+  outbox: ({ type: "alert"; code: AlertCode; text: string; at: number } | { type: "rotation"; rotation: RotationV1 })[];
   life: Agent["life"];
 }
 
