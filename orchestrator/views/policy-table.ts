@@ -1,31 +1,39 @@
 import type { PolicyName, PolicyRow } from "../../policies/cost/comparison.ts";
 import { formatTokens, formatUsd } from "../../policies/format.ts";
-import { table } from "./columns.ts";
+import { wrapLines } from "./columns.ts";
+import { tableWithout } from "./spare-columns.ts";
 
 const TITLES: Readonly<Record<PolicyName, string>> = {
   never: "never resetting",
-  compaction: "auto-compaction",
-  "compaction-and-idle": "  with idle compaction",
+  compaction: "compaction by size alone",
+  "compaction-and-idle": "compaction as it ships",
   size: "rotation by size alone",
   ours: "herd-resume",
   "ours-auto": '  with threshold = "auto"',
-  "compaction-as-often": "auto-compaction, as many resets",
+  "compaction-as-often": "compaction, as many resets",
   "hindsight-as-often": "hindsight, as many resets",
   hindsight: "hindsight, any number",
 };
 
-export function policyTable(rows: readonly PolicyRow[]): string {
-  const figures = table(
+export function policyTable(rows: readonly PolicyRow[], columns: number): string {
+  const figures = tableWithout(
+    columns,
+    ["STALLED>", "MID-TURN>", "COST>", "AT>"],
     ["POLICY", "AT>", "COST>", "RATIO>", "RESETS>", "MID-TURN>", "STALLED>"],
-    rows.map(({ policy, threshold, costUsd, ratio, resets, midTurnResets, stalledTurnResets }) => [
+    rows.map(({ policy, threshold, costUsd, ratioToShipped, resets, midTurnResets, stalledTurnResets }) => [
       TITLES[policy],
       threshold === null ? "" : formatTokens(threshold),
       formatUsd(costUsd),
-      ratio.toFixed(2),
+      ratioToShipped.toFixed(2),
       String(resets),
       String(midTurnResets),
       String(stalledTurnResets),
     ]),
   );
-  return `${figures}\nMID-TURN: in a turn at work. STALLED: in one that had stood still until its cache ended.`;
+  const key = [
+    "RATIO: to compaction as it ships, which also compacts an idle agent.",
+    ...(figures.includes("MID-TURN") ? ["MID-TURN: in a turn at work."] : []),
+    ...(figures.includes("STALLED") ? ["STALLED: in one that had stood still until its cache ended."] : []),
+  ];
+  return `${figures}\n${wrapLines(key.join(" "), columns)}`;
 }

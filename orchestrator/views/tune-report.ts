@@ -1,11 +1,14 @@
+import type { PolicyRow } from "../../policies/cost/comparison.ts";
 import type { CurveRow } from "../../policies/cost/curve.ts";
 import type { Fit } from "../../policies/cost/fit.ts";
 import { LONG_FACTOR, LONG_SESSIONS_MIN, lowestAllowed, type Tuning } from "../../policies/cost/tuning.ts";
 import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
-import { table } from "./columns.ts";
+import { wrapLines } from "./columns.ts";
 import { policyTable } from "./policy-table.ts";
+import { tableWithout } from "./spare-columns.ts";
 
 const BAR_CELLS = 24;
+const BAR_COLUMNS_MIN = 72;
 const INPUTS: readonly [keyof Fit, string][] = [
   ["baseline", "B   context after a clear"],
   ["firstContext", "      a session's first request"],
@@ -22,30 +25,46 @@ const INPUTS: readonly [keyof Fit, string][] = [
   ["compactionCost", "    cost of a compaction"],
 ];
 
-export function renderTuning(tuning: Tuning): string {
-  const { best, largestWithin5Percent, sessions, requests, saving, spentUsd, models } = tuning;
+export function renderTuning(tuning: Tuning, columns: number, hasDetails: boolean): string {
+  const { models, policies } = tuning;
+  const details = [
+    curveTable(tuning, columns),
+    inputTable(tuning, columns),
+    ...(models.length > 1 ? [modelTable(tuning, columns)] : []),
+    ...(policies.length > 0 ? [policyTable(policies, columns)] : []),
+  ];
+  const next = [
+    "`herd-resume context AGENT` shows what each fresh context pays for again, and what to cut.",
+    ...(hasDetails ? [] : ["`--details` adds the curve, the inputs and the other policies."]),
+  ];
+  const said = (lines: string[]): string[] => (lines.length > 0 ? [wrapLines(lines.join("\n"), columns)] : []);
+  return [answerOf(tuning), savingsOf(tuning), notesOn(tuning), next]
+    .flatMap(said)
+    .concat(hasDetails ? details : [])
+    .join("\n\n");
+}
+
+function answerOf({ best, largestWithin5Percent, rows }: Tuning): string[] {
   const every = (threshold: number): string =>
-    `${formatTokens(threshold)}, a rotation every ${interval(tuning.rows.find((row) => row.threshold === threshold))} of work`;
-  const verdict = [`Cheapest threshold: ${every(best)}.`, `Largest within 5%:  ${every(largestWithin5Percent)}.`];
-  if (saving) {
-    const against = (usd: number, baseline: number): string =>
-      `${usd < 0 ? "costs" : "saves"} ${formatUsd(Math.abs(usd))} (${Math.round((Math.abs(usd) / baseline) * 100)}%)${usd < 0 ? " more than" : " against"}`;
-    const replayedUsd = spentUsd - saving.againstSpentUsd;
-    verdict.push(
-      "",
-      `Replayed at ${formatTokens(best)}, ${counted(requests, "request")} in ${counted(sessions, "session")} cost ${formatUsd(replayedUsd)}. That`,
-      `  ${against(saving.againstSpentUsd, spentUsd)} the ${formatUsd(spentUsd)} really spent, and`,
-      `  ${against(saving.againstCompactionUsd, replayedUsd + saving.againstCompactionUsd)} the agent's own auto-compaction at ${formatTokens(best)}.`,
-    );
-  }
+    `${formatTokens(threshold)}, a rotation every ${interval(rows.find((row) => row.threshold === threshold))} of work`;
   return [
-    curveTable(tuning),
-    inputTable(tuning),
-    ...(models.length > 1 ? [modelTable(tuning)] : []),
-    ...(tuning.policies.length > 0 ? [policyTable(tuning.policies)] : []),
-    verdict.join("\n"),
-    notesOn(tuning).join("\n"),
-  ].join("\n\n");
+    `Cheapest threshold: ${every(best)}.`,
+    `Largest within 5%: ${every(largestWithin5Percent)}.`,
+    "`--apply` writes the first to the config, and `--largest` the second.",
+  ];
+}
+
+function savingsOf({ best, sessions, requests, saving, spentUsd, policies }: Tuning): string[] {
+  const [fixed, auto] = ["ours", "ours-auto"].map((name) => policies.find(({ policy }) => policy === name));
+  if (!saving || !fixed?.threshold || !auto) return [];
+  const against = (usd: number, baseline: number): string =>
+    `${usd < 0 ? "costs" : "saves"} ${formatUsd(Math.abs(usd))} (${Math.round((Math.abs(usd) / baseline) * 100)}%)${usd < 0 ? " more than" : " against"}`;
+  const replayedUsd = spentUsd - saving.againstSpentUsd;
+  const outcome = ({ costUsd, resets }: PolicyRow): string => `${formatUsd(costUsd)} with ${counted(resets, "reset")}`;
+  return [
+    `Replayed at ${formatTokens(best)}, ${counted(requests, "request")} in ${counted(sessions, "session")} cost ${formatUsd(replayedUsd)}. That ${against(saving.againstSpentUsd, spentUsd)} the ${formatUsd(spentUsd)} really spent, and ${against(saving.againstCompactionUsd, replayedUsd + saving.againstCompactionUsd)} the agent's own compaction at ${formatTokens(best)}.`,
+    `threshold = "auto", which fits each agent, would cost ${outcome(auto)}; ${formatTokens(fixed.threshold)} would cost ${outcome(fixed)}.`,
+  ];
 }
 
 export function notesOn({ sessions, longSessions, method, formulaBest, inputs, best, rows }: Tuning): string[] {
@@ -75,7 +94,7 @@ function shownInputs(inputs: Fit, sessions: number): typeof INPUTS {
   return INPUTS.filter(([name]) => !hidden.includes(name));
 }
 
-function curveTable({ rows, best, largestWithin5Percent, method }: Tuning): string {
+function curveTable({ rows, best, largestWithin5Percent, method }: Tuning, columns: number): string {
   const marks = new Map([
     [largestWithin5Percent, " largest within 5%"],
     [best, " cheapest"],
@@ -86,27 +105,34 @@ function curveTable({ rows, best, largestWithin5Percent, method }: Tuning): stri
   );
   const most = Math.max(1, ...shown.map((row) => row.overBestPercent));
   const isReplay = method === "replay";
-  return table(
+  const barCells = columns < BAR_COLUMNS_MIN ? 0 : BAR_CELLS;
+  return tableWithout(
+    columns,
+    ["ROTATIONS>", "EVERY>", "COST>"],
     ["THRESHOLD>", ...(isReplay ? ["COST>", "ROTATIONS>"] : []), "EVERY>", "OVER BEST>", ""],
     shown.map((row) => [
       formatTokens(row.threshold),
       ...(isReplay ? [formatUsd(row.costUsd ?? 0), String(row.rotations)] : []),
       interval(row),
       `+${row.overBestPercent.toFixed(1)}%`,
-      `│${"█".repeat(Math.round((row.overBestPercent / most) * BAR_CELLS))}${marks.get(row.threshold) ?? ""}`,
+      `│${"█".repeat(Math.round((row.overBestPercent / most) * barCells))}${marks.get(row.threshold) ?? ""}`,
     ]),
   );
 }
 
-function inputTable({ inputs, sessions }: Tuning): string {
-  return table(
+function inputTable({ inputs, sessions }: Tuning, columns: number): string {
+  return tableWithout(
+    columns,
+    ["FROM"],
     ["INPUT", "VALUE>", "FROM"],
     shownInputs(inputs, sessions).map(([name, title]) => [title, precise(inputs[name].value), inputs[name].source]),
   );
 }
 
-function modelTable({ models }: Tuning): string {
-  return table(
+function modelTable({ models }: Tuning, columns: number): string {
+  return tableWithout(
+    columns,
+    ["r>", "g>", "B>", "SESSIONS>", "BY"],
     ["MODEL", "SESSIONS>", "B>", "g>", "r>", "BEST>", "+5%>", "SAVES>", "BY"],
     models.map(({ model, sessions, inputs, best, largestWithin5Percent, saving, spentUsd, method }) => [
       model,

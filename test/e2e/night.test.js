@@ -115,7 +115,8 @@ test("the end of a command that `stop` has moved to the background starts no tur
   expect(ledger).toMatch(/have just ended:\n.*exit code 0/);
   expect(ledger).not.toContain("task-notification");
   await fleet.cli("continue", pane.id);
-  expect(fleet.starts(pane)[0].latest).toContain("completed (exit code 0)");
+  const { latest } = await fleet.until("the work to go on", () => fleet.starts(pane)[0], pane);
+  expect(latest).toContain("completed (exit code 0)");
 });
 
 test("by default a restart of herdr needs a person, and `continue` replaces an agent that is back without its flags", async () => {

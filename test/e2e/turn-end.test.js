@@ -40,12 +40,12 @@ test('with threshold = "auto", real Claude Code is rotated at the size that stat
     return row.cache && !/start of \S+ \(assumed/.test(row.thresholdSource) && row;
   });
   expect(before.thresholdSource).toMatch(/^auto in config\.toml, .* for a start of \d+k, .* a one-hour cache$/);
-  await fleet.turn(pane, "TOKENS=60000 STEPS=10");
-  await fleet.reaches(pane, { tokens: 75_000, state: "idle" });
+  await fleet.turn(pane, "TOKENS=30000 STEPS=20");
+  await fleet.reaches(pane, { tokens: 60_000, state: "idle" });
   const { threshold } = await fleet.row(pane);
   expect([fleet.forks(), threshold > before.threshold]).toEqual([[], true]);
   expect(await fleet.cli("status")).toMatch(new RegExp(`${threshold / 1000}k.*tokens a request`, "s"));
-  await fleet.turn(pane, "TOKENS=220000");
+  await fleet.turn(pane, "TOKENS=260000");
   expect(await fleet.rotated(pane)).toMatchObject({ cause: "size", method: "in-place" });
 });
 

@@ -75,6 +75,25 @@ test("says what it does not know, and sets nothing from a few requests", async (
   expect([code, stderr, sandbox.read(CONFIG)]).toEqual([1, expect.stringContaining("unchanged"), null]);
 });
 
+test.each([44, 80, 160])("at %i columns the answer comes first, and the tables only on request", async (columns) => {
+  const sandbox = withSessions(5, 400, { model: "claude-fable-5-2" }, withSessions(5, 400));
+  const shown = async (...args) => (await sandbox.run(["tune", ...args], { env: { COLUMNS: `${columns}` } })).stdout;
+  const [brief, whole] = [await shown(), await shown("--details")];
+  for (const text of [brief, whole]) {
+    expect(text).toMatch(/^Cheapest threshold: \d+k.*"auto".*`herd-resume context AGENT`/s);
+    expect(text.split("\n").filter((line) => line.length > columns)).toEqual([]);
+  }
+  expect(brief).not.toMatch(/THRESHOLD|POLICY/);
+  expect(whole).toMatch(/THRESHOLD.*INPUT.*MODEL.*POLICY.*as it ships +(\S+ +){0,2}1\.00/s);
+});
+
+test('under threshold = "auto" the fixed policies are replayed at the default', async () => {
+  const sandbox = withSessions(2, 400);
+  const { policies } = await tuned(sandbox);
+  sandbox.configure({ threshold: "auto" });
+  expect((await tuned(sandbox)).policies).toEqual(policies);
+});
+
 test("--apply keeps the config's comments, and names what would override it", async () => {
   const sandbox = useSandbox();
   const config = (threshold) =>

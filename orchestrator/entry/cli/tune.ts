@@ -19,11 +19,12 @@ import { readUsage } from "../../usage/read-usage.ts";
 import { usageSource } from "../../usage/source.ts";
 import { notesOn, renderTuning } from "../../views/tune-report.ts";
 import { tuningSvg } from "../../views/tune-svg.ts";
-import { examples, openRuntime, optionOf, print, printJson, warn } from "./output.ts";
+import { examples, openRuntime, optionOf, print, printJson, say, screenSize, warn } from "./output.ts";
 import { configuredPrices, PATHS_HELP, warnOfGaps } from "./usage-input.ts";
 
 interface TuneOptions extends Partial<ModelInputs> {
   json?: boolean;
+  details?: boolean;
   svg?: string;
   apply?: boolean;
   largest?: boolean;
@@ -41,6 +42,7 @@ export function addTune(program: Command): void {
     .argument("[path...]", PATHS_HELP)
     .option("--apply", "write the cheapest threshold to the config")
     .addOption(new Option("--largest", "write the largest one within 5% of it instead").implies({ apply: true }))
+    .option("--details", "also show the cost curve, the inputs and the other policies")
     .option("--threshold <tokens>", "compare the policies at this size (default: yours)", optionOf(TOKENS))
     .addOption(
       new Option("--cache <lifetime>", "replay as with this cache (default: as recorded)").choices(
@@ -61,6 +63,7 @@ export function addTune(program: Command): void {
       "after",
       examples(
         "tune",
+        "tune --details",
         "tune --threshold 200k --cache 5m",
         "tune --svg curve.svg --apply",
         "tune --baseline 86k --growth 1.5k --read 0.05 --handoff-requests 9 --restart-cost 237k",
@@ -70,7 +73,7 @@ export function addTune(program: Command): void {
 }
 
 function runTune(runtime: Runtime, paths: string[], options: TuneOptions): void {
-  const { json, svg, apply, largest, threshold, cache, ...given } = options;
+  const { json, details = false, svg, apply, largest, threshold, cache, ...given } = options;
   const { settings } = runtime.generalSettings(null, runtime.ownVariables());
   const prices = configuredPrices(runtime);
   const sample = new Sample(prices);
@@ -92,7 +95,7 @@ function runTune(runtime: Runtime, paths: string[], options: TuneOptions): void 
   const fixed = threshold ?? (settings.isThresholdFitted ? DEFAULT_THRESHOLD : settings.threshold);
   const tuning = tune(sessions, prices, given, { ...settings, threshold: fixed, isThresholdFitted: false });
   if (json) printJson({ ...tuning, notes: notesOn(tuning), unknownModels, ...skipped });
-  else print(renderTuning(tuning));
+  else print(renderTuning(tuning, screenSize().columns, details || threshold !== undefined));
   if (svg) writeFileSync(svg, tuningSvg(tuning));
   if (!apply) return;
   if (!isFormulaOnly && tuning.requests < REQUESTS_TO_APPLY)
@@ -102,7 +105,7 @@ function runTune(runtime: Runtime, paths: string[], options: TuneOptions): void 
   const chosen = largest ? tuning.largestWithin5Percent : tuning.best;
   const lines = applyThreshold(runtime, Math.max(chosen, lowestAllowed(tuning.inputs)));
   if (json) warn(lines.join("\n"));
-  else print(`\n${lines.join("\n")}`);
+  else say(`\n${lines.join("\n")}`);
 }
 
 function sessionHistories(runtime: Runtime): (sessionId: string) => SessionHistory {
