@@ -1,6 +1,7 @@
 // What our mod and the rest of herd-resume say to each other. A report gives all that is true now, and its answer all
 // that is wanted now, so either can be lost or repeated.
 
+import type { Piece } from "../context/pieces.ts";
 import type { ReportDetail } from "./reports.ts";
 
 /** A report in another is not read, and its mod stands by. */
@@ -55,6 +56,8 @@ export interface ModReport {
   refusedErrand?: string | undefined;
   /** The agent's arguments, where it hides them from the machine. */
   args?: string[] | undefined;
+  /** What a fresh context holds, for `context`. Left out during a job, when the agent may wait for the answer. */
+  pieces?: Piece[] | undefined;
 }
 
 export interface Rewind {

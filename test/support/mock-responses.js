@@ -61,7 +61,15 @@ function answer(body) {
     const input = `text(await tools.mcp__herd_resume__recall(${JSON.stringify({ query })}));`;
     return { item: { type: "custom_tool_call", name: "exec", input, call_id: newId("call") }, tokens, delay };
   }
+  const skill = lastValue("SUBAGENT", prompt);
+  if (skill && done === 0) {
+    const args = JSON.stringify({ task_name: "helper", message: `READ=${skill}`, fork_turns: "none" });
+    const call = { type: "function_call", namespace: "collaboration", name: "spawn_agent", arguments: args };
+    return { item: { ...call, call_id: newId("call") }, tokens, delay };
+  }
+  const toRead = /READ=(\w+)/.exec(JSON.stringify(input.filter(({ type }) => type !== "function_call")))?.[1];
   const calls = [
+    ...(toRead ? [{ cmd: `cat ~/.codex/skills/${toRead}/SKILL.md` }] : []),
     ...(background ? [{ cmd: `sleep ${background}`, yield_time_ms: 250 }] : []),
     ...Array(Number(lastValue("STEPS", prompt) ?? 0)).fill({
       cmd: lastValue("SLEEP", prompt) ? `sleep ${lastValue("SLEEP", prompt)}; echo slept` : "echo step",

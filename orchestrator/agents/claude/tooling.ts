@@ -5,6 +5,7 @@ import { removeHooks } from "../port/hook-entries.ts";
 import { HooksFile } from "../port/hook-install.ts";
 import type { Step, Tooling } from "../port/tooling.ts";
 import { checkMod, checkSettings, INSTALL } from "./check-up.ts";
+import { claudeContext } from "./context.ts";
 import { claude } from "./kind.ts";
 import { checkModPlace, copyMod, hasOurMod, modFolderOf, outdatedModFiles, removeMod } from "./mod-files.ts";
 import { claudeRelaunch } from "./relaunch.ts";
@@ -32,6 +33,7 @@ export const claudeTooling: Tooling = {
   kind: claude,
   oldestVersion: "2.1.200",
   usage: claudeUsage,
+  context: claudeContext,
   relaunch: claudeRelaunch,
   screen: classifyClaude,
   installFlags: {

@@ -5,6 +5,7 @@ import type { Step, Tooling } from "../port/tooling.ts";
 import { checkTrust } from "./check-up.ts";
 import { compactThread } from "./compaction.ts";
 import { configValue } from "./config.ts";
+import { codexContext } from "./context.ts";
 import { codex } from "./kind.ts";
 import { setRecallServer } from "./recall-server.ts";
 import { codexRelaunch } from "./relaunch.ts";
@@ -22,6 +23,7 @@ export const codexTooling: Tooling = {
   kind: codex,
   oldestVersion: "0.147.0",
   usage: codexUsage,
+  context: codexContext,
   screen: classifyCodex,
   relaunch: codexRelaunch,
   compact: compactThread,

@@ -2,6 +2,7 @@ import { UserError } from "../../platform/text.ts";
 import { isOlder, versionOf } from "../port/findings.ts";
 import { modFile } from "../port/mod-file.ts";
 import type { Tooling } from "../port/tooling.ts";
+import { opencodeContext } from "./context.ts";
 import { transcriptsFolder } from "./folders.ts";
 import { opencode } from "./kind.ts";
 import { opencodeRelaunch } from "./relaunch.ts";
@@ -19,6 +20,7 @@ export const opencodeTooling: Tooling = {
   kind: opencode,
   oldestVersion: OLDEST,
   usage: opencodeUsage,
+  context: opencodeContext,
   relaunch: opencodeRelaunch,
   standing: plugin.standing,
 

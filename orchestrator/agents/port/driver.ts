@@ -36,6 +36,7 @@ export interface Host<Cut> {
   interrupt(): unknown;
   /** Its arguments, where it hides them from the machine. */
   args?: string[];
+  pieces?(): ModReport["pieces"];
   show?(notice: string): void;
   /** `keepsWords` is unknown until the first answer. */
   beforeReport?(keepsWords: boolean | undefined): void;
@@ -221,6 +222,7 @@ export class Driver<Cut> {
       ...{ protocol: MOD_PROTOCOL, sessionId: host.sessionId, at: Date.now(), fault: this.fault, job, happened },
       ...{ ...context, ...this.rewinds, turn: this.turn, place: host.place(), limits: host.limits() },
       ...{ way: "same-session", seenUntil: this.swap?.seenUntil ?? null, midTurnObstacle: null, args: host.args },
+      pieces: job ? undefined : host.pieces?.(),
     };
     const answer = await runLauncher(host.kind, sent);
     this.happened = this.happened.filter((detail) => !happened.includes(detail));

@@ -6,6 +6,7 @@ import type { ScreenRules } from "../../../policies/screens/verdict.ts";
 import type { System } from "../../platform/system.ts";
 import type { JsonObject } from "../../platform/text.ts";
 import type { FileChange } from "../../platform/user-file.ts";
+import type { ContextFormat } from "./context.ts";
 import type { Finding } from "./findings.ts";
 import type { AgentKind } from "./kind.ts";
 import type { UsageFormat } from "./usage.ts";
@@ -21,6 +22,7 @@ export interface Tooling {
   /** How what is installed compares with what this release would install. */
   standing(system: System): "absent" | "outdated" | "current";
   readonly usage: UsageFormat;
+  readonly context: ContextFormat;
   readonly relaunch: Relaunch;
 
   /** Its own options of `install`, by their flags. */

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { printable } from "../../../policies/format.ts";
 import { description, version } from "../../platform/release.ts";
+import { addContext } from "./context.ts";
 import { addCost } from "./cost.ts";
 import { addDoctor } from "./doctor.ts";
 import { addExplain } from "./explain.ts";
@@ -44,6 +45,7 @@ const COMMANDS = [
   addForget,
   addCost,
   addTune,
+  addContext,
   addStatusLineCommand,
   addService,
   addStart,

@@ -14,6 +14,7 @@ import { announceChange } from "../../engine/autostart.ts";
 import type { Runtime } from "../../engine/runtime.ts";
 import { configPath } from "../../platform/folders.ts";
 import { orElse, parseObject } from "../../platform/text.ts";
+import { saveSizes } from "../../store/notes.ts";
 import { readAdditions, readLoadedTools } from "../../thread/additions.ts";
 import { followHandoff, followRewind } from "../../thread/following.ts";
 import { deliverWhole } from "./deliver.ts";
@@ -70,6 +71,7 @@ export async function handleModCall(runtime: Runtime, kind: AgentKind, input: st
     memoFile: saved && "file" in saved ? saved.file : runtime.memos.find(stored),
   }));
   announceChange(runtime, agent, situation);
+  orElse(null, () => report.pieces && saveSizes(runtime.system, agent, report.pieces));
   const rewind =
     report.rewinds > (known?.mod?.rewinds ?? 0) && agent.session.id === report.sessionId && report.lastRewind;
   if (rewind) orElse(null, () => followRewind(runtime, agent, rewind, situation.settings));

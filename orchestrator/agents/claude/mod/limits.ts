@@ -1,4 +1,5 @@
 import { OVERRIDE_PERCENT } from "./override-values.ts";
+import { piecesIn } from "./sizes.ts";
 import type { Engine, Mod } from "./state.ts";
 
 // What Claude Code says of itself. A model, a setting or a policy can change at any time, so it is asked again.
@@ -22,6 +23,7 @@ export async function readLimits($: Engine, mod: Mod): Promise<boolean> {
     $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
   ]);
   const { window, breakdown } = context;
+  mod.pieces = piecesIn(breakdown);
   // While our variables are set, the answer is about those.
   if (mod.compactionOverride || percent === OVERRIDE_PERCENT) return false;
   mod.ownPercent = percent;

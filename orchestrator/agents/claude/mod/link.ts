@@ -158,6 +158,7 @@ function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
     ...{ limits, way, rewinds, lastRewind, firstTokens: context.firstTokens, seenUntil: mod.cut?.seenUntil ?? null },
     midTurnObstacle: midTurnObstacleOf(mod),
     refusedErrand: mod.work.refusedId,
+    pieces: job ? undefined : mod.pieces,
   };
 }
 

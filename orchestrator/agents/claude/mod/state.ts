@@ -18,6 +18,8 @@ export interface Mod {
   context: Context;
   /** What Claude Code last said of its room and its own compaction. */
   limits: (Limits & { isOn: boolean }) | null;
+  /** And of what its context holds. */
+  pieces?: ModReport["pieces"];
   /** It is `same-session` only once an event that such a swap needs has been heard. */
   way: SwapWay;
   /** How often our hook on the settings has run. An organisation's policy keeps it from us, as it does a compaction. */

@@ -18,6 +18,7 @@ declare namespace OpenCode {
   interface Request {
     sessionID: string;
     model: { id: string; providerID: string };
+    system?: { text: string }[];
     messages: Message[];
   }
 

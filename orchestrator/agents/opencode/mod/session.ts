@@ -1,8 +1,9 @@
 import { fenced } from "../../../../policies/handoff/quoting.ts";
 import type { Limits } from "../../../../policies/model/mod-protocol.ts";
 import { Driver, type Forked } from "../../port/driver.ts";
-import { textsIn } from "../../port/transcript-format.ts";
+import { textBlocksIn, textsIn } from "../../port/transcript-format.ts";
 import { copySession, transcriptOf } from "./copy.ts";
+import { piecesIn } from "./sizes.ts";
 
 /** OpenCode keeps the messages from the cut on as text, with a longer result cut short. */
 const KEPT_RESULT_LENGTH = 1200;
@@ -16,6 +17,7 @@ export class Session {
   readonly driver: Driver<string>;
   keepsWords: boolean | undefined;
   private limits: Limits | null = null;
+  private system: unknown;
   private prompt: string | null = null;
   private requestAt = 0;
   private lastReply = { id: "", text: "" };
@@ -35,6 +37,7 @@ export class Session {
       sessionId: sessionID,
       place: () => ({ folder: ctx.location.directory, transcriptPath: transcriptOf(sessionID) }),
       limits: () => this.limits,
+      pieces: () => (this.system ? piecesIn(textBlocksIn(this.system).join("\n\n")) : undefined),
       fork: (prompt) => this.fork(prompt),
       onReady: () => this.askForCompaction(),
       tell: (text, resume) => void this.driver.guarded(() => ctx.session.synthetic({ sessionID, text, resume })),
@@ -51,8 +54,8 @@ export class Session {
     this.prompt = text;
   }
 
-  async onRequest({ model: { id, providerID } }: OpenCode.Request): Promise<void> {
-    this.requestAt = Date.now();
+  async onRequest({ model: { id, providerID }, system }: OpenCode.Request): Promise<void> {
+    Object.assign(this, { requestAt: Date.now(), system });
     // The plugin may have been loaded in the middle of a turn.
     this.beginTurn();
     if (this.limits?.model === id) return;
