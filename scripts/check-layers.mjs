@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 /** A folder may import those before it in its layer. Files at the top of a layer come before every folder. */
 const ORDER = {
   "pane-io": [],
-  policies: ["screens", "model", "triggers", "handoff", "session", "cycle", "couriers", "attention", "cost"],
+  policies: ["context", "screens", "model", "triggers", "handoff", "session", "cycle", "couriers", "attention", "cost"],
   orchestrator: "platform config store agents engine thread alerts usage setup fleet doctor views entry".split(" "),
 };
 const REGISTRY = "orchestrator/agents/registry.ts";
