@@ -2,10 +2,11 @@ import { formatTokens } from "../format.ts";
 import { type Delivery, isUndelivered, PARTS } from "../handoff/delivery.ts";
 import { MEMO_AGE_MAX_MS, type Memo } from "../handoff/memo.ts";
 import type { Context, SessionRef } from "../model/facts.ts";
+import type { Typing } from "../model/keys.ts";
 import { needsNoKeys } from "../model/methods.ts";
 import { compactionPointOf, GROWTH_MIN, ROTATION_WINDOW_MS } from "../model/threshold.ts";
 import { forgetStart, renewContext, setStart } from "../session/context.ts";
-import { endTyping } from "../session/keys.ts";
+import { endTyping, noteTextLeft } from "../session/keys.ts";
 import { noteOfMod } from "../session/mod.ts";
 import { enterSession, takeWork } from "../session/session.ts";
 import { setTurn } from "../session/turn.ts";
@@ -136,7 +137,20 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
   forgetAlerts(agent);
   noteProgress(agent);
   if (isLarge && agent.context.origin === "swap") doubtSwap(agent, after.tokensAfter ?? 0, now);
-  if (agent.keys.typing?.purpose === "resume") endTyping(agent.keys);
+  if (agent.keys.typing?.purpose === "resume") dropResumeText(agent, agent.keys.typing, now);
+}
+
+/** Another turn can begin between our paste and our Enter. */
+function dropResumeText(agent: Agent, { text, enters, halted }: Typing, now: number): void {
+  endTyping(agent.keys);
+  if (enters > 0 || halted) return;
+  noteTextLeft(agent.keys, text);
+  raise(
+    agent,
+    "text-left",
+    `a turn began before our Enter, so "${text}" may be left in its box. Delete that text`,
+    now,
+  );
 }
 
 /** With the old messages still there, it would have grown. Less than that can be a large result in the tail. */

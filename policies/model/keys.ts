@@ -3,6 +3,8 @@ export interface Keys {
   typing: Typing | null;
   /** When keys were sent that no step waits for any more, and that may still arrive. */
   unconfirmedSentAt: number | null;
+  /** A text that we pasted and gave up before its Enter. It is never erased, as a person may have added to it. */
+  leftText?: string;
   /** When a person's draft last went away. */
   draftClearedAt: number;
   /** When the agent was last seen stopped, and so reading no keys. */

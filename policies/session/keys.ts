@@ -21,6 +21,10 @@ export function endTyping(keys: Keys): void {
   keys.typing = null;
 }
 
+export function noteTextLeft(keys: Keys, text: string): void {
+  keys.leftText = text;
+}
+
 export function noteNoneOnTheirWay(keys: Keys): void {
   keys.unconfirmedSentAt = null;
 }

@@ -21,6 +21,21 @@ test.each(["before", "after"])("a character typed just %s our paste: no Enter, n
   expect([world.keys(), codes()]).toEqual([["/clear"], ["keys-mixed"]]);
 });
 
+test("a turn that begins as our resume prompt is pasted: the text is reported at once, and later named as ours", async () => {
+  const { world, agent, cross, codes, say } = await scene();
+  const apply = world.herdr.apply.bind(world.herdr);
+  world.herdr.apply = (pane, text, key) => {
+    apply(pane, text, key);
+    if (text === RESUME) agent.submit("Hello.", "person");
+  };
+  await cross();
+  expect([agent.terminal.text, codes()]).toEqual([RESUME, ["text-left"]]);
+  world.observer.apply(world.record(agent).key, { type: "command", command: "rotate" });
+  await say("More.");
+  await world.run(HOUR);
+  expect(world.status(agent).reason).toContain(`our own "${RESUME}"`);
+});
+
 test("killed between the paste and Enter, the supervisor submits that text once", async () => {
   const { world, agent, cross } = await scene();
   world.force("supervisor-killed-after-paste");

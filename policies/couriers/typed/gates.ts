@@ -99,9 +99,10 @@ export function obstacleOn(screen: Verdict): Waiting | null {
 }
 
 /** Text that we pasted is no draft. */
-export function draftOn({ draft, rule }: Verdict, { keys: { typing } }: Agent): Waiting | null {
+export function draftOn({ draft, rule }: Verdict, { keys: { typing, leftText } }: Agent): Waiting | null {
   if (draft === null) return wait("unknown-screen", rule);
-  return draft === "" || (typing && holdsOnly(draft, typing.text)) ? null : wait("draft");
+  if (draft === "" || (typing && holdsOnly(draft, typing.text))) return null;
+  return wait("draft", leftText && holdsOnly(draft, leftText) ? `our own "${leftText}"` : "");
 }
 
 export function riskOn({ atRisk }: Verdict): Waiting | null {

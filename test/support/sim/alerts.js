@@ -60,9 +60,15 @@ const CAUSES = {
 /** An agent's own memo asks for an answer, and its own growth trips the loop guard. */
 const ALWAYS_POSSIBLE = ["needs-answer", "starts-too-large"];
 
-export function isTrueAlert({ code }, struck) {
+/** Such a turn can come between our paste and our Enter, and leave our text in the box. */
+const NEW_TURN = /^turn-starts-by-itself|^person-(sets-a-goal|submits)/;
+
+export function isTrueAlert({ code, message }, struck) {
   const faults = Object.keys(struck);
+  const isOfOurText = /a turn began before our Enter|\(our own "/.test(message);
   return (
-    ALWAYS_POSSIBLE.includes(code) || (CAUSES[code] ?? []).some((cause) => faults.some((fault) => cause.test(fault)))
+    (isOfOurText && faults.some((fault) => NEW_TURN.test(fault))) ||
+    ALWAYS_POSSIBLE.includes(code) ||
+    (CAUSES[code] ?? []).some((cause) => faults.some((fault) => cause.test(fault)))
   );
 }

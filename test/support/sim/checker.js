@@ -217,7 +217,10 @@ export class Checker {
     if (session.hookFailed && `${session.given} ${prompt}`.includes("/handoff/used/"))
       this.note("resumed by the memo's path");
     // Codex runs its start hooks only with this prompt, so that their failure can only be told of afterwards.
-    else if (kind.name === "codex") this.withoutMemo.push({ session, pane });
+    else if (kind.name === "codex") this.withoutMemo.push({ session, pane, excuse: "Codex resumed ahead of its memo" });
+    // A path that is typed after a goal would become part of it.
+    else if (session.hookFailed && prompt.startsWith("/goal "))
+      this.withoutMemo.push({ session, pane, excuse: "a goal was set ahead of its memo" });
     else this.violate("never lose", "a resume without its memo", pane);
   }
 
@@ -265,9 +268,9 @@ export class Checker {
       this.violate("never silent", `the alert ${alert.code}, with nothing to cause it`);
     const ids = alerts.flatMap(({ id }) => id ?? []);
     if (new Set(ids).size < ids.length) this.violate("never silent", "one alert logged twice");
-    for (const { session, pane } of this.withoutMemo) {
+    for (const { session, pane, excuse } of this.withoutMemo) {
       const isTold = alerts.some((alert) => alert.at >= session.startedAt && pane.ids.includes(alert.pane));
-      if (isTold || session.given.includes("/handoff/used/")) this.note("Codex resumed ahead of its memo");
+      if (isTold || session.given.includes("/handoff/used/")) this.note(excuse);
       else this.violate("never lose", "a resume without its memo", pane);
     }
     for (const pane of world.herdr.panes.filter(({ agent }) => agent.process.alive)) this.checkOutcome(pane, alerts);

@@ -7,6 +7,7 @@ const RATES_MAX = [
   [/^(Enter|paste) reached a person's/, 100],
   [/^resumed by the memo's path/, 20],
   [/^Codex resumed ahead of its memo/, 30],
+  [/^a goal was set ahead of its memo/, 10],
   [/^\/clear followed a person's own/, 20],
   [/^\/clear ran after the turn/, 5],
   [/^due, and left waiting/, 150],
