@@ -96,4 +96,20 @@ describe(`the real Codex under its shared server, in ${HERDR_NAME}`, () => {
     expect(given.join("\n")).toMatch(/Facts from before the compaction[\s\S]*Use rare_name/);
     expect(given.join("\n")).not.toContain("Other words");
   });
+
+  test("a command from a session's own box means that session, and not the pane that started the server", async () => {
+    const { fleet, open } = await servedFleet();
+    const panes = [await open(), await open("api")];
+    for (const pane of panes) {
+      await pane.submit("Hello");
+      await pane.shows("Done.");
+      await fleet.reaches(pane, { state: "idle", phase: "watching" });
+    }
+    const command = fleet.command.join(" ");
+    await panes[1].type("!");
+    await panes[1].submit(`${command} skip; ${command} pause`);
+    await panes[1].shows("only this agent");
+    const rows = await Promise.all(panes.map((pane) => fleet.row(pane)));
+    expect(rows.map(({ holds }) => holds)).toEqual([[], ["paused", "skipped"]]);
+  });
 });

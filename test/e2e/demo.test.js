@@ -14,8 +14,11 @@ test("the demo shows a rotation in place behind a draft and one by /clear, and l
     { cols: 130, rows: 45 },
   );
   await terminal.shows(/model is scripted/i);
-  await terminal.shows(/2 agents[\s\S]*writer: rotated in place[\s\S]*❯ wait, keep the old export format/, 60_000);
-  await terminal.shows(/parser: rotated and resumed[\s\S]*Continue the work from the next step/, 60_000);
+  await terminal.shows(
+    /2 agents[\s\S]*writer \(\S+\): rotated in place[\s\S]*❯ wait, keep the old export format/,
+    60_000,
+  );
+  await terminal.shows(/parser \(\S+\): rotated and resumed[\s\S]*Continue the work from the next step/, 60_000);
   const home = /\S+\/hr-\w{6}/.exec(terminal.output)[0];
   const processes = execFileSync("ps", ["-axo", "pid=,args="], { encoding: "utf8" })
     .split("\n")

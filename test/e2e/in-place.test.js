@@ -203,6 +203,16 @@ describe(`in place, with real Claude Code in ${HERDR_NAME}`, () => {
     expect((await fleet.firstAfter(rotation)).markersSeen).toEqual([fleet.forks()[0].markerWritten]);
   });
 
+  test("an agent that a skip has held past its threshold rotates once the skip is taken back", async () => {
+    const fleet = await inPlace();
+    const pane = await fleet.greetedAgent();
+    await fleet.cli("skip", "app");
+    await fleet.turn(pane, "TOKENS=310000");
+    await fleet.reaches(pane, { reason: /skipped/, phase: "ready" });
+    await fleet.cli("unskip", "app");
+    await fleet.reaches(pane, { rotations: 1 });
+  });
+
   test("a person's /compact stays Claude Code's own, also with a memo waiting", async () => {
     const fleet = await inPlace();
     await fleet.watch();

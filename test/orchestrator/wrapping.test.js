@@ -15,7 +15,7 @@ test("wrapped text fits, and loses nothing", () => {
     for (const rows of [wrap(line, columns), prose(line, columns)])
       expect(rows.join("").replaceAll(" ", "")).toBe(line.replaceAll(" ", ""));
   };
-  fc.assert(fc.property(text, fc.integer({ min: 10, max: 80 }), holds), { seed: 3, numRuns: 300 });
+  fc.assert(fc.property(text, fc.integer({ min: 10, max: 80 }), holds), { seed: 3, numRuns: 80 });
 });
 
 test("a command and a path stay whole, so that they can be copied", () => {

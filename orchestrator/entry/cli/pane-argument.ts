@@ -122,20 +122,29 @@ function subjectNow({ system }: Runtime, agent: Agent): Subject {
 
 function agentsHere(runtime: Runtime, agents: readonly Agent[]): Agent[] {
   const here = locatePane(runtime.system.environment);
-  if (here)
+  const above = agentsAbove(runtime, agents);
+  // A shared server gives every session the pane from which it was first started.
+  if (here && !above.some(({ server }) => server))
     return agents.filter(
       ({ pane }) => pane?.host.endpoint === here.host.endpoint && [pane.id, pane.currentId].includes(here.id),
     );
-  const above = agentsAbove(runtime, agents);
   if (above.length > 0) return above;
   throw new UsageError("Name a pane, as this command is not running in one. `herd-resume status` lists them.");
 }
 
-/** Several, where the nearest such process serves many sessions. */
+/** Those of the nearest process above this command. A shared server tells its commands their session, in a variable. */
 function agentsAbove({ system }: Runtime, agents: readonly Agent[]): Agent[] {
   for (const { pid } of ancestors(system.processes)) {
-    const own = agents.filter(({ process, server }) => process.pid === pid || server?.pid === pid);
+    const served = agents.filter(({ server }) => server?.pid === pid);
+    const own =
+      served.length > 0
+        ? served.filter(({ servedSession }) => Object.values(system.environment).includes(servedSession))
+        : agents.filter(({ process }) => process.pid === pid);
     if (own.length > 0) return own;
+    if (served.length > 0)
+      throw new UsageError(
+        "Name a pane, as this session cannot be told from the others of its server. `herd-resume status` lists them.",
+      );
   }
   return [];
 }
