@@ -20,6 +20,8 @@ const STATE_TONES: Readonly<Record<AgentRow["state"], Tone | null>> = {
 export function agentColumns(width: number, home: string, isLive: boolean): Column<AgentRow>[] {
   const barWidth = width >= 110 ? 10 : 5;
   const hasNoLimit = width === Infinity;
+  // Elsewhere, a column with nothing to say gives its room to the reason.
+  const isSteady = isLive || hasNoLimit;
   return [
     {
       heading: "  AGENT",
@@ -71,8 +73,15 @@ export function agentColumns(width: number, home: string, isLive: boolean): Colu
       tone: (row) => (row.phase === "watching" ? "dim" : "yellow"),
       rank: 8,
       least: 8,
+      isUsed: (row) => isSteady || row.phase !== "watching",
     },
-    { heading: "ROT", text: (row) => String(row.rotations), rank: 7, side: "right" },
+    {
+      heading: "ROT",
+      text: (row) => String(row.rotations),
+      rank: 7,
+      side: "right",
+      isUsed: (row) => isSteady || row.rotations > 0,
+    },
   ];
 }
 
