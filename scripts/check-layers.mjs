@@ -1,5 +1,5 @@
 // Layers, and the folders inside them, import each other in one direction only. Only an agent's own folder knows that
-// agent, and only one file changes each part of a record. See docs/architecture.md.
+// agent, and only one file changes each part of a record. See docs/internals/architecture.md.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 

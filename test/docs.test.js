@@ -15,10 +15,16 @@ const PAGES = [
 
 const sentence = (text) => `${text.replace(/^(?!\w+_)./, (first) => first.toUpperCase())}.`;
 
+function tableOf(headings, rows) {
+  const widths = headings.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const lineOf = (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`;
+  return [headings, widths.map((width) => "-".repeat(width)), ...rows].map(lineOf).join("\n");
+}
+
 // `npx vitest run test/docs.test.js --update` writes the page.
 test("the page of alert codes is the table in the code", async () => {
   const rows = ALERT_RULES.toSorted((one, other) => (one.code < other.code ? -1 : 1)).map(
-    ({ code, when, reason, advice }) => `| \`${code}\` | ${WHEN[when]} | ${sentence(reason)} | ${sentence(advice)} |`,
+    ({ code, when, reason, advice }) => [`\`${code}\``, WHEN[when], sentence(reason), sentence(advice)],
   );
   const page = `# Alert codes
 
@@ -28,9 +34,7 @@ test("the page of alert codes is the table in the code", async () => {
 minutes. **30 s**: or \`wait_timeout\` if that is less. A wait that you chose, such as a pause, never alerts.
 The alert itself adds the cause. [Alerts](../alerts.md) says how to hear of them.
 
-| Code | When | Means | What to do |
-| --- | --- | --- | --- |
-${rows.join("\n")}
+${tableOf(["Code", "When", "Means", "What to do"], rows)}
 `;
   await expect(page).toMatchFileSnapshot("../docs/reference/alert-codes.md");
 });

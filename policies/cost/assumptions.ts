@@ -1,6 +1,6 @@
 import type { ModelInputs } from "./model.ts";
 
-/** What stands in where nothing was measured. docs/cost.md says where each comes from. */
+/** What stands in where nothing was measured. docs/reference/cost-model.md says where each comes from. */
 export const ASSUMED = {
   firstContext: 33_000,
   growth: 1400,

@@ -1,4 +1,4 @@
-/** Sizes are in tokens, and costs in units of one base input token. See docs/cost.md. */
+/** Sizes are in tokens, and costs in units of one base input token. See docs/reference/cost-model.md. */
 export interface ModelInputs {
   /** B: the context after a clear. */
   baseline: number;

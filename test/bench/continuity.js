@@ -1,4 +1,4 @@
-// How much of what an agent went on to use does the ledger carry? docs/handoff.md has the method.
+// How much of what an agent went on to use does the ledger carry? docs/reference/handoff.md has the method.
 import { readFileSync } from "node:fs";
 import { claudeTranscript } from "../../orchestrator/agents/claude/entries.ts";
 import { nodeFiles } from "../../orchestrator/platform/node-files.ts";

@@ -23,7 +23,7 @@ async function compare(sandbox, title, folder, autoTarget) {
 
 export default function policies() {
   if (!existsSync(TRACES))
-    return console.log("  Skipped: USAGE_TRACES names no folder. docs/cost-model.md says what it needs.");
+    return console.log("  Skipped: USAGE_TRACES names no folder. docs/reference/cost-model.md says what it needs.");
   return using(new Sandbox(), async (sandbox) => {
     await compare(sandbox, "The long sessions", TRACES, { atMost: 0.85 });
     if (!hasSessions()) return;

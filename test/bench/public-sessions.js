@@ -1,4 +1,4 @@
-// Other people's sessions, which are read where they lie. docs/handoff.md says where they come from.
+// Other people's sessions, which are read where they lie. docs/reference/handoff.md says where they come from.
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
@@ -8,7 +8,7 @@ const CLONES = process.env.CONTINUITY_CLONES;
 export const CUTS = process.env.CONTINUITY_CUTS ?? join(ROOT, "../shared/continuity/cuts.json");
 
 export function hasSessions() {
-  if (!CLONES) console.log("  Skipped: CONTINUITY_CLONES is not set. docs/handoff.md says what it needs.");
+  if (!CLONES) console.log("  Skipped: CONTINUITY_CLONES is not set. docs/reference/handoff.md says what it needs.");
   return Boolean(CLONES);
 }
 

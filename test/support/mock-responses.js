@@ -1,4 +1,4 @@
-// A scripted Responses API for driving the real Codex without a model. The directives are in docs/testing.md.
+// A scripted Responses API for driving the real Codex without a model. The directives are in docs/internals/testing.md.
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";

@@ -27,7 +27,7 @@ export class Checker {
     inWindow: 0,
     afterTimeout: 0,
   };
-  /** Each outcome that is counted and is no violation, by its name. docs/safety.md has them all. */
+  /** Each outcome that is counted and is no violation, by its name. docs/reference/safety.md has them all. */
   reached = {};
   savedMemos = new Set();
   withoutMemo = [];

@@ -1,4 +1,4 @@
-/** How often each outcome that is no violation may come, in 10,000 cycles. docs/safety.md explains them. */
+/** How often each outcome that is no violation may come, in 10,000 cycles. docs/reference/safety.md explains them. */
 const RATES_MAX = [
   [/^(Enter|paste) reached a draft/, 80],
   [/^(Enter|paste) reached a dialog/, 30],
