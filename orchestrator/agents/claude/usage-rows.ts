@@ -4,14 +4,6 @@ import { arrayIn, countIn, objectIn, stringIn, timeIn } from "../../platform/tex
 import { contextSize } from "./context-size.ts";
 
 const COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
-// Every field that is read of an assistant's row, at any depth: those that differ from row to row, and the others.
-export const CHANGING_FIELDS: ReadonlySet<string> = new Set([
-  ...COUNTS,
-  ...["ephemeral_1h_input_tokens", "id", "requestId", "timestamp", "stop_reason", "agentId"],
-]);
-export const STEADY_FIELDS: ReadonlySet<string> = new Set([
-  ...["type", "model", "requestedModel", "speed", "inference_geo", "effort", "version", "isSidechain"],
-]);
 /** A Bedrock inference profile of one geography. `global.` is none. */
 const BEDROCK_REGION = /(?:^|\/)(?!global\.)[a-z-]{2,6}\.anthropic\./;
 

@@ -5,17 +5,15 @@ import { memoInReply } from "../../../policies/handoff/memo.ts";
 import type { JsonObject } from "../../platform/text.ts";
 import { objectIn, parseObject, stringIn } from "../../platform/text.ts";
 import { textBlocksIn } from "../port/transcript-format.ts";
-import { hashOf, headOf, looksWhole, type Scan, type ScanJob, type UsageFormat } from "../port/usage.ts";
-import { RowShape } from "./row-shape.ts";
+import { hashOf, looksWhole, type Scan, type ScanJob, type UsageFormat } from "../port/usage.ts";
+import { kindOfRow, type Outline, outlineOf, repeats } from "./row-outline.ts";
 import { claudeHome, userSettings } from "./settings-files.ts";
 import { isSound, requestsIn } from "./usage-rows.ts";
 
-/** Most bytes are tool results, and their first fields say so. */
-const USER_ROW = /^\{[^{]*?"type":"user",/;
+const MEMO_END = "</handoff>";
 const TURN_ENDS = ["stop_hook_summary", "turn_duration"];
 /** Parts of `input_tokens`, `compact_boundary` and those two. */
 const MARKS = /_(?:tokens|bound|hook_summ|duration)/;
-const SHAPES_MAX = 16;
 
 export const claudeUsage: UsageFormat = {
   folders: (_, home) => [join(home, "projects")],
@@ -33,61 +31,47 @@ class TranscriptScan implements Scan {
   readonly requests: ApiRequest[] = [];
   private readonly byId = new Map<number, ApiRequest>();
   private readonly compacted = new Set<string | null>();
-  private readonly shapes: RowShape[] = [];
-  private latestShape: RowShape | undefined;
-  private latest: unknown[] = [];
+  /** That of the last row that gave a request. */
+  private latest: Outline | null = null;
 
   constructor(private readonly job: ScanJob) {}
 
   line(bytes: Buffer, start: number, end: number): void {
-    const isWhole = looksWhole(bytes, start, end);
-    const head = headOf(bytes, start, end);
-    let known = this.latestShape?.read(bytes, start, end, head) ?? null;
-    if (!known && isWhole && USER_ROW.test(head)) return;
-    known ??= this.readByOtherShape(bytes, start, end, head);
-    const mayBeMemo =
-      known && objectIn(known.message).stop_reason !== "tool_use" && bytes.subarray(start, end).includes("</handoff>");
-    if (known && !mayBeMemo) this.takeUnlessRepeat(known);
-    else if (!isWhole || MARKS.test(bytes.toString("latin1", start, end)))
-      this.parse(bytes.toString("utf8", start, end).trim(), known === null);
+    const kind = looksWhole(bytes, start, end) ? kindOfRow(bytes, start, end) : null;
+    if (kind === "unbilled") return;
+    const text = bytes.toString("latin1", start, end);
+    if (kind === "message" && this.takeOutline(text)) return;
+    if (kind === null || MARKS.test(text)) this.parse(bytes.toString("utf8", start, end).trim());
   }
 
-  private parse(text: string, isNewShape: boolean): void {
+  private parse(text: string): void {
     if (text === "") return;
     const row = parseObject(text);
-    if (!isSound(row)) {
-      this.damagedRows += 1;
-      return;
-    }
-    this.take(row, memoInReply(textBlocksIn(objectIn(row.message).content).join("\n")) !== null);
-    const shape = isNewShape && row.type === "assistant" && this.shapes.length < SHAPES_MAX && RowShape.of(row);
-    if (shape) this.shapes.push(shape);
+    const isMemo =
+      text.includes(MEMO_END) && memoInReply(textBlocksIn(objectIn(row.message).content).join("\n")) !== null;
+    if (isSound(row)) this.take(row, isMemo);
+    else this.damagedRows += 1;
   }
 
-  private readByOtherShape(bytes: Buffer, start: number, end: number, head: string): JsonObject | null {
-    for (const shape of this.shapes) {
-      const other = shape !== this.latestShape && shape.read(bytes, start, end, head);
-      if (!other) continue;
-      this.latestShape = shape;
-      return other;
-    }
-    return null;
+  /** False for a row that has to be read whole: it may name the project or hold a memo, or is not laid out as usual. */
+  private takeOutline(line: string): boolean {
+    const outline = this.project === null || line.includes(MEMO_END) ? null : outlineOf(line);
+    if (!outline) return false;
+    if (this.latest && repeats(outline, this.latest)) return true;
+    const row = parseObject(outline.head + outline.tail);
+    if (!isReply(row)) return false;
+    this.latest = this.take(row, false) > 0 ? outline : null;
+    return true;
   }
 
-  /** Each block of a reply is a row, and most say the same of it as the row before. */
-  private takeUnlessRepeat(row: JsonObject): void {
-    const { id, stop_reason: stopReason, usage } = objectIn(row.message);
-    const marks = [row.requestId, id, stopReason, objectIn(usage).output_tokens];
-    if (!row.requestId || marks.some((mark, index) => mark !== this.latest[index])) this.take(row, false);
-    this.latest = marks;
-  }
-
-  private take(row: JsonObject, isMemo: boolean): void {
+  /** Gives the number of requests that the row tells of. */
+  private take(row: JsonObject, isMemo: boolean): number {
     const { path, isSubagent, isVertexRegional } = this.job;
     const isSide = isSubagent || row.isSidechain === true;
     const conversation = isSide ? stringIn(row.agentId) || (isSubagent ? path : null) : MAIN;
     if (row.type === "system") this.takeNote(row, conversation);
-    for (const { key, needsTime, request } of requestsIn(row, { conversation, isVertexRegional })) {
+    const found = requestsIn(row, { conversation, isVertexRegional });
+    for (const { key, needsTime, request } of found) {
       this.project ??= stringIn(row.cwd);
       const id = hashOf(key);
       const earlier = this.byId.get(id);
@@ -100,6 +84,7 @@ class TranscriptScan implements Scan {
       }
       if (isMemo) (earlier ?? request).isMemo = true;
     }
+    return found.length;
   }
 
   private takeNote({ subtype }: JsonObject, conversation: string | null): void {
@@ -108,6 +93,13 @@ class TranscriptScan implements Scan {
       TURN_ENDS.includes(String(subtype)) && this.requests.findLast((one) => one.conversation === conversation);
     if (last) last.endsTurn = true;
   }
+}
+
+/** Whether an outline is a reply's, with nothing lost at the cut. Its line was not decoded, which only ASCII does without. */
+function isReply(row: JsonObject): boolean {
+  const { id, model, usage } = objectIn(row.message);
+  const isComplete = id !== undefined && usage !== undefined && typeof model === "string" && !/[^ -~]/.test(model);
+  return row.type === "assistant" && isComplete && isSound(row);
 }
 
 /** Early rows of a request may be written before its output is counted. */

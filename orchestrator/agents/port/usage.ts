@@ -23,6 +23,8 @@ export interface ScanJob {
 export interface Scan {
   /** The folder of its first request. */
   project: string | null;
+  /** When it began as a copy of another session, where it says so. */
+  forkedAt?: number | null;
   damagedRows: number;
   requests: ApiRequest[];
   line(bytes: Buffer, start: number, end: number): void;
@@ -47,8 +49,8 @@ export function looksWhole(bytes: Buffer, start: number, end: number): boolean {
   return bytes[start] === 123 && bytes[start + 1] === 34 && bytes[bytes[end - 1] === 13 ? end - 2 : end - 1] === 125;
 }
 
-export function headOf(bytes: Buffer, start: number, end: number): string {
-  return bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
+export function headOf(bytes: Buffer, start: number, end: number, length = HEAD_BYTES): string {
+  return bytes.toString("latin1", start, Math.min(end, start + length));
 }
 
 /** Two independent 32-bit lanes; never zero, which marks a free slot. */
