@@ -54,8 +54,8 @@ export interface Rates {
 
 /** What a request pays, or would at another context size. Writes are at its own mix of the two lifetimes. */
 export function ratesOf(price: Price, billing: Billing, context: number): Rates {
-  const factor =
-    ((billing.fast ? (price.fast ?? 1) : 1) * (billing.isRegional ? (price.regional ?? REGIONAL_FACTOR) : 1)) / 1e6;
+  const tier = billing.fast ? price.fast : billing.otherTier && price[billing.otherTier];
+  const factor = ((tier ?? 1) * (billing.isRegional ? (price.regional ?? REGIONAL_FACTOR) : 1)) / 1e6;
   const long = price.long && context > price.long.above ? price.long : null;
   const prompt = factor * (long?.input ?? 1);
   return {

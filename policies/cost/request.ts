@@ -1,11 +1,15 @@
 export const TOKEN_KINDS = ["cacheRead", "cacheWrite", "input", "output"] as const;
 export type Tokens = Record<(typeof TOKEN_KINDS)[number], number>;
 
+/** The service tiers beside the standard one and fast mode. */
+export const OTHER_TIERS = ["flex", "ultrafast"] as const;
+
 /** What sets a request's rates, beside its model and size. */
 export interface Billing {
   /** The share of its cache writes with the 1-hour lifetime. */
   hourShare: number;
   fast: boolean;
+  otherTier?: (typeof OTHER_TIERS)[number] | undefined;
   /** US-only inference, or a regional endpoint of Bedrock or Vertex. */
   isRegional: boolean;
 }

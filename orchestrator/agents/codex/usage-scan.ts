@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import type { ApiRequest } from "../../../policies/cost/request.ts";
-import { MAIN } from "../../../policies/cost/request.ts";
+import { MAIN, OTHER_TIERS } from "../../../policies/cost/request.ts";
 import { memoInReply } from "../../../policies/handoff/memo.ts";
 import type { JsonObject } from "../../platform/text.ts";
 import { countIn, objectIn, parseObject, stringIn, timeIn } from "../../platform/text.ts";
 import { textBlocksIn } from "../port/transcript-format.ts";
 import { headOf, looksWhole, plainRequest, type Scan, type ScanJob, type UsageFormat } from "../port/usage.ts";
 
-const WANTED = /"type":"(?:session_meta|turn_context|token_usage_record|token_count|compacted)"/;
+const WANTED =
+  /"type":"(?:session_meta|turn_context|token_usage_record|token_count|compacted|task_started|thread_settings_applied)"/;
 
 export const codexUsage: UsageFormat = {
   folders: (_, home) => ["sessions", "archived_sessions"].map((name) => join(home, name)),
@@ -17,11 +18,14 @@ export const codexUsage: UsageFormat = {
 
 class RolloutScan implements Scan {
   project: string | null = null;
+  forkedAt: number | null = null;
   damagedRows = 0;
   readonly requests: ApiRequest[] = [];
   private conversation: string | undefined;
   private session = "";
   private turn: JsonObject = {};
+  private task: JsonObject = {};
+  private tier: unknown;
   private next = { afterCompaction: false, isMemo: false };
   /** Newer releases write each count twice. */
   private hasRecords = false;
@@ -39,7 +43,9 @@ class RolloutScan implements Scan {
     else if (mayBeMemo) this.next.isMemo = memoInReply(textBlocksIn(payload.content).join("\n")) !== null;
     else if (row.type === "compacted") this.next.afterCompaction = true;
     else if (row.type === "turn_context") this.turn = payload;
-    else if (row.type === "session_meta") this.open(payload);
+    else if (row.type === "session_meta") this.open(payload, timeIn(row.timestamp));
+    else if (payload.type === "task_started") this.task = payload;
+    else if (payload.type === "thread_settings_applied") this.tier = objectIn(payload.thread_settings).service_tier;
     else if (row.type === "token_usage_record") {
       this.hasRecords = true;
       this.add(row, stringIn(payload.response_id) ?? `${this.session} ${row.timestamp}`, objectIn(payload.usage));
@@ -47,7 +53,8 @@ class RolloutScan implements Scan {
   }
 
   /** A fork goes on with a copy of its parent's rows, this one among them. */
-  private open({ id, cwd, source }: JsonObject): void {
+  private open({ id, cwd, source, forked_from_id: parent }: JsonObject, at: number | null): void {
+    if (parent || (this.session !== "" && id !== this.session)) this.forkedAt ??= at;
     this.session = stringIn(id) ?? this.job.path;
     this.project ??= stringIn(cwd);
     this.conversation ??= objectIn(source).subagent ? this.job.path : MAIN;
@@ -58,7 +65,7 @@ class RolloutScan implements Scan {
     const total = countIn(objectIn(info.total_token_usage).total_tokens);
     if (total === 0 || total === this.lastTotal) return;
     this.lastTotal = total;
-    this.add(row, `${this.session || this.job.path} ${total}`, objectIn(info.last_token_usage));
+    this.add(row, `${this.session || this.job.path} ${this.task.turn_id} ${total}`, objectIn(info.last_token_usage));
   }
 
   private add({ timestamp, payload }: JsonObject, key: string, usage: JsonObject): void {
@@ -74,7 +81,18 @@ class RolloutScan implements Scan {
       output: countIn(usage.output_tokens),
     };
     const more = { conversation: this.conversation ?? MAIN, effort: stringIn(this.turn.effort), isCacheImplicit: true };
-    this.requests.push(plainRequest(key, { model, at: timeIn(timestamp), ...counts, ...more, ...this.next }));
+    const tier = {
+      fast: this.tier === "priority" || this.tier === "fast",
+      otherTier: OTHER_TIERS.find((name) => name === this.tier),
+    };
+    const at = this.timeOf(timestamp);
+    this.requests.push(plainRequest(key, { model, at, ...counts, ...more, ...tier, ...this.next }));
     this.next = { afterCompaction: false, isMemo: false };
+  }
+
+  /** A copied row has the time of the fork. Only the start of its turn, in whole seconds, is still the parent's. */
+  private timeOf(timestamp: unknown): number | null {
+    const turnAt = countIn(this.task.started_at) * 1000;
+    return turnAt > 0 && turnAt + 1000 <= (this.forkedAt ?? 0) ? turnAt : timeIn(timestamp);
   }
 }
