@@ -33,33 +33,51 @@ async function build(options) {
   }
 }
 
-for (const name of ["cli", "hook"]) {
-  const body = `${name}-body.cjs`;
+function hashOf(...paths) {
+  const hash = createHash("sha256");
+  for (const path of paths) hash.update(readFileSync(root + path));
+  return hash.digest("hex").slice(0, 12);
+}
+
+await build({ ...shared, entryPoints: ["orchestrator/usage/scan-worker.ts"], outfile: "dist/scan.cjs" });
+// What `cost` has kept holds only for the code that worked it out.
+const sources = ["orchestrator", "policies"].flatMap((folder) =>
+  readdirSync(root + folder, { recursive: true })
+    .filter((name) => name.endsWith(".ts"))
+    .map((name) => `${folder}/${name}`),
+);
+const SOURCE_HASH = JSON.stringify(hashOf("package.json", ...sources.sort()));
+
+async function buildBody(name, entry, command) {
+  const outfile = `dist/${name}`;
   await build({
     ...shared,
-    entryPoints: [`orchestrator/entry/${name}/main.ts`],
-    outfile: `dist/${body}`,
+    entryPoints: [`orchestrator/entry/${entry}`],
+    outfile,
     minify: true,
+    define: { SOURCE_HASH },
   });
-  const hash = createHash("sha256")
-    .update(readFileSync(`${root}dist/${body}`))
-    .digest("hex")
-    .slice(0, 12);
+  return { name, hash: hashOf(outfile), command };
+}
+
+const bodies = {
+  cli: [await buildBody("cost-body.cjs", "cli/cost-main.ts", "cost"), await buildBody("cli-body.cjs", "cli/main.ts")],
+  hook: [await buildBody("hook-body.cjs", "hook/main.ts")],
+};
+for (const [name, bundles] of Object.entries(bodies))
   await build({
     ...shared,
     entryPoints: ["orchestrator/entry/start-up/main.ts"],
     outfile: `dist/${name}.cjs`,
-    define: { BUNDLE: `"${body}"`, BUNDLE_HASH: `"${hash}"` },
+    define: { BUNDLES: JSON.stringify(bundles) },
     banner: { js: "#!/usr/bin/env node" },
   });
-}
 await build({
   ...shared,
   entryPoints: ["orchestrator/entry/recall-server/main.ts"],
   outfile: "dist/recall.cjs",
   minify: true,
 });
-await build({ ...shared, entryPoints: ["orchestrator/usage/scan-worker.ts"], outfile: "dist/scan.cjs" });
 // An agent may read its mod's source, and people may too, so it stays as it is written.
 for (const name of readdirSync(`${root}orchestrator/agents`)) {
   const entry = `orchestrator/agents/${name}/mod/main.ts`;

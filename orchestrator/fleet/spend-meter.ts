@@ -12,7 +12,7 @@ import { orElse } from "../platform/text.ts";
 import { startOfDay } from "../platform/time.ts";
 import { formatOf } from "../usage/file-scan.ts";
 import { forkRequestOf, usageSource } from "../usage/source.ts";
-import { findSessions } from "../usage/transcripts.ts";
+import { findSessions, isCompressed } from "../usage/transcripts.ts";
 import { pricesOf } from "./prices.ts";
 
 /** Sessions that no running agent has, such as those of a script, are looked for this often. */
@@ -87,7 +87,9 @@ export class SpendMeter {
   }
 
   private follow(path: string, main: string): string {
-    if (!this.followed.has(path) && this.isOfToday(path)) this.followed.set(path, { main, offset: 0, scan: null });
+    // Only a transcript that has rested for days is compressed.
+    if (!this.followed.has(path) && !isCompressed(path) && this.isOfToday(path))
+      this.followed.set(path, { main, offset: 0, scan: null });
     return path;
   }
 
@@ -133,7 +135,8 @@ export class SpendMeter {
       session.firstAt = Math.min(session.firstAt, at);
       if (now - at < RATE_WINDOW_MS) session.recentUsd += usd;
     };
-    for (const { main, scan } of this.followed.values()) {
+    const forkedAt = ({ scan }: Followed): number => scan?.forkedAt ?? 0;
+    for (const { main, scan } of [...this.followed.values()].sort((one, other) => forkedAt(one) - forkedAt(other))) {
       const project = this.followed.get(main)?.scan?.project ?? scan?.project ?? null;
       for (const request of scan?.requests ?? []) add(main, project, request);
     }

@@ -24,8 +24,8 @@ export function scanFile(reader: LineReader, job: ScanJob): Scanned {
   } catch (error) {
     failure = causeOfFailure(error);
   }
-  const { project = null, damagedRows = 0, requests = [] } = scan ?? {};
-  return { project, damagedRows: damagedRows + tooLong, requests, failure };
+  const { project = null, forkedAt = null, damagedRows = 0, requests = [] } = scan ?? {};
+  return { project, forkedAt, damagedRows: damagedRows + tooLong, requests, failure };
 }
 
 export function formatOf(head: string): UsageFormat {

@@ -2,11 +2,13 @@ import { basename, dirname, resolve } from "node:path";
 import type { ApiRequest } from "../../policies/cost/request.ts";
 import { counted, oneLine } from "../../policies/format.ts";
 import { UserError } from "../platform/text.ts";
-import type { Scanned } from "./file-scan.ts";
+import { type Packed, requestsOf } from "./packing.ts";
 import { ProgressBar } from "./progress-bar.ts";
+import { withQuickCompiling } from "./quick-compiling.ts";
+import { type Job, ScanCache, stampOf } from "./scan-cache.ts";
 import { scanAll } from "./scan-pool.ts";
 import { SeenRequests } from "./seen-requests.ts";
-import { findSessions, type SessionFiles, type TranscriptFile } from "./transcripts.ts";
+import { bytesOf, findSessions, type SessionFiles } from "./transcripts.ts";
 
 /** What could not be used. */
 export interface Skipped {
@@ -22,39 +24,68 @@ export interface UsageSource {
   isVertexRegional: boolean;
   /** The requests of our forks, by their session's id. */
   forks: ReadonlyMap<string, readonly ApiRequest[]>;
+  /** Where results are kept from one run to the next. */
+  cacheFolder: string;
+}
+
+/** The transcripts of a source, as they were when it was looked at. */
+export interface FoundUsage {
+  source: UsageSource;
+  sessions: { file: string; jobs: Job[] }[];
+  unreadable: string[];
+}
+
+interface ScannedSession {
+  file: string;
+  scans: { job: Job; packed: Packed }[];
 }
 
 /** Gives every request at or below some paths, session by session. Throws a UserError if there is none. */
-export function readUsage({ paths, isVertexRegional, forks }: UsageSource, openSession: OpenSession): Skipped {
-  const skipped: Skipped = { damagedRows: 0, unreadable: [] };
-  const sessions = findSessions(paths, (problem) => skipped.unreadable.push(problem));
-  if (sessions.length === 0) throw new UserError(`No transcripts (*.jsonl) in ${paths.join(", ")}.`);
+export function readUsage(source: UsageSource, openSession: OpenSession): Skipped {
+  return readFound(findUsage(source), openSession);
+}
+
+export function findUsage(source: UsageSource): FoundUsage {
+  const { paths, isVertexRegional } = source;
+  const unreadable: string[] = [];
   // A subagent's own file goes first, as the main transcript may hold early copies of its rows.
-  const filesOf = ({ main, subagents }: SessionFiles): TranscriptFile[] => (main ? [...subagents, main] : subagents);
-  const jobs = sessions.flatMap((session) =>
-    filesOf(session).map((file) => ({ ...file, isSubagent: file !== session.main, isVertexRegional })),
-  );
-  const totalBytes = jobs.reduce((sum, { bytes }) => sum + bytes, 0);
-  const progress = new ProgressBar(totalBytes);
-  const scans = scanAll(jobs, totalBytes);
+  const jobsOf = ({ main, subagents }: SessionFiles): Job[] =>
+    (main ? [...subagents, main] : subagents).map((file) => ({ ...file, isSubagent: file !== main, isVertexRegional }));
+  const sessions = findSessions(paths, (problem) => unreadable.push(problem));
+  if (sessions.length === 0) throw new UserError(`No transcripts (*.jsonl) in ${paths.join(", ")}.`);
+  return { source, sessions: sessions.map((session) => ({ file: session.file, jobs: jobsOf(session) })), unreadable };
+}
+
+/** Stands for all that `readFound` would give. Null while a transcript may be changing. */
+export function stampOfFound({ source, sessions, unreadable }: FoundUsage): string | null {
+  const jobs = sessions.flatMap((session) => session.jobs);
+  if (jobs.some(({ version }) => version === null)) return null;
+  return JSON.stringify([source.paths.map((path) => resolve(path)), jobs.map(stampOf), [...source.forks], unreadable]);
+}
+
+export function readFound(found: FoundUsage, openSession: OpenSession): Skipped {
+  const { paths, forks } = found.source;
+  const skipped: Skipped = { damagedRows: 0, unreadable: [...found.unreadable] };
   const seen = new SeenRequests();
-  sessions.forEach((session, index) => {
+  const give = ({ file, scans }: ScannedSession, index: number): void => {
     let take: ReturnType<OpenSession> | undefined;
-    for (const file of filesOf(session)) {
-      const { project, requests, damagedRows, failure }: Scanned = scans.next().value;
-      if (file === session.main) requests.push(...(forks.get(sessionIdIn(file.path)) ?? []));
+    for (const { job, packed } of scans) {
+      const requests = requestsOf(packed);
+      if (!job.isSubagent && forks.size > 0) requests.push(...(forks.get(sessionIdIn(job.path)) ?? []));
       for (const request of requests) {
         const earlier = seen.note(request.id, index);
         if (earlier === index) continue;
-        take ??= openSession(session.file, project ?? dirname(resolve(session.file)));
+        take ??= openSession(file, packed.project ?? dirname(resolve(file)));
         take(request, earlier !== null);
       }
-      if (failure) skipped.unreadable.push(`${file.path}: ${failure}`);
-      skipped.damagedRows += damagedRows;
-      progress.advance(file.bytes);
+      if (packed.failure) skipped.unreadable.push(`${job.path}: ${packed.failure}`);
+      skipped.damagedRows += packed.damagedRows;
     }
+  };
+  withQuickCompiling(bytesOf(found.sessions.flatMap(({ jobs }) => jobs)), () => {
+    let index = 0;
+    for (const session of originalsFirst(scanSessions(found))) give(session, index++);
   });
-  progress.clear();
   if (seen.size === 0)
     throw new UserError(
       [
@@ -65,9 +96,39 @@ export function readUsage({ paths, isVertexRegional, forks }: UsageSource, openS
   return skipped;
 }
 
+function* scanSessions({ source, sessions }: FoundUsage): Generator<ScannedSession> {
+  const cache = new ScanCache(source.cacheFolder);
+  const all = sessions.flatMap(({ jobs }) => jobs);
+  const progress = new ProgressBar(bytesOf(all));
+  const results = scanAll(all, cache);
+  for (const { file, jobs } of sessions) {
+    const scans = jobs.map((job) => {
+      const packed: Packed = results.next().value;
+      progress.advance(job.bytes);
+      return { job, packed };
+    });
+    yield { file, scans };
+  }
+  progress.clear();
+  cache.prune(all);
+}
+
+/** A session that says when it was forked goes after the one that it copied, however long that one went on. */
+function* originalsFirst(sessions: Iterable<ScannedSession>): Generator<ScannedSession> {
+  const forked: [number, ScannedSession][] = [];
+  for (const session of sessions) {
+    const forkedAt = session.scans.at(-1)?.packed.forkedAt;
+    if (forkedAt) forked.push([forkedAt, session]);
+    else yield session;
+  }
+  for (const [, session] of forked.sort(([one], [other]) => one - other)) yield session;
+}
+
 /** A transcript's name is its session's id, or ends in it. */
 function sessionIdIn(path: string): string {
-  return basename(path, ".jsonl").replace(/^.+[_-](?=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)/, "");
+  return basename(path)
+    .replace(/\.jsonl(?:\.zst)?$/, "")
+    .replace(/^.+[_-](?=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)/, "");
 }
 
 export function skippedLines({ damagedRows, unreadable }: Skipped): string[] {

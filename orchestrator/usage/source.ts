@@ -2,14 +2,23 @@ import type { ApiRequest } from "../../policies/cost/request.ts";
 import { entryOf } from "../../policies/cost/tally.ts";
 import type { AgentKind } from "../agents/port/kind.ts";
 import type { Tooling } from "../agents/port/tooling.ts";
-import { plainRequest } from "../agents/port/usage.ts";
+import { plainRequest, type UsageFormat } from "../agents/port/usage.ts";
+import { KINDS, USAGE_FORMATS } from "../agents/registry.ts";
 import type { Runtime } from "../engine/runtime.ts";
 import { countIn, objectIn, UserError } from "../platform/text.ts";
 import type { MemoRequest } from "../store/memo-requests.ts";
+import { usageCacheFolder } from "./cache-files.ts";
 import type { UsageSource } from "./read-usage.ts";
 
+type Spender = Pick<Tooling, "kind" | "usage">;
+
+/** Every agent, without the rest of its tooling, which is slow to load. The registry's lists have one order. */
+export function everySpender(): Spender[] {
+  return KINDS.map((kind, index) => ({ kind, usage: USAGE_FORMATS[index] as UsageFormat }));
+}
+
 /** The named paths, or else the transcripts of every home of these agents that is set here or that a hook has seen. */
-export function usageSource(runtime: Runtime, named: readonly string[], agents: readonly Tooling[]): UsageSource {
+export function usageSource(runtime: Runtime, named: readonly string[], agents: readonly Spender[]): UsageSource {
   const { system } = runtime;
   const folders = agents.flatMap(({ kind, usage }) =>
     homesOf(runtime, kind).flatMap((home) => usage.folders(system, home)),
@@ -20,7 +29,7 @@ export function usageSource(runtime: Runtime, named: readonly string[], agents: 
       `No transcripts in ${folders[0]}. Name a folder, or set ${agents[0]?.kind.variables.folders[0]}.`,
     );
   const isVertexRegional = agents.some(({ usage }) => usage.isRegional?.(system));
-  return { paths, isVertexRegional, forks: forksOf(runtime) };
+  return { paths, isVertexRegional, forks: forksOf(runtime), cacheFolder: usageCacheFolder(system.environment) };
 }
 
 function homesOf({ system, homes, agents }: Runtime, kind: AgentKind): string[] {

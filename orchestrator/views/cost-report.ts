@@ -1,112 +1,111 @@
 import { MISS_CAUSES } from "../../policies/cost/misses.ts";
-import { PRICES_DATE } from "../../policies/cost/price-list.ts";
+import type { CostReport, Figures } from "../../policies/cost/report.ts";
 import { TOKEN_KINDS } from "../../policies/cost/request.ts";
-import type { Spending } from "../../policies/cost/spending.ts";
-import type { Tally } from "../../policies/cost/tally.ts";
 import { counted, formatTokens, formatUsd, oneLine } from "../../policies/format.ts";
-import type { JsonObject } from "../platform/text.ts";
-import { table, truncate, withTilde } from "./columns.ts";
+import { table, truncate, widthOf, withTilde, wrapLines } from "./columns.ts";
 
 const ROWS_SHOWN = 15;
+/** A name is cut to the first of these before a figure is dropped for it, and is never longer than the second. */
+const NAME_COLUMNS = { min: 32, max: 100 };
+/** The columns that a narrow screen does without, in order. */
+const SPARE_COLUMNS = ["TOKENS>", "REQUESTS>", "SHARE>"];
 const KIND_TITLES = { cacheRead: "cache reads", cacheWrite: "cache writes", input: "input", output: "output" };
 
-type Priced = Pick<Tally, "requests" | "unpricedRequests" | "pricedUsd">;
+interface CostView {
+  home: string;
+  columns: number;
+  all: boolean;
+  hasOwnPrices: boolean;
+}
 
-export function renderCost(spending: Spending, paths: readonly string[], home: string, showAll: boolean): string {
-  const { total, subagents, memos, aboveThreshold, sessions, thresholds } = spending;
+export function renderCost(report: CostReport, view: CostView): string {
+  const { total, aboveThreshold: above } = report;
+  const { home, columns, all } = view;
   const share = (usd: number): string => (total.pricedUsd > 0 ? `${Math.round((usd / total.pricedUsd) * 100)}%` : "-");
-  const section = (title: string, entries: [string, Tally][]): string => {
-    const shown = showAll ? entries : entries.slice(0, ROWS_SHOWN);
-    const rows = shown.map(([name, tally]) => [
-      name,
-      tally.requests.toLocaleString("en-US"),
-      formatTokens(tally.allTokens),
-      dollars(tally),
-      tally.unpricedRequests ? "-" : share(tally.pricedUsd),
+  const section = <Row extends Figures>(title: string, entries: Row[], nameOf: (row: Row) => string): string => {
+    const shown = all ? entries : entries.slice(0, ROWS_SHOWN);
+    const rows = shown.map((row) => [
+      nameOf(row),
+      row.requests.toLocaleString("en-US"),
+      formatTokens(TOKEN_KINDS.reduce((sum, kind) => sum + row.tokens[kind], 0)),
+      dollars(row),
+      row.unpricedRequests ? "-" : share(row.pricedUsd),
     ]);
     const more = shown.length < entries.length ? `\n${entries.length - shown.length} more; --all shows them.` : "";
-    return table([title, "REQUESTS>", "TOKENS>", "COST>", "SHARE>"], rows) + more;
+    return fittedTable([title, "REQUESTS>", "TOKENS>", "COST>", "SHARE>"], rows, columns) + more;
   };
-  const folders = paths.slice(0, ROWS_SHOWN).map((path) => withTilde(path, home));
-  if (paths.length > ROWS_SHOWN) folders.push(`${paths.length - ROWS_SHOWN} more`);
   const kinds = TOKEN_KINDS.map((kind) => [
     KIND_TITLES[kind],
     formatTokens(total.tokens[kind]),
-    dollars({ requests: total.requests, unpricedRequests: total.unpricedRequests, pricedUsd: total.usd[kind] }),
+    dollars({ ...total, pricedUsd: total.usd[kind] }),
     share(total.usd[kind]),
   ]);
-  const misses = dearestFirst(spending.misses).map(([cause, sum]) => [
-    MISS_CAUSES[cause],
-    String(sum.requests),
+  const misses = report.cacheMisses.map((sum) => [
+    MISS_CAUSES[sum.cause],
+    sum.requests.toLocaleString("en-US"),
     formatTokens(sum.tokens),
     dollars(sum),
     share(sum.pricedUsd),
   ]);
   const threshold =
-    thresholds.size === 1 ? `the threshold of ${formatTokens([...thresholds][0] ?? 0)}` : "each project's threshold";
+    above.thresholds.length === 1
+      ? `the threshold of ${formatTokens(above.thresholds[0] ?? 0)}`
+      : "each project's threshold";
+  const aboveText =
+    above.requests > 0
+      ? `Context above ${threshold} cost ${dollars(above)} (${share(above.pricedUsd)}), in ${counted(above.requests, "request")}.\n\`herd-resume tune\` shows what rotating would save.`
+      : `No context went above ${threshold}.`;
   return [
-    `${dollars(total)} for ${counted(total.requests, "request")} in ${counted(sessions.length, "session")}, at API list prices of ${PRICES_DATE}${Object.keys(spending.prices.overrides).length > 0 ? " and your own" : ""}.` +
-      (subagents.requests > 0
-        ? `\nSubagents made ${counted(subagents.requests, "request")}, for ${dollars(subagents)}.`
-        : "") +
-      (memos.requests > 0
-        ? `\nherd-resume's own memos took ${counted(memos.requests, "request")}, for ${dollars(memos)}.`
-        : "") +
-      `\nRead from ${oneLine(folders.join(", "))}.`,
-    table(["KIND", "TOKENS>", "COST>", "SHARE>"], kinds),
-    section(
-      "PROJECT",
-      dearestFirst(spending.projects).map(([name, tally]) => [truncate(withTilde(name, home), 40, "start"), tally]),
-    ),
-    section("MODEL", dearestFirst(spending.models)),
-    section("DAY", byDay(spending).reverse()),
-    aboveThreshold.requests > 0
-      ? `Context above ${threshold} cost ${dollars(aboveThreshold)} (${share(aboveThreshold.pricedUsd)}), in ${counted(aboveThreshold.requests, "request")}.\n\`herd-resume tune\` shows what rotating would save.`
-      : `No context went above ${threshold}.`,
+    wrapLines(summaryOf(report, view), columns),
+    fittedTable(["KIND", "TOKENS>", "COST>", "SHARE>"], kinds, columns),
+    section("PROJECT", report.projects, ({ project }) => withTilde(project, home)),
+    section("MODEL", report.models, ({ model }) => model),
+    section("DAY", report.days.toReversed(), ({ day }) => day),
+    wrapLines(aboveText, columns),
     misses.length > 0
-      ? table(["CACHE MISSES, BY LIKELY CAUSE", "REQUESTS>", "TOKENS>", "EXTRA COST>", "SHARE>"], misses)
+      ? fittedTable(["CACHE MISSES, BY LIKELY CAUSE", "REQUESTS>", "TOKENS>", "EXTRA COST>", "SHARE>"], misses, columns)
       : "No cache misses.",
   ].join("\n\n");
 }
 
-/** The fields of `cost --json`. Fields are only ever added. */
-export function costJson(spending: Spending): JsonObject {
-  const figures = (tally: Tally): JsonObject => ({ requests: tally.requests, tokens: tally.tokens, ...money(tally) });
-  const rows = (key: string, entries: [string, Tally][]): JsonObject[] =>
-    entries.map(([name, tally]) => ({ [key]: name, ...figures(tally) }));
-  const sessions = spending.sessions.toSorted((one, other) => (one.file < other.file ? -1 : 1));
-  return {
-    pricesDate: PRICES_DATE,
-    total: { ...figures(spending.total), usd: spending.total.usd },
-    subagents: figures(spending.subagents),
-    memos: figures(spending.memos),
-    aboveThreshold: { thresholds: [...spending.thresholds], ...figures(spending.aboveThreshold) },
-    cacheMisses: dearestFirst(spending.misses).map(([cause, sum]) => ({
-      cause,
-      requests: sum.requests,
-      tokens: sum.tokens,
-      ...money(sum),
-    })),
-    projects: rows("project", dearestFirst(spending.projects)),
-    models: rows("model", dearestFirst(spending.models)),
-    days: rows("day", byDay(spending)),
-    sessions: sessions.map(({ billed, ...session }) => ({ ...session, ...money(billed) })),
-  };
+function summaryOf({ total, subagents, memos, sessions, paths, pricesDate }: CostReport, view: CostView): string {
+  const folders = paths.slice(0, ROWS_SHOWN).map((path) => withTilde(path, view.home));
+  if (paths.length > ROWS_SHOWN) folders.push(`${paths.length - ROWS_SHOWN} more`);
+  const part = (who: string, sum: Figures): string[] =>
+    sum.requests > 0 ? [`${who} ${counted(sum.requests, "request")}, for ${dollars(sum)}.`] : [];
+  return [
+    `${dollars(total)} for ${counted(total.requests, "request")} in ${counted(sessions.length, "session")}, at API list prices of ${pricesDate}${view.hasOwnPrices ? " and your own" : ""}.`,
+    ...part("Subagents made", subagents),
+    ...part("herd-resume's own memos took", memos),
+    `Read from ${oneLine(folders.join(", "))}.`,
+  ].join("\n");
 }
 
-function money({ unpricedRequests, pricedUsd }: Priced): JsonObject {
-  return { costUsd: unpricedRequests > 0 ? null : pricedUsd, pricedUsd, unpricedRequests };
+/** The name and the dollars stay at any width. A name loses its start, as a path or a model's id says most at its end. */
+function fittedTable(headings: readonly string[], rows: readonly (readonly string[])[], columns: number): string {
+  const widths = headings.map((heading, column) =>
+    rows.reduce(
+      (widest, row) => Math.max(widest, widthOf(oneLine(row[column] ?? ""))),
+      heading.replace(/>$/, "").length,
+    ),
+  );
+  let figures = [...headings.keys()].slice(1);
+  const room = (): number => figures.reduce((left, column) => left - 2 - (widths[column] ?? 0), columns);
+  for (const spare of SPARE_COLUMNS)
+    if (room() < Math.min(widths[0] ?? 0, NAME_COLUMNS.min))
+      figures = figures.filter((column) => headings[column] !== spare);
+  const nameColumns = Math.max(8, Math.min(room(), NAME_COLUMNS.max));
+  const cellsOf = (row: readonly string[], cut: "start" | "end"): string[] => [
+    truncate(oneLine(row[0] ?? ""), nameColumns, cut),
+    ...figures.map((column) => row[column] ?? ""),
+  ];
+  return table(
+    cellsOf(headings, "end"),
+    rows.map((row) => cellsOf(row, "start")),
+  );
 }
 
-function dollars({ requests, unpricedRequests, pricedUsd }: Priced): string {
+function dollars({ requests, unpricedRequests, pricedUsd }: Omit<Figures, "tokens">): string {
   if (unpricedRequests === 0) return formatUsd(pricedUsd);
   return unpricedRequests === requests ? "no price" : `over ${formatUsd(pricedUsd)}`;
-}
-
-function dearestFirst<Key, Value extends Priced>(map: Map<Key, Value>): [Key, Value][] {
-  return [...map].sort((one, other) => other[1].pricedUsd - one[1].pricedUsd);
-}
-
-function byDay({ days }: Spending): [string, Tally][] {
-  return [...days].sort(([one], [other]) => (one < other ? -1 : 1));
 }

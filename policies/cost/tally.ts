@@ -34,10 +34,6 @@ export class Tally {
     }
   }
 
-  get allTokens(): number {
-    return TOKEN_KINDS.reduce((sum, kind) => sum + this.tokens[kind], 0);
-  }
-
   get pricedUsd(): number {
     return TOKEN_KINDS.reduce((sum, kind) => sum + this.usd[kind], 0);
   }
@@ -45,7 +41,9 @@ export class Tally {
 
 /** The entry for a key, made on first use. */
 export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
-  const value = map.get(key) ?? make();
+  const found = map.get(key);
+  if (found !== undefined && found !== null) return found;
+  const value = make();
   map.set(key, value);
   return value;
 }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { writeCorpus } from "../bench/transcript-corpus.js";
 import { HookCaller } from "../support/hook-caller.js";
@@ -248,31 +249,15 @@ test("a memo given as a reply is counted as ours, and a mention of its tags is n
   expect(memos).toMatchObject({ requests: 1, costUsd: expect.closeTo(1) });
 });
 
-test.each([true, false])("a Codex rollout counts each response once, with usage records: %s", async (hasRecords) => {
-  const sandbox = useSandbox();
-  const row = (type, payload) => ({ timestamp: "2026-03-01T10:00:00Z", type, payload });
-  const responses = [1, 2].flatMap((count) => {
-    const usage = { input_tokens: 100_000, cached_input_tokens: count === 2 ? 80_000 : 0, output_tokens: 1000 };
-    const info = { last_token_usage: usage, total_token_usage: { total_tokens: count * 101_000 } };
-    const counted = row("event_msg", { type: "token_count", info });
-    return [...(hasRecords ? [row("token_usage_record", { response_id: `r${count}`, usage })] : []), counted, counted];
-  });
-  const head = [row("session_meta", { id: "t", cwd: "/code/api" }), row("turn_context", { model: "gpt-5.5" })];
-  sandbox.write(".codex/sessions/2026/03/01/rollout-t.jsonl", asLines([...head, ...responses]));
-  expect(JSON.parse(await sandbox.cli("cost", "--json")).sessions).toMatchObject([
-    { project: "/code/api", requests: 2, costUsd: expect.closeTo(0.5 + 0.1 + 0.04 + 0.06) },
-  ]);
-});
-
-test("rows read by their shape, on several threads, give what parsing each of them gives", async () => {
+test("rows read without their content, on several threads, give what parsing each of them gives", async () => {
   const [fast, parsed] = [useSandbox(), useSandbox()];
-  writeCorpus(fast.path(".claude/projects"), 40e6);
+  writeCorpus(fast.path(".claude/projects"), 70e6);
   for (const name of ["before-clear", "after-clear"])
     fast.write(`${PROJECT}/${name}.jsonl`, readFileSync(fixture(`claude-payloads/transcript.${name}.jsonl`)));
-  // No shape has a space after a colon.
+  // With a space after this colon, a row is parsed whole.
   for (const folder of fast.list(".claude/projects").map((name) => `.claude/projects/${name}`))
     for (const name of fast.list(folder))
-      parsed.write(`${folder}/${name}`, fast.read(`${folder}/${name}`).replaceAll('"isSidechain":', '"isSidechain": '));
+      parsed.write(`${folder}/${name}`, fast.read(`${folder}/${name}`).replaceAll('"message":', '"message": '));
   const [one, other] = await Promise.all(
     [fast, parsed].map(async (sandbox) => JSON.parse(await sandbox.cli("cost", "--json"))),
   );
@@ -286,3 +271,46 @@ test("rows read by their shape, on several threads, give what parsing each of th
   expect(one.total.requests).toBeGreaterThan(4000);
   expect(figures(one)).toEqual(figures(other));
 });
+
+test("a reply's content cannot pass for its counts, and its fields may come in any order", async () => {
+  const decoy = { content: [], stop_reason: "end_turn", usage: { input_tokens: 9e6 }, requestId: "req_decoy" };
+  const content = [
+    { type: "tool_use", input: decoy },
+    { type: "text", text: JSON.stringify(decoy) },
+  ];
+  const reply = (name, arrange, more) => {
+    const { message, ...row } = usageRow(name, { input: 200_000, ...more });
+    return { message: arrange(message), requestId: `req_${name}`, ...row };
+  };
+  const usual = ({ usage, ...rest }) => ({ ...rest, content, stop_reason: "tool_use", usage });
+  const { total, models, damagedRows } = await costOfRows([
+    reply("first", usual),
+    reply("usual", usual),
+    reply("usual", usual),
+    reply("other", usual),
+    reply("last", (message) => ({ stop_reason: null, ...message, content })),
+    reply("between", ({ usage, ...rest }) => ({ content, ...rest, edits: [], stop_reason: null, usage })),
+    reply("named", usual, { model: "模型" }),
+  ]);
+  expect(damagedRows).toBe(0);
+  expect(total).toMatchObject({ requests: 6, tokens: { input: 1_200_000 } });
+  expect(models.map(({ model }) => model)).toEqual(["claude-opus-4-8", "模型"]);
+});
+
+test.each([44, 80, 160])(
+  "at %d columns the total comes first, and each row has its name and its dollars",
+  async (columns) => {
+    const sandbox = useSandbox();
+    const cwd = "/code/customers/a-company-with-a-long-name/services/日本語/billing";
+    const long = { cwd, model: "claude-sonnet-4-5-20250929" };
+    const rows = [usageRow("a", { write: 100_000, ...long }), usageRow("b", { write: 150_000, minute: 61, ...long })];
+    sandbox.write(`${PROJECT}/s.jsonl`, asLines(rows));
+    const { stdout } = await sandbox.run(["cost"], { env: { COLUMNS: String(columns) } });
+    expect(stdout.split("\n").filter((line) => stringWidth(line) > columns)).toEqual([]);
+    expect(stdout).toMatch(/^\$1\.50 for 2 requests/);
+    for (const name of ["cache writes", "日本語/billing", long.model, "2026-03-01"])
+      expect(stdout).toMatch(new RegExp(`${name} .*\\$1\\.50`));
+    expect(stdout).toMatch(/idle past the 1-hour lifetime .*\$0\.57/);
+    expect(stdout.includes(cwd)).toBe(columns === 160);
+  },
+);

@@ -5,6 +5,7 @@ import type { Runtime } from "../../engine/runtime.ts";
 import { subjectOf } from "../../store/logs.ts";
 import { erase } from "../../thread/erasing.ts";
 import { openThread } from "../../thread/following.ts";
+import { usageCacheFolder } from "../../usage/cache-files.ts";
 import { examples, openRuntime, print, UsageError } from "./output.ts";
 import { agentNamed, agentsNamed, isNamedBy, PANE_HELP } from "./pane-argument.ts";
 
@@ -19,6 +20,7 @@ export function addForget(program: Command): void {
       if (all && pane !== undefined) throw new UsageError("Give a pane or --all, not both.");
       const runtime = openRuntime();
       const records = all ? allRecords(runtime) : await recordNamed(runtime, pane);
+      runtime.system.files.remove(usageCacheFolder(runtime.system.environment));
       if (records.length === 0) return print("Nothing is kept to erase.");
       const erased = records.map((id) => erase(runtime, id));
       const [prompts, memos] = (["prompts", "memos"] as const).map((what) =>
