@@ -1,56 +1,71 @@
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { Sandbox } from "../support/sandbox.js";
 import { measureCommand, measureProgram, median, report, using } from "./figures.js";
-import { writeCorpus } from "./transcript-corpus.js";
+import { hasSessions } from "./public-sessions.js";
+import { copyPublicSessions } from "./session-sample.js";
 
-/** Makes a session of 400 requests 2 MB. */
-const SHORT_TEXTS = 0.295;
+const BYTES = 290e6;
+const ROUNDS = 9;
+const CCUSAGE = "ccusage@20.0.24";
 
 export default function cost() {
+  if (!hasSessions()) return;
   return using(new Sandbox(), async (sandbox) => {
-    const withJson = (run) => ({ ...run, json: JSON.parse(run.stdout) });
-    const measure = async (command) => withJson(await measureProgram(sandbox, command));
-    const ours = async (name) => withJson(await measureCommand(sandbox, [name, "--json"]));
-
-    writeCorpus(sandbox.path(".claude/projects"), 0.25e9);
-    const quarter = await ours("cost");
-    writeCorpus(sandbox.path(".claude/projects"), 0.75e9, 1000);
-    const [whole, tune] = [await ours("cost"), await ours("tune")];
-    report("cost on 1 GB, over its time on 250 MB", whole.seconds / quarter.seconds, "×", { atMost: 4.4 });
-    report("tune on 1 GB", tune.seconds, "s");
-    report("  peak memory", tune.megabytes, "MB", { atMost: 200 });
-
+    const { paths, bytes } = copyPublicSessions(sandbox, BYTES);
     const ccusage = process.env.CCUSAGE_BIN ?? installCcusage(sandbox);
     const version = execFileSync(ccusage, ["--version"], { env: sandbox.env, encoding: "utf8" }).trim();
-    await sideBySide("1 GB");
-    rmSync(sandbox.path(".claude/projects"), { recursive: true });
-    writeCorpus(sandbox.path(".claude/projects"), 0.3e9, 0, SHORT_TEXTS);
-    await sideBySide("300 MB");
+    const ours = (name) => measureCommand(sandbox, [name, "--json"], 1);
+    // With it goes the compiled code, so a first run is that of a new user.
+    const dropAllKept = () => rmSync(sandbox.path(".local"), { recursive: true, force: true });
 
-    /** The two take turns, as the machine's speed drifts. */
-    async function sideBySide(label) {
-      const pairs = [];
-      for (let round = 0; round < 3; round++)
-        pairs.push([await ours("cost"), await measure([ccusage, "claude", "daily", "--json", "--offline"])]);
-      const [[{ json, megabytes }, theirs]] = pairs;
-      const tokens = Object.values(json.total.tokens).reduce((sum, count) => sum + count);
-      report(`cost on ${label}, in ${json.sessions.length} sessions`, median(pairs.map(([one]) => one.seconds)), "s");
-      report("  peak memory", megabytes, "MB", { atMost: 200 });
-      report(`  ${version}`, median(pairs.map(([, other]) => other.seconds)), "s");
-      report("  our time over its time", median(pairs.map(([one, other]) => one.seconds / other.seconds)), "×", {
-        atMost: 0.5,
-      });
-      report("  difference between the token totals", Math.abs(tokens - theirs.json.totals.totalTokens), "tokens", {
-        atMost: 0,
-      });
-      report("  our dollars over its dollars", json.total.costUsd / theirs.json.totals.totalCost, "×");
+    // They take turns, as the machine's speed drifts.
+    const rounds = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      dropAllKept();
+      const theirs = await measureProgram(sandbox, [ccusage, "claude", "daily", "--json", "--offline"], 1);
+      const [first, second] = [await ours("cost"), await ours("cost")];
+      appendFileSync(paths[round], "\n");
+      rounds.push({ theirs, first, second, grown: await ours("cost") });
     }
+    const seconds = (run) => median(rounds.map((round) => round[run].seconds));
+    const ratio = (run, other) => median(rounds.map((round) => round[run].seconds / round[other].seconds));
+    const [{ theirs, first }] = rounds;
+    const [{ total }, { totals }] = [first, theirs].map(({ stdout }) => JSON.parse(stdout));
+    const tokens = Object.values(total.tokens).reduce((sum, count) => sum + count);
+    const differing = rounds
+      .flatMap(({ second, grown }) => [second, grown])
+      .filter((run) => run.stdout !== first.stdout);
+
+    report(`${version} on ${Math.round(bytes / 1e6)} MB, in ${paths.length} public sessions`, seconds("theirs"), "s");
+    report("cost, first run", seconds("first"), "s");
+    report("  over ccusage's time", ratio("first", "theirs"), "×", { atMost: 1 });
+    report("  peak memory", Math.max(...rounds.map((round) => round.first.megabytes)), "MB", { atMost: 200 });
+    report(
+      `  difference from ccusage's $${totals.totalCost.toFixed(2)}`,
+      Math.abs(cents(total.costUsd) - cents(totals.totalCost)),
+      "cents",
+      { atMost: 0 },
+    );
+    report("  difference between the token totals", Math.abs(tokens - totals.totalTokens), "tokens", { atMost: 0 });
+    report("cost, second run", seconds("second"), "s");
+    report("  over ccusage's time", ratio("second", "theirs"), "×", { atMost: 0.2 });
+    report("  over the first run's time", ratio("second", "first"), "×", { atMost: 0.2 });
+    report("cost, after one transcript has changed", seconds("grown"), "s");
+    report("later runs whose output is not the first's", differing.length, "runs", { atMost: 0 });
+
+    dropAllKept();
+    const [tune, tuneAgain] = [await ours("tune"), await ours("tune")];
+    report("tune, first run", tune.seconds, "s");
+    report("  peak memory", tune.megabytes, "MB", { atMost: 200 });
+    report("tune, second run", tuneAgain.seconds, "s");
   });
 }
 
+const cents = (usd) => Math.round(usd * 100);
+
 function installCcusage(sandbox) {
-  execFileSync("npm", ["install", "--prefix", sandbox.path("ccusage"), "--no-audit", "--no-fund", "ccusage@20.0.24"], {
+  execFileSync("npm", ["install", "--prefix", sandbox.path("ccusage"), "--no-audit", "--no-fund", CCUSAGE], {
     stdio: "ignore",
   });
   return sandbox.path("ccusage/node_modules/.bin/ccusage");
