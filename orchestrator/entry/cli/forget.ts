@@ -7,7 +7,7 @@ import { erase } from "../../thread/erasing.ts";
 import { openThread } from "../../thread/following.ts";
 import { usageCacheFolder } from "../../usage/cache-files.ts";
 import { examples, openRuntime, print, UsageError } from "./output.ts";
-import { agentNamed, agentsNamed, isNamedBy, PANE_HELP } from "./pane-argument.ts";
+import { agentNamed, agentsNamed, PANE_HELP, soleMeaningOf } from "./pane-argument.ts";
 
 export function addForget(program: Command): void {
   program
@@ -43,7 +43,9 @@ function allRecords(runtime: Runtime): string[] {
 /** That of the agent in a pane, or else of a session, or of the last agent that ran in that pane. */
 async function recordNamed(runtime: Runtime, name: string | undefined): Promise<string[]> {
   if (name !== undefined && (await agentsNamed(runtime, name)).length === 0) {
-    const ended = runtime.agents.ended().filter((agent) => isNamedBy(name, subjectOf(agent)));
+    const all = runtime.agents.ended();
+    const isMeant = soleMeaningOf(runtime, name, all.map(subjectOf));
+    const ended = all.filter((agent) => isMeant(subjectOf(agent)));
     const sessions = [
       name.trim(),
       ...ended.sort((one, other) => other.turn.at - one.turn.at).map(({ session }) => session.id),

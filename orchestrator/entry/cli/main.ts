@@ -1,5 +1,4 @@
 import { Command, CommanderError } from "commander";
-import { printable } from "../../../policies/format.ts";
 import { description, version } from "../../platform/release.ts";
 import { addContext } from "./context.ts";
 import { addCost } from "./cost.ts";
@@ -10,7 +9,7 @@ import { addHistory } from "./history.ts";
 import { addInstall } from "./install.ts";
 import { addLedger } from "./ledger.ts";
 import { addMemo } from "./memo.ts";
-import { UsageError } from "./output.ts";
+import { UsageError, warn } from "./output.ts";
 import { addRecall } from "./recall.ts";
 import { addReopen } from "./reopen.ts";
 import { addReport } from "./report.ts";
@@ -57,6 +56,7 @@ async function main(): Promise<void> {
   const program = new Command("herd-resume")
     .description(description)
     .version(version)
+    .configureHelp({ minWidthToWrap: 10, subcommandTerm: (command) => command.name() })
     .exitOverride()
     .enablePositionalOptions();
   program.showHelpAfterError("Add --help for usage and examples.");
@@ -68,7 +68,7 @@ async function main(): Promise<void> {
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 main().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) process.stderr.write(`herd-resume: ${printable(explained(error))}\n`);
+  if (!(error instanceof CommanderError)) warn(`herd-resume: ${explained(error)}`);
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else process.exitCode = error instanceof UsageError ? 2 : 1;
 });

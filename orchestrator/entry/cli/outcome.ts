@@ -3,7 +3,7 @@ import { locatePane } from "../../../pane-io/locate.ts";
 import { oneLine } from "../../../policies/format.ts";
 import { orNull } from "../../engine/hosts.ts";
 import { messageOf } from "../../platform/text.ts";
-import { print } from "./output.ts";
+import { say } from "./output.ts";
 
 export const NOTIFY_HELP = "also show the outcome as a herdr notification, for use from a key binding";
 
@@ -16,5 +16,5 @@ export async function tellOutcome(outcome: Promise<string>, notify = false): Pro
         .open(here.host)
         .notify("herd-resume", oneLine(await outcome.catch(messageOf))),
     );
-  print(await outcome);
+  say(await outcome);
 }

@@ -16,8 +16,6 @@ import { UserError } from "../../platform/text.ts";
 import { type Subject, subjectOf } from "../../store/logs.ts";
 import { UsageError } from "./output.ts";
 
-export { isNamedBy };
-
 export const PANE_NAMES = "an agent's name, project or pane, as `status` shows it";
 export const PANE_HELP = `${PANE_NAMES} (default: this pane)`;
 const CHOICES_LISTED_MAX = 10;
