@@ -1,13 +1,7 @@
-import { Prices } from "../../policies/cost/prices.ts";
-import type { Config } from "../config/parse.ts";
+import type { Prices } from "../../policies/cost/prices.ts";
+import { pricesIn } from "../config/prices.ts";
 import type { Runtime } from "../engine/runtime.ts";
 
-const known = new WeakMap<Config, Prices>();
-
-/** The list prices with the config's own. Every row of a large fleet asks, so they are made once for each config. */
 export function pricesOf(runtime: Runtime): Prices {
-  const { config } = runtime.config.current();
-  const prices = known.get(config) ?? new Prices(config.prices);
-  known.set(config, prices);
-  return prices;
+  return pricesIn(runtime.config.current().config);
 }

@@ -2,13 +2,10 @@ import { MISS_CAUSES } from "../../policies/cost/misses.ts";
 import type { CostReport, Figures } from "../../policies/cost/report.ts";
 import { TOKEN_KINDS } from "../../policies/cost/request.ts";
 import { counted, formatTokens, formatUsd, oneLine } from "../../policies/format.ts";
-import { table, truncate, widthOf, withTilde, wrapLines } from "./columns.ts";
+import { withTilde, wrapLines } from "./columns.ts";
+import { tableFitted } from "./spare-columns.ts";
 
 const ROWS_SHOWN = 15;
-/** A name is cut to the first of these before a figure is dropped for it, and is never longer than the second. */
-const NAME_COLUMNS = { min: 32, max: 100 };
-/** The columns that a narrow screen does without, in order. */
-const SPARE_COLUMNS = ["TOKENS>", "REQUESTS>", "SHARE>"];
 const KIND_TITLES = { cacheRead: "cache reads", cacheWrite: "cache writes", input: "input", output: "output" };
 
 interface CostView {
@@ -81,28 +78,9 @@ function summaryOf({ total, subagents, memos, sessions, paths, pricesDate }: Cos
   ].join("\n");
 }
 
-/** The name and the dollars stay at any width. A name loses its start, as a path or a model's id says most at its end. */
+/** The name and the dollars stay at any width. */
 function fittedTable(headings: readonly string[], rows: readonly (readonly string[])[], columns: number): string {
-  const widths = headings.map((heading, column) =>
-    rows.reduce(
-      (widest, row) => Math.max(widest, widthOf(oneLine(row[column] ?? ""))),
-      heading.replace(/>$/, "").length,
-    ),
-  );
-  let figures = [...headings.keys()].slice(1);
-  const room = (): number => figures.reduce((left, column) => left - 2 - (widths[column] ?? 0), columns);
-  for (const spare of SPARE_COLUMNS)
-    if (room() < Math.min(widths[0] ?? 0, NAME_COLUMNS.min))
-      figures = figures.filter((column) => headings[column] !== spare);
-  const nameColumns = Math.max(8, Math.min(room(), NAME_COLUMNS.max));
-  const cellsOf = (row: readonly string[], cut: "start" | "end"): string[] => [
-    truncate(oneLine(row[0] ?? ""), nameColumns, cut),
-    ...figures.map((column) => row[column] ?? ""),
-  ];
-  return table(
-    cellsOf(headings, "end"),
-    rows.map((row) => cellsOf(row, "start")),
-  );
+  return tableFitted({ columns, spare: ["TOKENS>", "REQUESTS>", "SHARE>"], cut: "start" }, headings, rows);
 }
 
 function dollars({ requests, unpricedRequests, pricedUsd }: Omit<Figures, "tokens">): string {

@@ -1,7 +1,7 @@
 import type { PolicyName, PolicyRow } from "../../policies/cost/comparison.ts";
 import { formatTokens, formatUsd } from "../../policies/format.ts";
 import { wrapLines } from "./columns.ts";
-import { tableWithout } from "./spare-columns.ts";
+import { tableFitted } from "./spare-columns.ts";
 
 const TITLES: Readonly<Record<PolicyName, string>> = {
   never: "never resetting",
@@ -16,9 +16,8 @@ const TITLES: Readonly<Record<PolicyName, string>> = {
 };
 
 export function policyTable(rows: readonly PolicyRow[], columns: number): string {
-  const figures = tableWithout(
-    columns,
-    ["STALLED>", "MID-TURN>", "COST>", "AT>"],
+  const figures = tableFitted(
+    { columns, spare: ["STALLED>", "MID-TURN>", "COST>", "AT>"] },
     ["POLICY", "AT>", "COST>", "RATIO>", "RESETS>", "MID-TURN>", "STALLED>"],
     rows.map(({ policy, threshold, costUsd, ratioToShipped, resets, midTurnResets, stalledTurnResets }) => [
       TITLES[policy],

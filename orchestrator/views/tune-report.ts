@@ -5,7 +5,7 @@ import { LONG_FACTOR, LONG_SESSIONS_MIN, lowestAllowed, type Tuning } from "../.
 import { counted, formatDuration, formatTokens, formatUsd } from "../../policies/format.ts";
 import { wrapLines } from "./columns.ts";
 import { policyTable } from "./policy-table.ts";
-import { tableWithout } from "./spare-columns.ts";
+import { tableFitted } from "./spare-columns.ts";
 
 const BAR_CELLS = 24;
 const BAR_COLUMNS_MIN = 72;
@@ -106,9 +106,8 @@ function curveTable({ rows, best, largestWithin5Percent, method }: Tuning, colum
   const most = Math.max(1, ...shown.map((row) => row.overBestPercent));
   const isReplay = method === "replay";
   const barCells = columns < BAR_COLUMNS_MIN ? 0 : BAR_CELLS;
-  return tableWithout(
-    columns,
-    ["ROTATIONS>", "EVERY>", "COST>"],
+  return tableFitted(
+    { columns, spare: ["ROTATIONS>", "EVERY>", "COST>"] },
     ["THRESHOLD>", ...(isReplay ? ["COST>", "ROTATIONS>"] : []), "EVERY>", "OVER BEST>", ""],
     shown.map((row) => [
       formatTokens(row.threshold),
@@ -121,18 +120,16 @@ function curveTable({ rows, best, largestWithin5Percent, method }: Tuning, colum
 }
 
 function inputTable({ inputs, sessions }: Tuning, columns: number): string {
-  return tableWithout(
-    columns,
-    ["FROM"],
+  return tableFitted(
+    { columns, spare: ["FROM"] },
     ["INPUT", "VALUE>", "FROM"],
     shownInputs(inputs, sessions).map(([name, title]) => [title, precise(inputs[name].value), inputs[name].source]),
   );
 }
 
 function modelTable({ models }: Tuning, columns: number): string {
-  return tableWithout(
-    columns,
-    ["r>", "g>", "B>", "SESSIONS>", "BY"],
+  return tableFitted(
+    { columns, spare: ["r>", "g>", "B>", "SESSIONS>", "BY"] },
     ["MODEL", "SESSIONS>", "B>", "g>", "r>", "BEST>", "+5%>", "SAVES>", "BY"],
     models.map(({ model, sessions, inputs, best, largestWithin5Percent, saving, spentUsd, method }) => [
       model,

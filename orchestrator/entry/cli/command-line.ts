@@ -1,7 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { printable } from "../../../policies/format.ts";
 import { description, version } from "../../platform/release.ts";
-import { UsageError } from "./output.ts";
+import { UsageError, warn } from "./output.ts";
 import { explained } from "./system-errors.ts";
 
 type AddCommand = (program: Command) => void;
@@ -12,7 +11,7 @@ export function runCommandLine(commands: readonly AddCommand[]): void {
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
   parse(commands).catch((error: unknown) => {
-    if (!(error instanceof CommanderError)) process.stderr.write(`herd-resume: ${printable(explained(error))}\n`);
+    if (!(error instanceof CommanderError)) warn(`herd-resume: ${explained(error)}`);
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
     else process.exitCode = error instanceof UsageError ? 2 : 1;
   });
@@ -22,6 +21,7 @@ async function parse(commands: readonly AddCommand[]): Promise<void> {
   const program = new Command("herd-resume")
     .description(description)
     .version(version)
+    .configureHelp({ minWidthToWrap: 10, subcommandTerm: (command) => command.name() })
     .exitOverride()
     .enablePositionalOptions();
   program.showHelpAfterError("Add --help for usage and examples.");

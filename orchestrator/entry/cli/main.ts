@@ -1,5 +1,4 @@
-import { Command, CommanderError } from "commander";
-import { description, version } from "../../platform/release.ts";
+import { runCommandLine } from "./command-line.ts";
 import { addContext } from "./context.ts";
 import { addCost } from "./cost.ts";
 import { addDoctor } from "./doctor.ts";
@@ -9,7 +8,6 @@ import { addHistory } from "./history.ts";
 import { addInstall } from "./install.ts";
 import { addLedger } from "./ledger.ts";
 import { addMemo } from "./memo.ts";
-import { UsageError, warn } from "./output.ts";
 import { addRecall } from "./recall.ts";
 import { addReopen } from "./reopen.ts";
 import { addReport } from "./report.ts";
@@ -21,7 +19,6 @@ import { addStart } from "./start.ts";
 import { addStatus } from "./status.ts";
 import { addStatusLineCommand } from "./statusline.ts";
 import { addSteering } from "./steer.ts";
-import { explained } from "./system-errors.ts";
 import { addTune } from "./tune.ts";
 import { addWatch } from "./watch.ts";
 import { addWork } from "./work.ts";
@@ -52,23 +49,4 @@ const COMMANDS = [
   addReopen,
 ];
 
-async function main(): Promise<void> {
-  const program = new Command("herd-resume")
-    .description(description)
-    .version(version)
-    .configureHelp({ minWidthToWrap: 10, subcommandTerm: (command) => command.name() })
-    .exitOverride()
-    .enablePositionalOptions();
-  program.showHelpAfterError("Add --help for usage and examples.");
-  for (const add of COMMANDS) add(program);
-  await program.parseAsync();
-}
-
-// A reader such as `head` may close the pipe, and a terminal may be hung up on.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-
-main().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) warn(`herd-resume: ${explained(error)}`);
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else process.exitCode = error instanceof UsageError ? 2 : 1;
-});
+runCommandLine(COMMANDS);

@@ -1,14 +1,13 @@
 import type { Prices } from "../../../policies/cost/prices.ts";
 import { oneLine } from "../../../policies/format.ts";
 import type { Runtime } from "../../engine/runtime.ts";
+import { pricesOf } from "../../fleet/prices.ts";
 import { configPath } from "../../platform/folders.ts";
 import { type Skipped, skippedLines } from "../../usage/read-usage.ts";
 import { warn } from "./output.ts";
 import { requireGoodSettings } from "./preflight.ts";
 
-// What `cost` and `tune` share.
-
-import { pricesOf } from "../../fleet/prices.ts";
+// What `cost`, `tune` and `context` share.
 
 export const PATHS_HELP = "transcripts or folders of them (default: those of every home that our hooks have seen)";
 
