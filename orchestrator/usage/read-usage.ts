@@ -4,7 +4,6 @@ import { counted, oneLine } from "../../policies/format.ts";
 import { UserError } from "../platform/text.ts";
 import { type Packed, requestsOf } from "./packing.ts";
 import { ProgressBar } from "./progress-bar.ts";
-import { withQuickCompiling } from "./quick-compiling.ts";
 import { type Job, ScanCache, stampOf } from "./scan-cache.ts";
 import { scanAll } from "./scan-pool.ts";
 import { SeenRequests } from "./seen-requests.ts";
@@ -67,7 +66,8 @@ export function readFound(found: FoundUsage, openSession: OpenSession): Skipped 
   const { paths, forks } = found.source;
   const skipped: Skipped = { damagedRows: 0, unreadable: [...found.unreadable] };
   const seen = new SeenRequests();
-  const give = ({ file, scans }: ScannedSession, index: number): void => {
+  let index = 0;
+  for (const { file, scans } of originalsFirst(scanSessions(found))) {
     let take: ReturnType<OpenSession> | undefined;
     for (const { job, packed } of scans) {
       const requests = requestsOf(packed);
@@ -81,11 +81,8 @@ export function readFound(found: FoundUsage, openSession: OpenSession): Skipped 
       if (packed.failure) skipped.unreadable.push(`${job.path}: ${packed.failure}`);
       skipped.damagedRows += packed.damagedRows;
     }
-  };
-  withQuickCompiling(bytesOf(found.sessions.flatMap(({ jobs }) => jobs)), () => {
-    let index = 0;
-    for (const session of originalsFirst(scanSessions(found))) give(session, index++);
-  });
+    index += 1;
+  }
   if (seen.size === 0)
     throw new UserError(
       [

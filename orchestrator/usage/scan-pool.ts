@@ -4,6 +4,7 @@ import type { ScanJob } from "../agents/port/usage.ts";
 import { scanFile } from "./file-scan.ts";
 import { LineReader } from "./line-reader.ts";
 import { type Packed, pack } from "./packing.ts";
+import { compileAsUsual, compileQuickly } from "./quick-compiling.ts";
 import type { Job, ScanCache } from "./scan-cache.ts";
 import { bytesOf } from "./transcripts.ts";
 
@@ -36,7 +37,10 @@ export function* scanAll(jobs: readonly Job[], cache: ScanCache): Generator<Pack
 function* scanOnEveryCore(jobs: readonly Job[], reader: LineReader): Generator<Packed> {
   const claimed = new Int32Array(new SharedArrayBuffer(4));
   const cores = process.getBuiltinModule("node:os").availableParallelism();
-  const count = Math.min(cores - 1, HELPERS_MAX, jobs.length - 1, Math.floor(bytesOf(jobs) / BYTES_PER_HELPER));
+  const shares = Math.floor(bytesOf(jobs) / BYTES_PER_HELPER);
+  const count = Math.min(cores - 1, HELPERS_MAX, jobs.length - 1, shares);
+  // A helper does this itself, as it would be slow to start under other flags.
+  if (shares > 0 && count === 0) compileQuickly();
   const helpers = Array.from({ length: count }, () => startHelper(jobs, claimed));
   const done = new Map<number, Packed>();
   for (let wanted = 0; wanted < jobs.length; ) {
@@ -44,6 +48,7 @@ function* scanOnEveryCore(jobs: readonly Job[], reader: LineReader): Generator<P
     const ready = done.get(wanted);
     if (ready) {
       done.delete(wanted++);
+      if (shares > 0 && wanted === jobs.length) compileAsUsual();
       yield ready;
       continue;
     }
