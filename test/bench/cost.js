@@ -33,9 +33,12 @@ export default function cost() {
     const [{ theirs, first }] = rounds;
     const [{ total }, { totals }] = [first, theirs].map(({ stdout }) => JSON.parse(stdout));
     const tokens = Object.values(total.tokens).reduce((sum, count) => sum + count);
-    const differing = rounds
-      .flatMap(({ second, grown }) => [second, grown])
-      .filter((run) => run.stdout !== first.stdout);
+    // A round's first run reads the files as the last run of the round before found them.
+    const pairs = rounds.flatMap((round, index) => [
+      [round.second, round.first],
+      ...(index > 0 ? [[rounds[index - 1].grown, round.first]] : []),
+    ]);
+    const differing = pairs.filter(([kept, fresh]) => kept.stdout !== fresh.stdout);
 
     report(`${version} on ${Math.round(bytes / 1e6)} MB, in ${paths.length} public sessions`, seconds("theirs"), "s");
     report("cost, first run", seconds("first"), "s");
@@ -52,7 +55,7 @@ export default function cost() {
     report("  over ccusage's time", ratio("second", "theirs"), "×", { atMost: 0.2 });
     report("  over the first run's time", ratio("second", "first"), "×", { atMost: 0.2 });
     report("cost, after one transcript has changed", seconds("grown"), "s");
-    report("later runs whose output is not the first's", differing.length, "runs", { atMost: 0 });
+    report("later runs whose output is not that of a first run", differing.length, "runs", { atMost: 0 });
 
     dropAllKept();
     const [tune, tuneAgain] = [await ours("tune"), await ours("tune")];

@@ -10,21 +10,20 @@ const MODELS = ["claude-opus-4-8", "claude-opus-4-6", "claude-sonnet-4-6"];
  * Writes sessions of 400 requests into `projects` until they hold `bytes`. Rows are those of a captured transcript,
  * with seeded text: each request is a signed thought, a tool call and a result that is stored twice, as Claude Code does.
  */
-export function writeCorpus(projects, bytes, firstSession = 0, scale = 1) {
+export function writeCorpus(projects, bytes) {
   const captured = readFileSync(fixture("claude-payloads/transcript.before-clear.jsonl"), "utf8")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
   const [assistant, user] = ["assistant", "user"].map((type) => captured.find((row) => row.type === type));
-  let seed = firstSession + 1;
+  let seed = 1;
   const random = () => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return seed / 2 ** 32;
   };
   const source = Array.from({ length: 100_000 }, () => WORDS[Math.floor(random() * WORDS.length)]).join(" ");
-  const text = (mean) =>
-    source.substr(Math.floor(random() * 300_000), Math.ceil(-mean * scale * Math.log(1 - random())));
-  for (let session = firstSession, written = 0; written < bytes; session++) {
+  const text = (mean) => source.substr(Math.floor(random() * 300_000), Math.ceil(-mean * Math.log(1 - random())));
+  for (let session = 0, written = 0; written < bytes; session++) {
     const sessionId = `00000000-0000-4000-8000-${String(session).padStart(12, "0")}`;
     const rows = [];
     for (let index = 0, context = 30_000; index < 400; index++) {
