@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 /** Long simulator runs, and tests that start the built command many times. */
 const SLOW = [
   "test/sim/{early,guards,mid-cycle,promises}.test.js",
-  "test/orchestrator/{alert-path,alerts,away,cost,handoff,hooks,inspection,integrations,limits,run,set-ups,threads,tune}.test.js",
+  "test/orchestrator/{alert-path,alerts,away,cost,cost-cache,handoff,hooks,inspection,integrations,limits,run,set-ups,threads,tune}.test.js",
 ];
 /** These wait for minutes, and use little of the processor. */
 const CLOCK = "test/e2e/*.clock.test.js";
