@@ -1,4 +1,5 @@
-import { type AutoFacts, describeFit, fitThreshold } from "../../policies/cost/auto-threshold.ts";
+import { type AutoFacts, type AutoFit, describeFit, fitThreshold } from "../../policies/cost/auto-threshold.ts";
+import type { Prices } from "../../policies/cost/prices.ts";
 import { type Context, newContext } from "../../policies/model/facts.ts";
 import { DEFAULT_THRESHOLD, type Settings, type Variables } from "../../policies/model/settings.ts";
 import { VARIABLE_NAMES } from "../agents/registry.ts";
@@ -8,7 +9,9 @@ import type { Whereabouts } from "../config/projects.ts";
 import { isOptedOutThere, tablesFor } from "../config/projects.ts";
 import { METHOD, SWITCH, THRESHOLD, type ValueType } from "../config/values.ts";
 
-const UNKNOWN_CONTEXT = { ...newContext("joined", 0), model: null };
+type Fittable = AutoFacts & Pick<Context, "model">;
+
+const UNKNOWN_CONTEXT: Fittable = { ...newContext("joined", 0), model: null };
 
 /** Variables, and whose they are. */
 export interface Layer {
@@ -24,7 +27,7 @@ export function resolveSettings(
   config: Config,
   place: Whereabouts,
   layers: readonly Layer[],
-  context: AutoFacts & Pick<Context, "model"> = UNKNOWN_CONTEXT,
+  context: Fittable = UNKNOWN_CONTEXT,
 ): { settings: Settings; problems: string[] } {
   const tables = tablesFor(config, place);
   const options: Options = Object.assign({}, config.options, ...tables.map((table) => table.options));
@@ -48,13 +51,10 @@ export function resolveSettings(
   };
   const chosen = threshold?.value ?? options.threshold ?? DEFAULT_THRESHOLD;
   const source = threshold?.source ?? sourceOf("threshold");
-  const fitted = (): Pick<Settings, "threshold" | "thresholdSource"> => {
-    const fit = fitThreshold(context, pricesIn(config).of(context.model ?? ""));
-    return { threshold: fit.threshold, thresholdSource: `auto in ${source}, ${describeFit(context, fit)}` };
-  };
   const settings: Settings = {
-    ...(chosen === "auto" ? fitted() : { threshold: chosen, thresholdSource: source }),
-    isThresholdFitted: chosen === "auto",
+    ...(chosen === "auto"
+      ? fitted(context, pricesIn(config), source)
+      : { threshold: chosen, thresholdSource: source, fitThreshold: null }),
     method: method?.value ?? options.method ?? "auto",
     methodSource: method?.source ?? sourceOf("method"),
     waitTimeoutMs: options.wait_timeout ?? 600_000,
@@ -79,4 +79,18 @@ export function resolveSettings(
     ledger: options.ledger ?? true,
   };
   return { settings, problems };
+}
+
+function fitted(
+  context: Fittable,
+  prices: Prices,
+  source: string,
+): Pick<Settings, "threshold" | "thresholdSource" | "fitThreshold"> {
+  const fitOf = (one: Fittable): AutoFit => fitThreshold(one, prices.of(one.model ?? ""));
+  const fit = fitOf(context);
+  return {
+    threshold: fit.threshold,
+    thresholdSource: `auto in ${source}, ${describeFit(context, fit)}`,
+    fitThreshold: (later) => fitOf(later).threshold,
+  };
 }

@@ -54,13 +54,14 @@ function answerOf({ best, largestWithin5Percent, rows }: Tuning): string[] {
   ];
 }
 
-function savingsOf({ best, sessions, requests, saving, spentUsd, policies }: Tuning): string[] {
+function savingsOf({ best, sessions, requests, saving, spentUsd, memosUsd, policies }: Tuning): string[] {
   const [fixed, auto] = ["ours", "ours-auto"].map((name) => policies.find(({ policy }) => policy === name));
   if (!saving || !fixed?.threshold || !auto) return [];
   const against = (usd: number, baseline: number): string =>
     `${usd < 0 ? "costs" : "saves"} ${formatUsd(Math.abs(usd))} (${Math.round((Math.abs(usd) / baseline) * 100)}%)${usd < 0 ? " more than" : " against"}`;
   const replayedUsd = spentUsd - saving.againstSpentUsd;
-  const outcome = ({ costUsd, resets }: PolicyRow): string => `${formatUsd(costUsd)} with ${counted(resets, "reset")}`;
+  const outcome = ({ costUsd, resets }: PolicyRow): string =>
+    `${formatUsd(costUsd + memosUsd)} with ${counted(resets, "reset")}`;
   return [
     `Replayed at ${formatTokens(best)}, ${counted(requests, "request")} in ${counted(sessions, "session")} cost ${formatUsd(replayedUsd)}. That ${against(saving.againstSpentUsd, spentUsd)} the ${formatUsd(spentUsd)} really spent, and ${against(saving.againstCompactionUsd, replayedUsd + saving.againstCompactionUsd)} the agent's own compaction at ${formatTokens(best)}.`,
     `threshold = "auto", which fits each agent, would cost ${outcome(auto)}; ${formatTokens(fixed.threshold)} would cost ${outcome(fixed)}.`,

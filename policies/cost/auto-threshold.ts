@@ -12,7 +12,7 @@ export const AUTO_BOUNDS = { lowest: 100_000, highest: 400_000 } as const;
 const ASSUMED_REQUESTS = 10;
 const STEP_TOKENS = 5000;
 
-export type AutoFacts = Growing & Pick<Context, "origin" | "cache">;
+export type AutoFacts = Growing & Pick<Context, "origin" | "cache" | "earlierBaseline">;
 
 export interface AutoFit {
   threshold: number;
@@ -29,7 +29,7 @@ export function fitThreshold(context: AutoFacts, price: Price | null): AutoFit {
   const { origin, cache } = context;
   const hasHandoff = context.baseline !== null && origin !== "fresh";
   const handoff = hasHandoff ? 0 : ASSUMED.memoTokens + ASSUMED.ledgerTokens;
-  const baseline = (context.baseline ?? ASSUMED.firstContext) + handoff + ASSUMED.rereadTokens;
+  const baseline = (startOf(context) ?? ASSUMED.firstContext) + handoff + ASSUMED.rereadTokens;
   const seen = growthOf(context);
   const growth = (seen.tokens + ASSUMED.growth * ASSUMED_REQUESTS) / (seen.requests + ASSUMED_REQUESTS);
   const writePrice = cache?.lifetimeMs === LIFETIMES_MS["5m"] ? price?.cacheWrite5m : price?.cacheWrite1h;
@@ -47,13 +47,17 @@ export function describeFit(context: AutoFacts, { threshold, cheapest, growth }:
   const assumed = (isKnown: boolean): string => (isKnown ? "" : " (assumed)");
   const lifetime = context.cache?.lifetimeMs === LIFETIMES_MS["5m"] ? "five-minute" : "one-hour";
   const inputs = [
-    `a start of ${formatTokens(context.baseline ?? ASSUMED.firstContext)}${assumed(context.baseline !== null)}`,
+    `a start of ${formatTokens(startOf(context) ?? ASSUMED.firstContext)}${assumed(startOf(context) !== null)}`,
     `${Number(growth.toPrecision(2))} tokens a request${assumed(growthOf(context).requests > 0)}`,
     context.cache ? `a ${lifetime} cache` : "a cache of unknown lifetime",
   ];
   const bound =
     threshold === cheapest ? "cheapest" : threshold > cheapest ? "the lowest allowed" : "the highest allowed";
   return `${bound} for ${inputs[0]}, ${inputs[1]} and ${inputs[2]}`;
+}
+
+function startOf({ baseline, earlierBaseline }: AutoFacts): number | null {
+  return baseline ?? earlierBaseline ?? null;
 }
 
 function stepped(tokens: number): number {

@@ -60,9 +60,9 @@ export function groupOf(sessions: readonly SampledSession[], fit: Fit): Group {
   };
 }
 
-export function replayRotating({ sessions, rotation }: Group, settings: Settings): Replayed[] {
+export function replayRotating({ sessions, rotation }: Group, settings: Settings, isFitted = false): Replayed[] {
   const guarded = { ...settings, threshold: allowed(settings.threshold, rotation) };
-  return sessions.map((session) => replay(session, rotating(guarded, rotation), rotation));
+  return sessions.map((session) => replay(session, rotating(guarded, rotation, isFitted), rotation));
 }
 
 export function replayCompacting({ sessions, compaction }: Group, threshold: number, whenIdle = true): Replayed[] {
@@ -92,7 +92,7 @@ export function compare(groups: readonly Group[], settings: Settings): PolicyRow
     ["compaction-and-idle", threshold, shipped],
     ["size", threshold, total((group) => replayRotating(group, { ...settings, early: false }))],
     ["ours", threshold, ours],
-    ["ours-auto", null, total((group) => replayRotating(group, { ...settings, isThresholdFitted: true }))],
+    ["ours-auto", null, total((group) => replayRotating(group, settings, true))],
     ["compaction-as-often", asOften, compactingAt(asOften)],
     ["hindsight-as-often", null, bestShare(hindsight, ours.resets)],
     ["hindsight", null, sumOf(hindsight.map(({ cheapest }) => cheapest))],

@@ -22,9 +22,9 @@ const NOBODY: Identity = {
 const BLANK = newFacts(NOBODY, 0);
 
 /** Our own rotation, as the live triggers and loop guards decide it for an agent in place. */
-export function rotating(given: Settings, { baseline }: Shrinking): Policy {
-  const settings = { ...given };
-  const fit = given.isThresholdFitted ? new Fitting(baseline) : null;
+export function rotating(given: Settings, { baseline }: Shrinking, isFitted = false): Policy {
+  const settings = { ...given, fitThreshold: null };
+  const fit = isFitted ? new Fitting(baseline) : null;
   const agent = structuredClone(BLANK);
   const { context, turn, resets } = agent;
   const triggerContext: TriggerContext = {

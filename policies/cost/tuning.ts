@@ -37,6 +37,8 @@ export interface Advice extends Omit<Curve, "rows"> {
 
 export interface Tuning extends Advice {
   models: ({ model: string } & Advice)[];
+  /** What our memos really cost. It is in the curve's costs, and not in those of `policies`. */
+  memosUsd: number;
   /** Empty with no sessions. */
   policies: PolicyRow[];
 }
@@ -69,6 +71,7 @@ export function tune(
   return {
     ...advise(sessions, fitInputs(sessions, dearest, given), together),
     models: groups.map(({ model, own, fit, outcomeAt }) => ({ model, ...advise(own, fit, outcomeAt) })),
+    memosUsd: handoffsUsd(sessions.flatMap(({ handoffs }) => handoffs)),
     policies:
       groups.length > 0
         ? compare(

@@ -158,6 +158,8 @@ export interface Context {
   pace: Pace;
   /** What its earlier contexts grew by, the older ones counting less. Missing before the first reset. */
   earlierGrowth?: Growth;
+  /** The latest baseline of an earlier context, which stands in until this one has its own. */
+  earlierBaseline?: number | null;
   remindedAtTokens: number | null;
   /** Null where nothing is cached, or its lifetime is unknown. */
   cache: Cache | null;

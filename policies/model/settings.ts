@@ -1,4 +1,5 @@
 import type { Recoverable } from "./attention.ts";
+import type { Context } from "./facts.ts";
 import type { Method } from "./methods.ts";
 
 export type Language = "en" | "ja";
@@ -10,9 +11,10 @@ export const DEFAULT_THRESHOLD = 300_000;
 
 /** What applies to one agent, after variables and project overrides. */
 export interface Settings {
-  /** With `isThresholdFitted`, it is the one for this agent as it is now. */
+  /** Under "auto", the one for this agent as it was when these were made. */
   threshold: number;
-  isThresholdFitted: boolean;
+  /** Under "auto". An event changes the context, and a threshold from before it would start a memo that is not due. */
+  fitThreshold: ((context: Context) => number) | null;
   thresholdSource: string;
   method: Method | "auto";
   methodSource: string;

@@ -11,12 +11,13 @@ const LAST_CHANCE_MARGIN = 20_000;
 const REPEAT_TOKENS = 25_000;
 export const ROTATION_WINDOW_MS = 15 * 60_000;
 
-export function effectiveThreshold(compactsAt: number | null, settings: Settings): number {
-  return Math.max(1, Math.min(settings.threshold, (compactsAt ?? Infinity) - COMPACTION_MARGIN));
+export function effectiveThreshold(compactsAt: number | null, { threshold }: Pick<Settings, "threshold">): number {
+  return Math.max(1, Math.min(threshold, (compactsAt ?? Infinity) - COMPACTION_MARGIN));
 }
 
 export function thresholdOf(agent: Facts, settings: Settings): number {
-  return effectiveThreshold(compactionPointOf(agent), settings);
+  const threshold = settings.fitThreshold?.(agent.context) ?? settings.threshold;
+  return effectiveThreshold(compactionPointOf(agent), { threshold });
 }
 
 /** What the agent has been seen to do counts over what its settings say. */

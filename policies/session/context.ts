@@ -28,7 +28,9 @@ export function remark({ context }: Facts, found: { [Name in Remark]?: Context[N
 }
 
 export function renewContext(agent: Facts, origin: Context["origin"], now: number): void {
-  agent.context = { ...agent.context, ...newContext(origin, now), earlierGrowth: growthAfterReset(agent.context) };
+  const { context } = agent;
+  const earlierBaseline = context.baseline ?? context.earlierBaseline ?? null;
+  agent.context = { ...context, ...newContext(origin, now), earlierGrowth: growthAfterReset(context), earlierBaseline };
 }
 
 /** A conversation that was only opened again has had a request. */

@@ -223,6 +223,19 @@ test.each([
   });
 });
 
+test('under "auto" a jump is judged by the threshold after it, and a new context goes on from what is known', async () => {
+  const { world, agent, say, memoFiles } = await scene({ config: { threshold: "auto" } });
+  const before = world.status(agent);
+  await say("Read this.", { tokens: before.threshold + 10_000 }, 120_000);
+  expect(world.status(agent).threshold).toBeGreaterThan(before.threshold + 10_000);
+  expect([world.keys(), memoFiles()]).toEqual([[], []]);
+  await say("And this.", { tokens: 340_000 }, 120_000);
+  expect(world.keys()).toEqual(ONE_CYCLE);
+  agent.submit("/clear", "person");
+  await world.run(5000);
+  expect(world.status(agent).thresholdSource).not.toContain("assumed");
+});
+
 test("a usage of 320k over two iterations is a context of 160k", async () => {
   const { world, agent } = await scene({ config: { threshold: "300k" } });
   const iterations = Array(2).fill({ type: "message", input_tokens: 160_000 });

@@ -8,7 +8,7 @@ import { UserError } from "../../platform/text.ts";
 import { type ContextReport, renderContext } from "../../views/context.ts";
 import { readContextInput } from "./context-input.ts";
 import { examples, openRuntime, print, printJson, screenSize } from "./output.ts";
-import { agentNamed, PANE_HELP } from "./pane-argument.ts";
+import { agentNamed, calledNow, PANE_HELP } from "./pane-argument.ts";
 import { configuredPrices, warnOfGaps } from "./usage-input.ts";
 
 const SPAN_MS_MAX = 7 * 86_400_000;
@@ -47,7 +47,14 @@ export function addContext(program: Command): void {
         searched: { sessions, subagents, since, gap },
       };
       if (json) printJson(report);
-      else print(renderContext(report, { home: homeOf(process.env), project: agent.project }, screenSize().columns));
+      else
+        print(
+          renderContext(
+            { ...report, agent: calledNow(runtime, agent) },
+            { home: homeOf(process.env), project: agent.project },
+            screenSize().columns,
+          ),
+        );
       const unknownModels = new Set(recent.map(({ model }) => model).filter((model) => !prices.of(model)));
       warnOfGaps({ damagedRows: 0, unreadable: [] }, [...unknownModels]);
     });

@@ -92,8 +92,8 @@ function runTune(runtime: Runtime, paths: string[], options: TuneOptions): void 
       `No main conversation of ${TOOLINGS[0].kind.title} has a priced request, so there is nothing to fit.`,
     );
 
-  const fixed = threshold ?? (settings.isThresholdFitted ? DEFAULT_THRESHOLD : settings.threshold);
-  const tuning = tune(sessions, prices, given, { ...settings, threshold: fixed, isThresholdFitted: false });
+  const fixed = threshold ?? (settings.fitThreshold ? DEFAULT_THRESHOLD : settings.threshold);
+  const tuning = tune(sessions, prices, given, { ...settings, threshold: fixed });
   if (json) printJson({ ...tuning, notes: notesOn(tuning), unknownModels, ...skipped });
   else print(renderTuning(tuning, screenSize().columns, details || threshold !== undefined));
   if (svg) writeFileSync(svg, tuningSvg(tuning));

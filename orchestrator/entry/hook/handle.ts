@@ -1,3 +1,4 @@
+import { AUTO_BOUNDS } from "../../../policies/cost/auto-threshold.ts";
 import { isAskedInConversation } from "../../../policies/couriers/typed/state.ts";
 import { ZERO_COUNTS } from "../../../policies/cycle/blindness.ts";
 import type { Agent } from "../../../policies/cycle/state.ts";
@@ -102,7 +103,9 @@ export async function takeCall(
 function mayBeAsked(runtime: Runtime, agent: Agent, measured: Measurement | null, compactsAt: number | null): boolean {
   if (agent.cycle.phase !== "watching") return true;
   const { settings } = runtime.situationOf(agent, runtime.supervision());
-  return (measured?.tokens ?? 0) >= effectiveThreshold(compactsAt ?? compactionPointOf(agent), settings);
+  // This very measurement can lower a fitted threshold.
+  const threshold = settings.fitThreshold ? AUTO_BOUNDS.lowest : settings.threshold;
+  return (measured?.tokens ?? 0) >= effectiveThreshold(compactsAt ?? compactionPointOf(agent), { threshold });
 }
 
 /** A memo in a reply counts only after an ask in the conversation, and in the session that was asked. */
