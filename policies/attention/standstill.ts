@@ -148,7 +148,9 @@ function standstillDeadline(agent: Agent, situation: Situation): number | null {
   if (!needsPerson(agent, standstill) || (standstill.code === "over-budget" && !stoppageOf(agent)?.obstacle))
     return null;
   const prospect = prospectOf(agent, situation);
-  const isGivenUp = !SEEN.includes(standstill.code) && prospect.by === "nobody" && agent.attention?.tries;
+  // A host that is stopping ends its agents first, so an end that is not ours to mend may yet prove to be a restart.
+  const isFinal = prospect.by === "nobody" && (prospect.never !== null || !stoppageOf(agent)?.exit);
+  const isGivenUp = !SEEN.includes(standstill.code) && isFinal && agent.attention?.tries;
   return standstill.since + (isGivenUp ? 0 : settings.waitTimeoutMs);
 }
 

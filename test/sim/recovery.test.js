@@ -138,6 +138,25 @@ test.each([
   expect([startsOf(next), codes(), world.status(next).needsPerson]).toEqual([starts, alerts, starts === 0]);
 });
 
+test.each([
+  ["the host then restarts", true, []],
+  ["the host stays", false, ["agent-gone"]],
+])("a signal ends an agent that was just started again, and %s", async (_, restarts, alerts) => {
+  const { world, say, codes } = await scene({ mod: true, config: { recover: ALL } });
+  world.planTurn = () => LONG;
+  await say("Work.", LONG);
+  const [first] = running(world);
+  first.process.kill();
+  await world.run(60_000, () => running(world).some((one) => one.turn && world.record(one).attention.launch));
+  const [second] = running(world);
+  second.endsBy = "restart";
+  second.hook("SessionEnd", { reason: "other" }).then(() => second.process.kill());
+  await world.run(3000);
+  if (restarts) world.herdr.restart();
+  await world.run(HOUR / 4);
+  expect([codes(), running(world).length]).toEqual([alerts, restarts ? 1 : 0]);
+});
+
 test("work that a restart has cut off stays listed, though the clock was set back since its last response", async () => {
   const { world, agent, say } = await scene();
   await say("Work.", LONG);
