@@ -24,7 +24,7 @@ export const attendant: Attendant = {
     if (event.type === "mod") {
       // The courier has taken the turn's state from this report.
       followTurn(agent);
-      added.push({ type: "work-orders", orders: workOrdersFor(agent, situation) });
+      added.push({ type: "work-orders", orders: workOrdersFor(agent, event.report, situation) });
     }
     const isNews = event.type === "steer" || event.type === "over-budget" || event.type === "hook";
     if (agent.mod && isNews && (isStopped(agent) || event.type === "steer")) added.push({ type: "summon" });

@@ -9,7 +9,7 @@ import { describeWait, endWait } from "../cycle/waits.ts";
 import { isStopped, type Stoppage } from "../model/attention.ts";
 import { hasAllOf } from "../model/launch.ts";
 import { needsNoKeys, typesKeys } from "../model/methods.ts";
-import type { WorkOrders } from "../model/mod-protocol.ts";
+import type { ModReport, WorkOrders } from "../model/mod-protocol.ts";
 import { endTyping } from "../session/keys.ts";
 import { commandOf, goOnText, mayRecover, prospectOf } from "./recovery.ts";
 import { beginErrand, isAtWork, stoppageOf, takeNews } from "./stoppage.ts";
@@ -30,12 +30,14 @@ export type Step = [...Effect[], Action] | null;
 const soon = (ms = LOOK_MS): [Action] => [{ type: "sleep", ms }];
 
 /** The answer to a report of the mod. */
-export function workOrdersFor(agent: Agent, situation: Situation): WorkOrders {
+export function workOrdersFor(agent: Agent, { loadedAt }: ModReport, situation: Situation): WorkOrders {
   const stoppage = stoppageOf(agent);
   const seesToLimits = mayRecover("api-error", situation);
   if (stoppage && isStopped(agent)) return { errand: { type: "stop", isGentle: stoppage.cause === "budget" } };
   if (stoppage?.errand?.way !== "mod" || prospectOf(agent, situation).by !== "us") return { seesToLimits };
-  stoppage.errand.isGiven = true;
+  // The prompt may be in the agent's queue, of which a mod that was loaded again knows nothing.
+  if (stoppage.errand.isGiven && stoppage.errand.givenTo !== loadedAt) return { seesToLimits };
+  Object.assign(stoppage.errand, { isGiven: true, givenTo: loadedAt });
   return { seesToLimits, errand: { type: "prompt", id: stoppage.errand.id, text: goOnText(stoppage, situation) } };
 }
 

@@ -61,6 +61,8 @@ export interface Errand {
   at: number;
   /** It is out of our hands, so no other way may follow unless it is refused. */
   isGiven: boolean;
+  /** Which load of the mod has it. Only that one knows whether the prompt has gone in. */
+  givenTo?: number;
   /** The process that has become the agent. */
   process?: { pid: number; started: string };
 }

@@ -215,3 +215,15 @@ test("a frozen process alerts after wait_timeout, and a silent command only afte
   await world.run(10 * 60_000);
   expect(alerts()).toEqual([frozen, agent].map(({ pane }) => ["no-progress", pane.id]));
 });
+
+test("a mod that is loaded again does not repeat a prompt that waits in the agent's queue", async () => {
+  const { world, agent, say } = await scene({ mod: true });
+  refuse(world, 2000);
+  await say("Work.", {}, 3000);
+  world.force("slow-UserPromptSubmit");
+  await world.run(60_000, () => agent.session.isPromptUntold);
+  expect(agent.session.isPromptUntold).toBe(true);
+  void agent.mod.reload();
+  await world.run(200_000);
+  expect([startsOf(agent), world.alerts()]).toEqual([1, []]);
+});

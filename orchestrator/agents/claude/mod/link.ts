@@ -150,8 +150,10 @@ function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
   // A swap comes before the request that has been noted.
   const isHeldBack = job?.stage === "ready" || job?.stage === "swapping";
   const requestAt = (!isHeldBack && context.request?.at) || context.requestAt;
+  mod.link.firstReportAt ??= now;
   return {
     ...{ protocol: MOD_PROTOCOL, sessionId, at: now, fault, job, requests, activityAt, requestAt, place },
+    loadedAt: mod.link.firstReportAt,
     turn: mod.turn,
     tokens: mod.isCompacting ? null : tokens,
     canFork: forkable.length > 0,

@@ -111,6 +111,7 @@ interface Link {
   claimsIdle: boolean;
   /** The latest answer has permitted a swap ahead, and no report has been begun since. */
   hasPermit: boolean;
+  firstReportAt: number | null;
   lookedAt: number;
   failures: number;
   doorbell: string | null;
@@ -146,6 +147,7 @@ export function newMod(): Mod {
       reportAt,
       claimsIdle: false,
       hasPermit: false,
+      firstReportAt: null,
       lookedAt: 0,
       failures: 0,
       doorbell: null,
