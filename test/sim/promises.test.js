@@ -10,11 +10,11 @@ import { excessiveExcuses } from "../support/sim/excuses.js";
 import { ModelProcess } from "../support/sim/process.js";
 import { scene } from "../support/sim/scene.js";
 
-test("150 seeds, in which every fault strikes, break no promise", { timeout: 900_000 }, async () => {
+test("210 seeds, in which every fault strikes, break no promise", { timeout: 900_000 }, async () => {
   const { runSeed, FAULTS } = await loadSimulator();
   const [struck, reached] = [new Set(), {}];
   const totals = { cycles: 0, swaps: 0, idleSwaps: 0, codexCycles: 0, runCycles: 0, inWindow: 0, starts: 0 };
-  for (let seed = 1; seed <= 150; seed++) {
+  for (let seed = 1; seed <= 210; seed++) {
     const result = await runSeed(seed);
     expect(result.violations, `npm run soak -- --seed ${seed}`).toEqual([]);
     for (const fault of Object.keys(result.struck)) struck.add(fault);
@@ -24,7 +24,7 @@ test("150 seeds, in which every fault strikes, break no promise", { timeout: 900
   expect(FAULTS.filter((fault) => !struck.has(fault))).toEqual([]);
   expect(excessiveExcuses(reached, totals.cycles)).toEqual([]);
   expect(excessiveExcuses({ ...reached, "left alone as reopened": 9 }, totals.cycles)).toHaveLength(1);
-  expect(totals.cycles).toBeGreaterThan(1000);
+  expect(totals.cycles).toBeGreaterThan(1500);
   expect(totals.swaps).toBeGreaterThan(400);
   expect(totals.idleSwaps).toBeGreaterThan(0);
   expect(Math.min(totals.codexCycles, totals.runCycles)).toBeGreaterThan(100);

@@ -336,9 +336,12 @@ export class ModelAgent {
     };
     const input = JSON.stringify({ hook_event_name: event, ...common, ...fields });
     const slowMs = (event === "SessionEnd" ? this.endHookSeconds : 12) * 1000;
+    // It stays set if the agent ends meanwhile, and then nothing has told of the turn.
+    if (event === "UserPromptSubmit") session.isPromptUntold = true;
     await new Promise((resolve) =>
       this.process.after(world.chance(`slow-${event}`) ? slowMs : world.between(20, 80), resolve),
     );
+    if (event === "UserPromptSubmit") session.isPromptUntold = false;
     // Esc ends the hooks of its turn.
     if (turn?.over) return new Promise(() => {});
     const hook = new ModelProcess(world, "hook", { ...this.env, ...env }, this.process.pid);

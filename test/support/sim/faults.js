@@ -103,8 +103,8 @@ function restart(world, pane, resumed) {
   if (!session.responded) session.given = "";
   later(world, 500, 4000, () => {
     if (pane.agent === agent && !agent.process.alive && world.herdr.panes.includes(pane) && !pane.isLeft) {
-      // A person who opens it again has dealt with it.
-      if (agent.endsBy !== "restart" && session.halt) session.halt.cause = "exit";
+      // A person who opens it again has dealt with it, and nobody else opens the terminal of a `run`.
+      if ((agent.endsBy !== "restart" || pane.keyboard) && session.halt) session.halt.cause = "exit";
       world.addAgent({ ...options, session: resumed ? session : undefined }, pane);
     }
   });

@@ -142,7 +142,7 @@ export const GUARDS = [
   {
     name: "the alert that names the obstacle",
     breaks: "never silent: the alert",
-    edits: [[GATES, ': wait("draft")', ': wait("stalled")']],
+    edits: [[GATES, 'return wait("draft",', 'return wait("stalled",']],
   },
   {
     name: "three asks at most",

@@ -68,11 +68,11 @@ export class StoppageChecker {
   checkAtRest() {
     const { world } = this;
     for (const { agent } of world.herdr.panes.filter(({ isLeft }) => !isLeft)) {
-      const { halt, stoppedAt, hookFailed } = agent.session;
+      const { halt, stoppedAt, hookFailed, isPromptUntold } = agent.session;
       if (!halt || stoppedAt || !agent.wasReported || !agent.isHalted) continue;
       const row = world.status(agent);
       if (row?.goesOnAt > world.clock.wall() - 120_000) continue;
-      if (!row?.needsPerson && (hookFailed || world.diskWasFull))
+      if (!row?.needsPerson && (hookFailed || isPromptUntold || world.diskWasFull))
         world.checker.note("stopped unseen, as its hooks had failed");
       else if (!row?.needsPerson) this.violate(`stopped by ${halt.cause}, and nobody is needed`, agent.pane);
       else if (world.recover.includes(halt.cause) && !this.mayBeLeft(agent, row))
