@@ -219,11 +219,16 @@ function takeExit(agent: Agent, { isAttended, isHostGone }: EventOf<"exited">, n
   attention.isDelegating = false;
 }
 
-/** After a crash, a person who opens the session again has dealt with it. After a restart, the host may have. */
+/**
+ * After a crash, a person who opens the session again has dealt with it. After a restart, the host may have. The two
+ * look alike where its pane had not been looked at.
+ */
 function inherit(agent: Agent, former: Agent | null): void {
   if (!former?.attention) return;
   const { stoppage, tries, reopenedAt, recoveries, budgetMarks } = structuredClone(former.attention);
-  const isOpen = stoppage && (stoppage.errand?.isGiven || !["crash", "signal", "api-error"].includes(stoppage.cause));
+  const mayBeRestart = former.pane !== null && stoppage?.exit != null && former.attention.launch === null;
+  const isDealtWith = !mayBeRestart && ["crash", "signal", "api-error"].some((cause) => cause === stoppage?.cause);
+  const isOpen = stoppage && (stoppage.errand?.isGiven || !isDealtWith);
   const errand = stoppage?.errand?.isGiven ? stoppage.errand : null;
   const kept = { tries, reopenedAt, recoveries, budgetMarks, formerKey: former.key };
   agent.attention = { ...newAttention(), ...kept, stoppage: isOpen ? { ...stoppage, errand } : null };

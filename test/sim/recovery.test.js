@@ -227,3 +227,26 @@ test("a mod that is loaded again does not repeat a prompt that waits in the agen
   await world.run(200_000);
   expect([startsOf(agent), world.alerts()]).toEqual([1, []]);
 });
+
+test("our typed prompt is not typed again after an Esc that came before any hook told of it", async () => {
+  const { world, agent, say } = await scene();
+  refuse(world, 2000);
+  await say("Work.", {}, 3000);
+  world.force("slow-UserPromptSubmit");
+  await world.run(60_000, () => agent.session.isPromptUntold);
+  agent.turn.interrupt();
+  await world.run(300_000);
+  expect([world.keys().length, world.status(agent).needsPerson]).toEqual([2, true]);
+});
+
+test("work stays listed if its host restarts before its pane was first looked at", async () => {
+  const { world } = await scene();
+  const first = world.addAgent();
+  first.submit("Work.", "person", LONG);
+  await world.run(2000, () => world.record(first)?.turn.state === "running");
+  expect(world.record(first).attention.launch).toBe(null);
+  world.herdr.restart();
+  const second = world.addAgent({ session: first.session }, first.pane);
+  await world.run(10_000);
+  expect(world.status(second)).toMatchObject({ needsPerson: true, reason: expect.stringContaining("cut off") });
+});

@@ -64,7 +64,9 @@ function moveOn(agent: Agent, wanted: Submission, screen: Verdict, now: number, 
       return paste(wanted, screen, typing.tries, now);
     if (now < settledAt) return pending;
     if (typing.purpose !== wanted.purpose) return paste(wanted, screen, 1, now);
-    if (typing.tries < TRIES_MAX) return paste(wanted, screen, typing.tries + 1, now);
+    // It has left the box, so it was taken. Esc can end that turn before anything has told of it.
+    const mayBeCalledOff = typing.purpose === "go-on" && typing.enters > 0;
+    if (typing.tries < TRIES_MAX && !mayBeCalledOff) return paste(wanted, screen, typing.tries + 1, now);
     return halt(agent.keys, typing, "no-effect");
   }
 
