@@ -25,6 +25,12 @@ interface Entered {
   file: string;
 }
 
+/** The record that a fork belongs in, and the node from which it goes on. */
+interface ForkStart {
+  record: ThreadRecord;
+  base: string | null;
+}
+
 /** Finds the record of an agent's conversation, and keeps it up with the transcripts. */
 export class Keeper {
   private readonly files: Files;
@@ -122,9 +128,14 @@ export class Keeper {
     return record;
   }
 
-  private startOfFork(id: string, path: string): { record: ThreadRecord; base: string | null } | null {
+  private startOfFork(id: string, path: string): ForkStart | null {
     const origin = originOf(this.files, this.format, path, id);
-    if (!origin) return null;
+    const isOurs = this.threads.linkOf(id).previous !== null;
+    if (!origin || (origin === "unnamed" && isOurs)) return null;
+    if (origin === "unnamed") {
+      const turns = turnsIn(this.files, this.format, path);
+      return sharedStart(this.possibleOrigins(undefined, turns), turns);
+    }
     const { sessionId, fileId, bytes } = origin;
     const recordId = this.threads.linkOf(sessionId).record;
     const noted =
@@ -141,12 +152,7 @@ export class Keeper {
     if (turns.length === 0)
       return entered && { record: entered.record, base: entered.record.conversations.get(entered.file)?.base ?? null };
     // Rows name the first session of the process that wrote them, which need not be the one that was copied.
-    const isOurs = this.threads.linkOf(id).previous !== null;
-    for (const record of isOurs ? [entered?.record] : this.possibleOrigins(entered?.record, turns)) {
-      const shared = record?.nodes.get(turns.find((turn) => record.nodes.has(turn)) ?? "");
-      if (record && shared) return { record, base: shared.parent };
-    }
-    return null;
+    return sharedStart(isOurs ? [entered?.record] : this.possibleOrigins(entered?.record, turns), turns);
   }
 
   /** The cheapest first. */
@@ -211,4 +217,13 @@ export class Keeper {
     if (this.mayKeep && isDueToShrink(record, this.files.stat(path)?.size ?? 0))
       orElse(null, () => this.files.replace(path, shrunk(record)));
   }
+}
+
+/** In the first record that has one of a copy's turns. */
+function sharedStart(records: Iterable<ThreadRecord | undefined>, turns: readonly string[]): ForkStart | null {
+  for (const record of records) {
+    const shared = record?.nodes.get(turns.find((turn) => record.nodes.has(turn)) ?? "");
+    if (record && shared) return { record, base: shared.parent };
+  }
+  return null;
 }

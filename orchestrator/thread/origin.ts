@@ -7,13 +7,21 @@ import { rowsOf } from "./rows.ts";
 /** A copy names its origin within its first turns. */
 const ROWS_MAX = 300;
 
-export function originOf(files: Files, format: TranscriptFormat, path: string, sessionId: string): Origin | null {
-  let count = 0;
+/** `unnamed`: it goes on from some conversation. A copy of one that has made no request does not say which. */
+export function originOf(
+  files: Files,
+  format: TranscriptFormat,
+  path: string,
+  sessionId: string,
+): Origin | "unnamed" | null {
+  let [count, hasHandoff] = [0, false];
   for (const { fields } of rowsOf(files, format, path, 0, "lasting")) {
     const origin = fields && format.originIn(fields, sessionId);
-    if (origin || ++count > ROWS_MAX) return origin;
+    if (origin) return origin;
+    hasHandoff ||= Boolean(fields && format.isHandoff?.(fields));
+    if (++count > ROWS_MAX) break;
   }
-  return null;
+  return hasHandoff ? "unnamed" : null;
 }
 
 /** The ids of the rows that begin turns. Of a copy, the record of its origin has some as nodes. */

@@ -89,6 +89,20 @@ describe.each([
     expect((await fleet.firstAfter(await fleet.rotated(fork))).given).toContain(RULE);
   });
 
+  test.skipIf(way.method)("has a first rule in a fork of a context that has made no request", async () => {
+    const fleet = await open(way);
+    const first = await fleet.agent();
+    await fleet.turn(first, RULE);
+    await first.submit("ONCE=first TOKENS=310000");
+    await fleet.rotated(first);
+    await fleet.reaches(first, { state: "idle" });
+    await sleep(1000);
+    await exit(fleet, first);
+    const fork = await fleet.agent({ command: "claude --continue --fork-session" });
+    await fleet.turn(fork, "Be brief.");
+    expect(await rotate(fleet, fork)).toContain(RULE);
+  });
+
   test("has the open request first, with its picture, and no task that has ended as running", async () => {
     const fleet = await open(way);
     const pane = await fleet.greetedAgent();

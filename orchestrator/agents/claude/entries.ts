@@ -34,6 +34,7 @@ export const claudeTranscript: TranscriptFormat = {
   linkOf,
   skim,
   originIn,
+  isHandoff: (row) => isOurNote(objectIn(row.attachment)),
   find: findTranscript,
   sideFolderOf: (path) => `${path.replace(/\.jsonl$/, "")}/tool-results`,
 
@@ -111,7 +112,7 @@ function fromAttachment(row: JsonObject, attachment: JsonObject): Entry[] {
     const id = stringIn(attachment.source_uuid ?? row.uuid) ?? undefined;
     return withNotice(promptEntries(attachment.prompt, { ...attachment, isMeta }, { id, role: "aside" }));
   }
-  if (attachment.type === "plugin_note" && attachment.plugin === "herd-resume")
+  if (isOurNote(attachment))
     return [work({ type: "tools", names: toolsInNote(arrayIn(attachment.content).join("\n")) })];
   if (attachment.type === "invoked_skills")
     return arrayIn(attachment.skills).flatMap((skill) => skillIn(stringIn(objectIn(skill).content) ?? ""));
@@ -127,4 +128,8 @@ function fromAttachment(row: JsonObject, attachment: JsonObject): Entry[] {
 
 function work(change: WorkChange): Entry {
   return { type: "work", change };
+}
+
+function isOurNote({ type, plugin }: JsonObject): boolean {
+  return type === "plugin_note" && plugin === "herd-resume";
 }

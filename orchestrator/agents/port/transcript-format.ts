@@ -17,6 +17,8 @@ export interface TranscriptFormat {
   skim(line: string): Link;
   /** What one of its first rows says of a transcript that this one goes on from. */
   originIn(row: JsonObject, sessionId: string): Origin | null;
+  /** Whether one of its first rows is a handoff of ours, so that some conversation came before it. */
+  isHandoff?(row: JsonObject): boolean;
   /** Where the transcript with this id in its name is now, in the agent's own folder. */
   find(files: Files, home: string, id: string): string | null;
   /** Where the transcript is a copy of our own making: takes what was said out of it, and moves no row. */
