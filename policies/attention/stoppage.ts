@@ -4,7 +4,7 @@ import type { Situation } from "../cycle/courier.ts";
 import type { ErrandNews, Event, EventOf } from "../cycle/events.ts";
 import { allowAgain, post } from "../cycle/notices.ts";
 import { respondedAfter } from "../cycle/on-pass.ts";
-import { isScheduled } from "../cycle/on-report.ts";
+import { isPersonsEnd, isScheduled } from "../cycle/on-report.ts";
 import { type Agent, resumingOf } from "../cycle/state.ts";
 import { formatDuration } from "../format.ts";
 import { isOurPrompt } from "../handoff/requests.ts";
@@ -120,7 +120,7 @@ function takeReport(agent: Agent, { report }: EventOf<"hook">, now: number): voi
   const attention = attentionOf(agent);
   const text = report.type === "prompt" ? report.text.trim() : "";
   const isPersons = report.type === "prompt" && !report.automatic && !isScheduled(agent, text) && !isOurPrompt(text);
-  if (isPersons || (report.type === "end" && report.byPerson && report.sessionId === agent.session.id))
+  if (isPersons || (report.type === "end" && isPersonsEnd(agent, report)))
     Object.assign(attention, { stoppage: null, tries: null, loop: null, isDelegating: false });
   else if (report.type === "prompt" || report.type === "tools" || report.type === "stop") noteWork(agent, now);
   if (report.type === "stop") attention.isDelegating = report.background.some(({ type }) => type === "subagent");

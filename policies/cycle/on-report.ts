@@ -144,8 +144,13 @@ function followTurn(agent: Agent, event: EventOf<"hook">, situation: Situation):
       if (report.sessionId !== agent.session.id) break;
       if (report.cleared) noteCleared(agent);
       else setLife(agent, "exited");
-      if (report.byPerson && turn.state === "running") correctTurn(agent, "interrupted");
+      if (isPersonsEnd(agent, report) && turn.state === "running") correctTurn(agent, "interrupted");
   }
+}
+
+/** The agent reports our own reset just as it does a person's. */
+export function isPersonsEnd({ session, cycle }: Agent, report: ReportOf<"end">): boolean {
+  return report.byPerson && report.sessionId === session.id && !(report.cleared && cycle.phase === "clearing");
 }
 
 /** No hook says that a prompt is a job's, but the last Stop listed the jobs, with their prompts clipped. */

@@ -250,3 +250,11 @@ test("work stays listed if its host restarts before its pane was first looked at
   await world.run(10_000);
   expect(world.status(second)).toMatchObject({ needsPerson: true, reason: expect.stringContaining("cut off") });
 });
+
+test("a `stop` that comes during a move into a new session holds there", async () => {
+  const { world, agent, cross } = await scene({ mod: true, policy: true });
+  world.planTurn = () => LONG;
+  world.once("moving", () => world.steer(agent, "stop"));
+  await cross({ steps: 8 }, 60_000);
+  expect([world.checker.counts.swaps, agent.turn, world.status(agent).reason]).toEqual([1, null, "stopped"]);
+});

@@ -283,6 +283,7 @@ export class ModelMod {
     if (world.chance("load-refused")) return { skip: "a hook forbids it" };
     world.trace?.(`${agent.pane.id} moves to a new session`);
     world.checker.onSwap(agent, messages, this.forks, true);
+    world.emit("moving", agent.pane);
     this.isCompacting = true;
     const { promise, resolve } = deferred();
     agent.enqueue(async () => {
