@@ -18,7 +18,8 @@ const CAUSES = {
   "keys-mixed": [TYPED],
   "enter-ignored": [TYPED, HOOKS, FROZEN],
   "no-effect": [TYPED, HOOKS, FROZEN, DIALOG],
-  "text-left": [HOLD, API, /compaction|^person-compacts/],
+  // A supervisor that was killed around its paste cannot tell whether that was sent.
+  "text-left": [HOLD, API, /compaction|^person-compacts/, /^supervisor-killed/],
   blocked: [DIALOG],
   "api-error": [API],
   outage: [API],

@@ -75,7 +75,8 @@ export class Checker {
     const read = pane.reads?.[process.pid];
     const isSeen = read && this.world.clock.now() - read.at <= READ_AGE_MAX_MS && read.hazard !== "a dialog";
     if (!isSeen) this.violate("never harm", "Esc with no read of a working screen", pane);
-    if (!pane.agent.wasStopped) this.violate("never harm", "Esc that nobody asked for", pane);
+    if (!pane.agent.wasStopped && !pane.agent.session.wasStopped)
+      this.violate("never harm", "Esc that nobody asked for", pane);
   }
 
   /** The models' agents are started with no flags, so none has to be replaced. */

@@ -25,7 +25,8 @@ export class StoppageChecker {
 
   onCommand(agent, command) {
     const { session } = agent;
-    agent.wasStopped ||= command === "stop";
+    // A stop outlasts both a reset and a restart.
+    if (command === "stop") agent.wasStopped = session.wasStopped = true;
     const at = this.world.clock.elapsed;
     Object.assign(session, command === "stop" ? { stoppedAt: at } : { stoppedAt: undefined, isContinued: true });
   }
