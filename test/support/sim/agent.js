@@ -2,6 +2,7 @@ import { claude } from "../../../orchestrator/agents/claude/kind.ts";
 import { Runtime } from "../../../orchestrator/engine/runtime.ts";
 import { handleHook } from "../../../orchestrator/entry/hook/handle.ts";
 import { PARTS } from "../../../policies/handoff/delivery.ts";
+import { isUnresumed } from "./checker.js";
 import { ModelMod } from "./mod.js";
 import { ModelProcess } from "./process.js";
 import { ModelTerminal } from "./terminal.js";
@@ -40,7 +41,8 @@ export class ModelAgent {
     pane.agent = this;
     this.process.info.parent = pane.shell.pid;
     this.process.onKill = () =>
-      ((this.turn && !this.turn.over) || this.isHalted) && world.stoppages.onHalt(this, this.endsBy ?? "crash");
+      ((this.turn && !this.turn.over) || this.isHalted || this.isOwedResume) &&
+      world.stoppages.onHalt(this, this.endsBy ?? "crash");
     this.mod = mod ? new ModelMod(world, this, policy) : null;
     if (!isRunning) this.enqueue(() => Promise.all([this.start(session ? "resume" : "startup"), this.mod?.load()]));
   }
@@ -109,6 +111,11 @@ export class ModelAgent {
       await this.queue[0]();
       this.queue.shift();
     }
+  }
+
+  /** Between our typed reset and its resume prompt, its work is not done. */
+  get isOwedResume() {
+    return isUnresumed(this.session) && this.clears.at(-1)?.startsWith("us");
   }
 
   async clear(by) {

@@ -62,7 +62,7 @@ const CAUSES = {
 const ALWAYS_POSSIBLE = ["needs-answer", "starts-too-large"];
 
 /** Such a turn can come between our paste and our Enter, and leave our text in the box. */
-const NEW_TURN = /^turn-starts-by-itself|^person-(sets-a-goal|submits)/;
+const NEW_TURN = /^turn-starts-by-itself|^person-(sets-a-goal|submits|types|clears)/;
 
 export function isTrueAlert({ code, message }, struck) {
   const faults = Object.keys(struck);

@@ -289,7 +289,9 @@ export class ModelMod {
     agent.enqueue(async () => {
       await this.endSession();
       await agent.hook("SessionEnd", { reason: "clear" });
-      agent.session = { ...agent.newSession("mod"), isJustSwapped: true, owedGoal: agent.session.goal };
+      // Work that had stopped is still stopped in the new session.
+      const { goal: owedGoal, halt, stoppedAt, isContinued } = agent.session;
+      agent.session = { ...agent.newSession("mod"), isJustSwapped: true, owedGoal, halt, stoppedAt, isContinued };
       agent.addRow("user", messages[0].text);
       await agent.start("clear");
       this.isCompacting = false;
