@@ -13,6 +13,7 @@ import { takeEvidence } from "./on-pass.ts";
 import { takeReport } from "./on-report.ts";
 import { finishResume, isUnknownToPerson, noteDelivered } from "./reset.ts";
 import { type Agent, memoOf, resumingOf } from "./state.ts";
+import { discountSleep } from "./waits.ts";
 
 export interface Transition {
   agent: Agent;
@@ -58,6 +59,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
     case "hook":
       return takeReport(agent, event, situation);
     case "pass":
+      if (event.lastOutageAt <= situation.now) discountSleep(agent, event.lastOutageAt);
       takeEvidence(agent, event, situation);
       break;
     case "glance":

@@ -65,6 +65,13 @@ export function noteWait(
   return null;
 }
 
+/** Nothing could end a wait while the machine slept, so its deadline runs from the waking. */
+export function discountSleep(agent: Agent, wokeAt: number): void {
+  const { wait, stepBlockedSince } = agent;
+  if (wait && WAITS[wait.code].alert === "brief") wait.since = Math.max(wait.since, wokeAt);
+  if (stepBlockedSince !== null) agent.stepBlockedSince = Math.max(stepBlockedSince, wokeAt);
+}
+
 export function awaitKeys(agent: Agent, purpose: string, now: number): void {
   agent.wait = { code: "typing", detail: purpose, since: now };
 }

@@ -165,6 +165,14 @@ test("an old memo of an agent that is gone permits nothing, is not injected and 
   expect(world.disk.textsUnder("/home/.claude/handoff/used")).toEqual(["Left behind."]);
 });
 
+test("a sleep while we wait for our Enter to take effect raises no alert", async () => {
+  const { world, cross, codes } = await scene();
+  world.force("enter-swallowed");
+  world.once("entered", () => world.clock.after(500, () => (world.clock.epoch += 8 * HOUR)));
+  await cross();
+  expect([world.history().length, codes()]).toEqual([1, []]);
+});
+
 test("a live agent's fresh memo waits overnight, and our rotation uses it", async () => {
   const { world, agent, cross } = await scene();
   agent.terminal.type("half a thought", "person");
