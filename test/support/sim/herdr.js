@@ -27,7 +27,8 @@ export class ModelHerdr {
     this.process = new ModelProcess(this.world, "herdr");
     for (const pane of this.panes) {
       pane.agent.endsBy ??= "restart";
-      pane.agent.process.kill();
+      // The agent of a pane that was left ended long ago, and its session has gone on elsewhere.
+      if (!pane.isLeft) pane.agent.process.kill();
       pane.shell.kill();
       pane.shell = new ModelProcess(this.world, "shell", {}, this.process.pid);
     }
