@@ -294,6 +294,23 @@ test("a memo that was begun under a hold does not stand in for the checkpoint on
   ]);
 });
 
+test("a person's turn that comes just ahead of our checkpoint is not taken for it", async () => {
+  const { world, agent, cross } = await withMod({ config: { checkpoint: CHECKPOINT } });
+  const submit = agent.mod.submit.bind(agent.mod);
+  agent.mod.submit = (text) => {
+    agent.mod.submit = submit;
+    agent.submit("One more thing.", "person", { steps: 7, growth: 100 });
+    submit(text);
+  };
+  await cross();
+  const used = agent.mod.forks.filter(({ isUsed }) => isUsed);
+  expect([agent.heard[2], used, world.checker.counts.swaps]).toMatchObject([
+    "One more thing.",
+    [{ sawCheckpoint: true }],
+    1,
+  ]);
+});
+
 test("a fork that fails as the person quits is no failure, and none outlasts its process", async () => {
   const { agent, world, cross, say } = await withMod({ config: { method: "in-place" } });
   const errors = ["it is not available: no session is bound in this process", "broken"];

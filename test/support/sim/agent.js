@@ -196,7 +196,7 @@ export class ModelAgent {
     let answer = await this.hook("UserPromptSubmit", { prompt });
     turn.reported = answer.completed;
     this.record({ type: "user", message: { content: prompt } });
-    await this.mod?.dispatch("turn.start", { turnId: `turn-${this.heard.length}` }, () => ({}));
+    await this.mod?.dispatch("turn.start", { turnId: `turn-${this.heard.length}`, text: prompt }, () => ({}));
     if (turn.over) return "aborted";
     this.addRow("user", prompt);
     world.checker.onPrompt(this, prompt, turn.by);

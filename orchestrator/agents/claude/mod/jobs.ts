@@ -32,11 +32,22 @@ export function takeCheckpoint($: Engine, mod: Mod): string | null {
   return job.text;
 }
 
+/** Our checkpoint can queue behind a person's prompt. That turn has not been told, so it is given again. */
+export function noteTurnBegun($: Engine, mod: Mod, prompt: string): void {
+  const { queuedCheckpoint: queued, job } = mod;
+  mod.queuedCheckpoint = null;
+  const isAwaited = queued && job?.id === queued.id && job.stage === "checkpoint-given";
+  if (isAwaited && !prompt.includes(queued.text.trim())) moveJob($, mod, queued);
+}
+
 export function actIfIdle($: Engine, mod: Mod): void {
   if (mod.turn.state !== "ended" && mod.turn.state !== "failed") return;
   const text = takeCheckpoint($, mod);
   const { job } = mod;
-  if (text && job) $.prompt.submit({ text }).catch((error) => drop($, mod, job, `no checkpoint: ${messageOf(error)}`));
+  if (text && job) {
+    mod.queuedCheckpoint = { id: job.id, stage: "checkpoint", text };
+    $.prompt.submit({ text }).catch((error) => drop($, mod, job, `no checkpoint: ${messageOf(error)}`));
+  }
   if (job?.stage !== "ready" || mod.isIdleSwapBegun) return;
   mod.isIdleSwapBegun = true;
   void (mod.way === "same-session" ? swapAtIdle($, mod, job) : moveAtIdle($, mod, job)).finally(() => {

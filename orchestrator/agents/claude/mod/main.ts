@@ -86,7 +86,7 @@ export function register(on: On): void {
   });
 
   on("turn.start", async ($, e, next) => {
-    if (!e.agentId) await guarded($, mod, () => beforeTurn($, mod, e.turnId));
+    if (!e.agentId) await guarded($, mod, () => beforeTurn($, mod, e));
     return next(e);
   });
 

@@ -42,6 +42,8 @@ export interface Mod {
   job: ModJob | null;
   /** The job's fork has surely seen the rows up to `afterRow`, which `handoff` replaces, and none after `lastRow`. */
   cut: { afterRow: string; lastRow: string; seenUntil: number; handoff: string | null } | null;
+  /** A checkpoint that we have submitted, until the next turn begins. */
+  queuedCheckpoint: Extract<ModJob, { stage: "checkpoint" }> | null;
   compactionOverride: CompactionOverride | null;
   /** The percentage at which the person has set auto-compaction to start, as last read. */
   ownPercent: string | undefined;
@@ -135,6 +137,7 @@ export function newMod(): Mod {
       lastRewind: null,
       job: null,
       cut: null,
+      queuedCheckpoint: null,
       compactionOverride: null,
       ownPercent: undefined,
       startingShells: new Set(),

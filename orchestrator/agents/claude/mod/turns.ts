@@ -1,7 +1,7 @@
-import type { TurnCompleteReason } from "claude-code";
+import type { TurnCompleteReason, TurnStartInput } from "claude-code";
 import { endOverride, setOverride } from "./compaction-override.ts";
 import { stopIfOrdered } from "./errands.ts";
-import { takeCheckpoint } from "./jobs.ts";
+import { noteTurnBegun, takeCheckpoint } from "./jobs.ts";
 import { readWay } from "./limits.ts";
 import { isReportDue, readSize, reportNewLimits, reportSoon } from "./link.ts";
 import { moveInTurn } from "./move.ts";
@@ -14,7 +14,8 @@ import { type Engine, FIRST_ROW, type Mod } from "./state.ts";
 const TURN_STATES = { answer: "ended", refusal: "ended", aborted: "interrupted", error: "failed" } as const;
 const REQUESTS_KEPT = 64;
 
-export async function beforeTurn($: Engine, mod: Mod, turnId: string): Promise<void> {
+export async function beforeTurn($: Engine, mod: Mod, { turnId, text }: TurnStartInput): Promise<void> {
+  noteTurnBegun($, mod, text);
   const wasStopped = mod.work.isStopped;
   Object.assign(mod.work, { turnId, isStopped: false });
   const [request] = await Promise.all([nextRequest($), noticeRewind($, mod), readWay($, mod)]);
