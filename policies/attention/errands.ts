@@ -10,7 +10,7 @@ import { isStopped, type Stoppage } from "../model/attention.ts";
 import { hasAllOf } from "../model/launch.ts";
 import { needsNoKeys, typesKeys } from "../model/methods.ts";
 import type { ModReport, WorkOrders } from "../model/mod-protocol.ts";
-import { endTyping } from "../session/keys.ts";
+import { endTyping, noteTextLeft } from "../session/keys.ts";
 import { commandOf, goOnText, mayRecover, prospectOf } from "./recovery.ts";
 import { beginErrand, isAtWork, stoppageOf, takeNews } from "./stoppage.ts";
 
@@ -58,8 +58,10 @@ export function dropUnwantedText(agent: Agent, situation: Situation): void {
   const { typing } = agent.keys;
   if (typing?.purpose !== "go-on") return;
   if (stoppageOf(agent)?.errand?.way === "keys" && prospectOf(agent, situation).by === "us") return;
-  if (typing.enters === 0)
+  if (typing.enters === 0) {
+    noteTextLeft(agent.keys, typing.text);
     raise(agent, "text-left", `"${typing.text}" may be left in its box. Delete that text`, situation.now);
+  }
   endTyping(agent.keys);
   endWait(agent);
 }

@@ -16,6 +16,8 @@ export function adopt(agent: Agent, { former, inPane, memoFile }: EventOf<"enrol
   const wakes = [...inPane, former ?? agent].map((other) => wokeSince(other, clock, now));
   if (clock) clock.wokeAt = Math.max(...wakes);
   if (!former) return;
+  // Its transcript has rows from before the clock was set back.
+  if (clock) clock.setBack = former.clock?.setBack ?? null;
 
   const { session, context, requestedAt, paused, resets, delivery, keys } = former;
   Object.assign(agent, { session, context, requestedAt, paused, resets, cycle: cycleAfterExit(former.cycle) });

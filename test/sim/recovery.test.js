@@ -258,3 +258,25 @@ test("a `stop` that comes during a move into a new session holds there", async (
   await cross({ steps: 8 }, 60_000);
   expect([world.checker.counts.swaps, agent.turn, world.status(agent).reason]).toEqual([1, null, "stopped"]);
 });
+
+test("work stays listed through a second restart, though the clock was set back between the two", async () => {
+  const { world, agent, say } = await scene();
+  await say("Work.", { steps: 3, toolMs: 1000 }, 2500);
+  let next = agent;
+  for (const setBackMs of [5000, 5000]) {
+    world.herdr.restart();
+    next = world.addAgent({ session: agent.session }, agent.pane);
+    await world.run(3000);
+    world.clock.setBackMs = setBackMs;
+    await world.run(10_000);
+  }
+  expect(world.status(next).needsPerson).toBe(true);
+});
+
+test("our prompt that a turn has overtaken in the box is not called a person's draft", async () => {
+  const { world, agent, say } = await scene();
+  refuse(world, 2000);
+  world.once("pasted", () => agent.submit("<task-notification>done", "agent", { tokens: 110_000 }));
+  await say("Work.", {}, HOUR / 4);
+  expect(world.status(agent).reason).toContain('our own "herd-resume: go on.');
+});

@@ -6,7 +6,7 @@ import { applyReset, type OurReset } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { isOurClear } from "../../model/keys.ts";
-import { amendTyping, noteArrival, setTyping } from "../../session/keys.ts";
+import { amendTyping, noteArrival, noteTextLeft, setTyping } from "../../session/keys.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { answerTo } from "./answers.ts";
 import { lastingUnfitness } from "./fitness.ts";
@@ -90,6 +90,7 @@ function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
     if (typing.purpose === "resume" || typing.enters > 0) setTyping(keys, typing);
     else if (!typing.halted) {
       const text = `a compaction came before our Enter, so "${typing.text}" may be left in the box`;
+      noteTextLeft(keys, typing.text);
       raise(agent, "text-left", text, situation.now);
     }
     return true;
