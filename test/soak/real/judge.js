@@ -102,8 +102,13 @@ export class Judge {
     if (isSaid && !this.isInterrupting) this.pending.push(...sure);
   }
 
-  async onCompaction({ tokens, agent }) {
+  async onCompaction({ tokens, agent, model }) {
     if (this.isCompactionAsked && !agent) return;
+    // No request of that size is sent, so there is none that a memo could be made from.
+    if (!agent && this.enteredAt === null && tokens > thresholdOf(this.setUp, model) + MARGIN)
+      return this.excused.push(
+        "a compaction of a context that was too large for its model when the person went back to it",
+      );
     const paid = this.context.memos > 0 ? ", after a memo was paid for" : "";
     await this.demandReason("a compaction that nobody asked for", `at ${tokens}${paid}`);
   }
