@@ -59,7 +59,7 @@ function takeFacts(agent: Agent, event: Event, situation: Situation): Effect[] {
     case "hook":
       return takeReport(agent, event, situation);
     case "pass":
-      if (event.lastOutageAt <= situation.now) discountSleep(agent, event.lastOutageAt);
+      discountSleep(agent);
       takeEvidence(agent, event, situation);
       break;
     case "glance":

@@ -66,8 +66,9 @@ export function noteWait(
 }
 
 /** Nothing could end a wait while the machine slept, so its deadline runs from the waking. */
-export function discountSleep(agent: Agent, wokeAt: number): void {
-  const { wait, stepBlockedSince } = agent;
+export function discountSleep(agent: Agent): void {
+  const { wait, stepBlockedSince, clock } = agent;
+  const wokeAt = clock?.wokeAt ?? 0;
   if (wait && WAITS[wait.code].alert === "brief") wait.since = Math.max(wait.since, wokeAt);
   if (stepBlockedSince !== null) agent.stepBlockedSince = Math.max(stepBlockedSince, wokeAt);
 }
