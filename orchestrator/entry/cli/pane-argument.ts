@@ -39,12 +39,16 @@ export async function agentsNamed(
     (agent) => isCalled(agent, agent.pane?.name) || isCalled(agent, subjectNow(runtime, agent).name),
   );
   if (byRecord.length > 0) return byRecord;
-  // With no supervisor running, a name is known only to the host.
+  // Until a supervisor has looked, a name is known only to the host.
   const panes = await panesOf(openHosts(environment), agents);
   const isIn = ({ pane: own }: Agent, { host, pane }: HostedPane): boolean =>
     own?.host.endpoint === host.address.endpoint && own.currentId === pane.id;
   const byHost = panes.filter((one) => isNamedBy(text, namesOfPane(one)));
-  if (byHost.length > 0) return agents.filter((agent) => byHost.some((one) => isIn(agent, one)));
+  if (byHost.length > 0)
+    return agents.flatMap((agent) => {
+      const named = byHost.find((one) => isIn(agent, one));
+      return named && agent.pane ? { ...agent, pane: { ...agent.pane, name: named.pane.name } } : [];
+    });
   return agents.filter((agent) =>
     [subjectNow(runtime, agent), ...panes.filter((one) => isIn(agent, one)).map(namesOfPane)].some((names) =>
       isShownAs(text, names, homeOf(environment)),
