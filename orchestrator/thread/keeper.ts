@@ -112,7 +112,7 @@ export class Keeper {
   /** Notes a transcript in the record of the conversation that it goes on from, or else in a new one. */
   private begin(id: string, path: string, known: ThreadRecord | null): ThreadRecord | null {
     const link = this.threads.linkOf(id);
-    const forked = this.startOfFork(id, path);
+    const forked = this.startOfFork(id, path, link);
     const previous = !forked && link.previous && this.enter(link.previous);
     const hasRows = !rowsOf(this.files, this.format, path, 0, "lasting").next().done;
     const record = forked?.record ?? (previous ? previous.record : hasRows ? (known ?? this.recordOf(id)) : null);
@@ -128,9 +128,9 @@ export class Keeper {
     return record;
   }
 
-  private startOfFork(id: string, path: string): ForkStart | null {
+  private startOfFork(id: string, path: string, link: SessionLink): ForkStart | null {
     const origin = originOf(this.files, this.format, path, id);
-    const isOurs = this.threads.linkOf(id).previous !== null;
+    const isOurs = link.previous !== null;
     if (!origin || (origin === "unnamed" && isOurs)) return null;
     if (origin === "unnamed") {
       const turns = turnsIn(this.files, this.format, path);
