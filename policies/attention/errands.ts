@@ -3,14 +3,14 @@
 import type { Courier, Situation } from "../cycle/courier.ts";
 import type { Action, Effect, Observation } from "../cycle/events.ts";
 import { advanceFromFacts, giveUp } from "../cycle/moves.ts";
-import { raise } from "../cycle/notices.ts";
+import { raiseTextLeft } from "../cycle/notices.ts";
 import { type Agent, attemptOf, resumingOf } from "../cycle/state.ts";
 import { describeWait, endWait } from "../cycle/waits.ts";
 import { isStopped, type Stoppage } from "../model/attention.ts";
 import { hasAllOf } from "../model/launch.ts";
 import { needsNoKeys, typesKeys } from "../model/methods.ts";
 import type { ModReport, WorkOrders } from "../model/mod-protocol.ts";
-import { endTyping, noteTextLeft } from "../session/keys.ts";
+import { endTyping } from "../session/keys.ts";
 import { commandOf, goOnText, mayRecover, prospectOf } from "./recovery.ts";
 import { beginErrand, isAtWork, stoppageOf, takeNews } from "./stoppage.ts";
 
@@ -58,10 +58,8 @@ export function dropUnwantedText(agent: Agent, situation: Situation): void {
   const { typing } = agent.keys;
   if (typing?.purpose !== "go-on") return;
   if (stoppageOf(agent)?.errand?.way === "keys" && prospectOf(agent, situation).by === "us") return;
-  if (typing.enters === 0) {
-    noteTextLeft(agent.keys, typing.text);
-    raise(agent, "text-left", `"${typing.text}" may be left in its box. Delete that text`, situation.now);
-  }
+  if (typing.enters === 0)
+    raiseTextLeft(agent, typing.text, `"${typing.text}" may be left in its box. Delete that text`, situation.now);
   endTyping(agent.keys);
   endWait(agent);
 }

@@ -1,5 +1,6 @@
 // The owner of `alerted` and `outbox`.
 
+import { noteTextLeft } from "../session/keys.ts";
 import type { AlertCode } from "./alert-codes.ts";
 import type { Agent, Notice } from "./state.ts";
 
@@ -41,4 +42,10 @@ export function notePassedOn(agent: Agent, notices: readonly Notice[]): void {
 export function noticeId({ key }: Agent, notice: Notice): string {
   if (notice.type === "rotation") return notice.rotation.id;
   return notice.type === "alert" ? (notice.id ?? `${key}-${notice.at}-${notice.code}`) : `${key}-${notice.at}`;
+}
+
+/** We have given up on `typed` before its Enter. It is remembered, so that it is not taken for a person's draft. */
+export function raiseTextLeft(agent: Agent, typed: string, text: string, now: number): void {
+  noteTextLeft(agent.keys, typed);
+  raise(agent, "text-left", text, now);
 }

@@ -6,7 +6,7 @@ import type { Typing } from "../model/keys.ts";
 import { needsNoKeys } from "../model/methods.ts";
 import { compactionPointOf, GROWTH_MIN, ROTATION_WINDOW_MS } from "../model/threshold.ts";
 import { forgetStart, renewContext, setStart } from "../session/context.ts";
-import { endTyping, noteTextLeft } from "../session/keys.ts";
+import { endTyping } from "../session/keys.ts";
 import { noteOfMod } from "../session/mod.ts";
 import { enterSession, takeWork } from "../session/session.ts";
 import { setTurn } from "../session/turn.ts";
@@ -15,7 +15,7 @@ import { isEarly } from "../triggers/cause.ts";
 import { courierInCharge, type Reset, type Situation } from "./courier.ts";
 import type { EventOf } from "./events.ts";
 import { startOver } from "./moves.ts";
-import { forgetAlerts, post, raise } from "./notices.ts";
+import { forgetAlerts, post, raise, raiseTextLeft } from "./notices.ts";
 import type { Proof, Rotation } from "./rotation.ts";
 import { type Agent, attemptOf, type CourierState, memoOf, resumingOf } from "./state.ts";
 import { endWait, noteProgress } from "./waits.ts";
@@ -144,10 +144,9 @@ export function finishResume(agent: Agent, outcome: Rotation["outcome"], now: nu
 function dropResumeText(agent: Agent, { text, enters, halted }: Typing, now: number): void {
   endTyping(agent.keys);
   if (enters > 0 || halted) return;
-  noteTextLeft(agent.keys, text);
-  raise(
+  raiseTextLeft(
     agent,
-    "text-left",
+    text,
     `a turn began before our Enter, so "${text}" may be left in its box. Delete that text`,
     now,
   );

@@ -1,12 +1,12 @@
 import { type Courier, courierInCharge, type Reset, type Situation } from "../../cycle/courier.ts";
 import type { Effect, Event } from "../../cycle/events.ts";
 import { setClearing } from "../../cycle/moves.ts";
-import { allowAgain, raise } from "../../cycle/notices.ts";
+import { allowAgain, raise, raiseTextLeft } from "../../cycle/notices.ts";
 import { applyReset, type OurReset } from "../../cycle/reset.ts";
 import { type Agent, attemptOf, memoOf, resumingOf } from "../../cycle/state.ts";
 import { coversAll } from "../../handoff/memo.ts";
 import { isOurClear } from "../../model/keys.ts";
-import { amendTyping, noteArrival, noteTextLeft, setTyping } from "../../session/keys.ts";
+import { amendTyping, noteArrival, setTyping } from "../../session/keys.ts";
 import { isEarly } from "../../triggers/cause.ts";
 import { answerTo } from "./answers.ts";
 import { lastingUnfitness } from "./fitness.ts";
@@ -90,8 +90,7 @@ function claimReset(agent: Agent, reset: Reset, situation: Situation): boolean {
     if (typing.purpose === "resume" || typing.enters > 0) setTyping(keys, typing);
     else if (!typing.halted) {
       const text = `a compaction came before our Enter, so "${typing.text}" may be left in the box`;
-      noteTextLeft(keys, typing.text);
-      raise(agent, "text-left", text, situation.now);
+      raiseTextLeft(agent, typing.text, text, situation.now);
     }
     return true;
   }
