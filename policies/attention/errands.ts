@@ -30,14 +30,14 @@ export type Step = [...Effect[], Action] | null;
 const soon = (ms = LOOK_MS): [Action] => [{ type: "sleep", ms }];
 
 /** The answer to a report of the mod. */
-export function workOrdersFor(agent: Agent, { loadedAt }: ModReport, situation: Situation): WorkOrders {
+export function workOrdersFor(agent: Agent, { loadId }: ModReport, situation: Situation): WorkOrders {
   const stoppage = stoppageOf(agent);
   const seesToLimits = mayRecover("api-error", situation);
   if (stoppage && isStopped(agent)) return { errand: { type: "stop", isGentle: stoppage.cause === "budget" } };
   if (stoppage?.errand?.way !== "mod" || prospectOf(agent, situation).by !== "us") return { seesToLimits };
   // The prompt may be in the agent's queue, of which a mod that was loaded again knows nothing.
-  if (stoppage.errand.isGiven && stoppage.errand.givenTo !== loadedAt) return { seesToLimits };
-  Object.assign(stoppage.errand, { isGiven: true, givenTo: loadedAt });
+  if (stoppage.errand.isGiven && stoppage.errand.givenTo !== loadId) return { seesToLimits };
+  Object.assign(stoppage.errand, { isGiven: true, givenTo: loadId });
   return { seesToLimits, errand: { type: "prompt", id: stoppage.errand.id, text: goOnText(stoppage, situation) } };
 }
 

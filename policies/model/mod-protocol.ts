@@ -25,8 +25,8 @@ export interface ModReport {
   protocol: number;
   sessionId: string;
   at: number;
-  /** Tells this load of the mod from an earlier one in the same process. */
-  loadedAt: number;
+  /** Tells this load of the mod from an earlier one in the same process. No change of the clock moves it. */
+  loadId: number;
   /** Why it will do nothing more in this process, if so. */
   fault: string | null;
   /** Where the shell and the transcript were after the latest tool call. */

@@ -64,7 +64,7 @@ export class Driver<Cut> {
   private watched = new Map<string, string | null>();
   private latest: Promise<unknown> = Promise.resolve();
   private isQueued = false;
-  private readonly loadedAt = Date.now();
+  private readonly loadId = Date.now();
   private isClosed = false;
   private turns = 0;
   private lastPromptId: string | null = null;
@@ -223,7 +223,7 @@ export class Driver<Cut> {
       ...{ protocol: MOD_PROTOCOL, sessionId: host.sessionId, at: Date.now(), fault: this.fault, job, happened },
       ...{ ...context, ...this.rewinds, turn: this.turn, place: host.place(), limits: host.limits() },
       ...{ way: "same-session", seenUntil: this.swap?.seenUntil ?? null, midTurnObstacle: null, args: host.args },
-      loadedAt: this.loadedAt,
+      loadId: this.loadId,
       pieces: job ? undefined : host.pieces?.(),
     };
     const answer = await runLauncher(host.kind, sent);

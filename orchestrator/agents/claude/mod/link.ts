@@ -153,7 +153,7 @@ function reportOf(mod: Mod, sessionId: string, now: number): ModReport {
   mod.link.firstReportAt ??= now;
   return {
     ...{ protocol: MOD_PROTOCOL, sessionId, at: now, fault, job, requests, activityAt, requestAt, place },
-    loadedAt: mod.link.firstReportAt,
+    loadId: mod.link.firstReportAt,
     turn: mod.turn,
     tokens: mod.isCompacting ? null : tokens,
     canFork: forkable.length > 0,
